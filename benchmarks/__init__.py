@@ -1,0 +1,1 @@
+"""Every measured figure in the docs comes from a command here."""

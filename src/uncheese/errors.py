@@ -1,0 +1,41 @@
+"""Errors that are shown to the user as one message, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UncheeseError(Exception):
+    """Its text gives the place, the cause and the remedy."""
+
+    exit_status = 2
+
+
+class UsageError(UncheeseError):
+    """A wrong command, scenario, finding file or study."""
+
+
+class GameUnusable(UncheeseError):
+    """The game could not be tested."""
+
+    exit_status = 3
+
+
+class InvalidSetup(Exception):
+    """Raised by a game's `reset`: there is no such start. The run counts in no rate."""
+
+
+def nearest_name(name: str, known: Iterable[str]) -> str | None:
+    by_case = {candidate.casefold(): candidate for candidate in known}
+    matches = get_close_matches(name.casefold(), by_case, n=1)
+    return by_case[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence with the nearest name, or else the names to choose from."""
+    names = sorted(known)
+    if match := nearest_name(name, names):
+        return f"Did you mean {match!r}?"
+    if not names:
+        return "There are none to choose from."
+    more = f" and {len(names) - 20} more" if len(names) > 20 else ""
+    return f"Choose from: {', '.join(names[:20])}{more}."
