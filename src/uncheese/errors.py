@@ -24,9 +24,9 @@ class InvalidSetup(Exception):
     """Raised by a game's `reset`: there is no such start. The run counts in no rate."""
 
 
-def nearest_name(name: str, known: Iterable[str]) -> str | None:
+def nearest_name(name: str, known: Iterable[str], closeness: float = 0.6) -> str | None:
     by_case = {candidate.casefold(): candidate for candidate in known}
-    matches = get_close_matches(name.casefold(), by_case, n=1)
+    matches = get_close_matches(name.casefold(), by_case, n=1, cutoff=closeness)
     return by_case[matches[0]] if matches else None
 
 

@@ -1,0 +1,1 @@
+"""Rates, intervals and sequential tests that stay valid whenever the runs stop."""

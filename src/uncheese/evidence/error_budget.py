@@ -1,0 +1,28 @@
+"""Keeps the chance that a study claims anything, where there is nothing, under 5%."""
+
+from dataclasses import dataclass
+
+STUDY_ERROR = 0.05
+
+
+@dataclass
+class ErrorBudget:
+    """Until a claim stands, all tests share the 5%. After it, each has its own."""
+
+    spent: float = 0.0
+    claim_stands: bool = False
+
+    def peek(self, tests: int = 1) -> float:
+        """The level that `take` would give."""
+        if self.claim_stands:
+            return STUDY_ERROR
+        left = STUDY_ERROR - self.spent
+        # The k-th call gets 1 / (k (k + 1)) of the whole: that sums to one, and falls slowly.
+        return left * left / (left + STUDY_ERROR) / tests
+
+    def take(self, tests: int = 1) -> float:
+        """The level for each of this many new tests."""
+        level = self.peek(tests)
+        if not self.claim_stands:
+            self.spent += level * tests
+        return level

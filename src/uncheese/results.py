@@ -1,0 +1,100 @@
+"""What a study has learned, as plain data that outlives any change to the searches."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from uncheese.runs import Fault, Inputs, Move, Recording, Values
+
+Interval = tuple[float, float]
+
+
+class Data(BaseModel):
+    model_config = ConfigDict(extra="forbid", ser_json_inf_nan="constants")
+
+
+class Rate(Data):
+    successes: int
+    trials: int
+    interval: Interval
+
+
+class Room(Data):
+    """How far one value can move, the others held still, before most runs fail."""
+
+    name: str
+    action: int | None = None  # its action's place in the finding; None for the setup
+    value: Any
+    bounds: Interval | None = None
+    choices: list[Any] | None = None
+
+
+class Leeway(Data):
+    """Can a person do it?"""
+
+    rooms: list[Room] = []
+    early: Rate | None = None  # with one input a step early
+    late: Rate | None = None
+
+
+class Finding(Data):
+    """An exploit, a bug, a crash or a hang. A hunt's leads have the same shape."""
+
+    kind: Literal["exploit", "bug", "crash", "hang"]
+    setup: Values = {}
+    parameters: Values = {}
+    seed: int
+    actions: list[Move]
+    successes: int
+    trials: int
+    interval: Interval
+    faults: int = 0  # trials that crashed or hung, and so did not succeed
+    skipped: int = 0  # actions not sent in all trials together, as they were not legal
+    same_on_every_seed: bool = False
+    recurs: bool = True  # whether a bug, crash or hang came back in a new process
+    copies: int = 0  # other inputs seen that do the same thing
+    leeway: Leeway | None = None
+    fault: Fault | None = None
+    recordings: list[Recording] = []
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(self.setup, tuple(self.actions), self.parameters)
+
+
+class Rule(Data):
+    """A box over parameters and features. What it leaves out does not matter to it."""
+
+    bounds: dict[str, Interval] = {}
+    choices: dict[str, list[Any]] = {}
+
+
+class Region(Data):
+    """Touching rules. A map's leads have the same shape."""
+
+    rules: list[Rule]
+    share: float  # of the space
+    successes: int | None = None
+    mean: float | None = None  # in place of `successes`, for a numeric metric
+    trials: int
+    interval: Interval
+    faults: int = 0
+    recordings: list[Recording] = []
+
+
+class Nearest(Data):
+    """The lowest hint that a hunt saw."""
+
+    hint: float
+    at_start: float
+    actions: list[Move]
+
+
+class Results(Data):
+    findings: list[Finding] = []
+    leads: list[Finding] = []
+    regions: list[Region] = []
+    region_leads: list[Region] = []
+    nearest: Nearest | None = None
+    error_spent: float = 0.0
+    notes: list[str] = []  # sentences for the summary

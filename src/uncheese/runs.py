@@ -1,0 +1,130 @@
+"""What a search asks for and what it is told. This is all that it knows of a game."""
+
+from array import array
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+State = dict[str, Any]
+Values = dict[str, Any]
+
+SEED_COUNT = 2**31  # every engine's integers, and JSON's numbers, hold these
+
+
+@dataclass(frozen=True)
+class Move:
+    """One action, held for some steps. An index plays `legal[index % len(legal)]`."""
+
+    action: str | None = None
+    args: Values = field(default_factory=dict)
+    hold: int = 1
+    index: int | None = None
+
+    def __hash__(self) -> int:
+        return hash((self.action, self.hold, self.index, repr(self.args) if self.args else None))
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Everything that a run depends on but its seed."""
+
+    setup: Values = field(default_factory=dict)
+    actions: tuple[Move, ...] = ()
+    parameters: Values = field(default_factory=dict)  # by name, as expressions see them
+
+    @property
+    def steps(self) -> int:
+        return sum(move.hold for move in self.actions)
+
+
+@dataclass(frozen=True)
+class Run:
+    inputs: Inputs
+    seed: int
+    watch: bool = False  # measure the hint and the state's numbers after each action
+    record: bool = False  # keep whole states and pictures, for a replay
+    fresh: bool = False  # replace every game process first, so that this run is one's first
+    # An index cannot say how its action is played: the one that it lands on is looked up here.
+    styles: tuple[dict[str, Move], ...] = ()
+
+
+class Ending(StrEnum):
+    GOAL = "goal"
+    UNLESS = "unless"
+    DONE = "done"  # the game said so
+    EXHAUSTED = "exhausted"  # the actions ran out
+    INVALID = "invalid"  # no such start
+    CRASH = "crash"  # the game died, reported an error or broke the protocol
+    HANG = "hang"
+    UNREADABLE = "unreadable"  # an expression failed on the state
+
+
+@dataclass(frozen=True)
+class Fault:
+    message: str
+    exit_status: int | None = None
+    log: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Moment:
+    step: int
+    move: Move | None  # what led here; None after the reset
+    state: State
+    frame: str | None = None  # a PNG in base64
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One run as it was seen. A long one keeps evenly spaced moments, and its last."""
+
+    inputs: Inputs
+    seed: int
+    ending: Ending
+    moments: tuple[Moment, ...]
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The state's numbers: a row for the reset, and one after each action played."""
+
+    names: tuple[str, ...]
+    numbers: "array[float]"  # float32, row after row; NaN where a state lacked the field
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: Ending
+    steps: int = 0
+    played: tuple[Move, ...] = ()  # by name, less those skipped, up to where the run ended
+    skipped: int = 0  # actions that were not legal in their turn
+    digest: int = 0  # of the last state: runs that differ here did not play the same
+    metric: float | None = None
+    hints: tuple[float, ...] = ()  # with `watch` and a hint: in line with the readings' rows
+    readings: Readings | None = None
+    recording: Recording | None = None
+    fault: Fault | None = None  # for an invalid start too, with the game's reason
+
+    @property
+    def success(self) -> bool:
+        return self.ending is Ending.GOAL
+
+    @property
+    def invalid(self) -> bool:
+        return self.ending is Ending.INVALID
+
+    @property
+    def faulted(self) -> bool:
+        return self.ending in (Ending.CRASH, Ending.HANG, Ending.UNREADABLE)
+
+
+@dataclass(frozen=True)
+class GameInfo:
+    """What a game says of itself, and what the opening checks saw of it."""
+
+    actions: tuple[str, ...] | None = None  # None: open-ended, so only `legal` tells
+    step_seconds: float | None = None
+    arguments: dict[str, Values] = field(default_factory=dict)  # by action, as in [actions]
+    noise: str | None = None  # chance that the adapter adds, in words
+    repeatable: bool = True  # the same seed played the same in a new process
+    leaks: bool = False  # a run played differently after another in the same process

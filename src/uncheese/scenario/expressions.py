@@ -1,0 +1,187 @@
+"""Python's expression syntax over a table of names, with no way out of it.
+
+A dot becomes a key lookup before anything is checked, so no attribute is ever reached.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from evalidate import EvalModel, SafeAST, ValidationException
+
+from uncheese.errors import did_you_mean
+from uncheese.scenario.functions import CONSTANTS, FUNCTIONS, GUARDED_OPERATORS
+
+MAX_EXPRESSION_LENGTH = 10_000
+
+_ALLOWED = EvalModel(
+    nodes=[
+        *("Expression", "Constant", "Name", "Load", "Store", "List", "Tuple", "Subscript", "Slice"),
+        *("BoolOp", "And", "Or", "UnaryOp", "Not", "UAdd", "USub", "IfExp", "Call"),
+        *("BinOp", "Add", "Sub", "Mult", "Div", "FloorDiv", "Mod", "Pow"),
+        *("BitAnd", "BitOr", "BitXor", "LShift", "RShift"),
+        *("Compare", "Eq", "NotEq", "Lt", "LtE", "Gt", "GtE", "In", "NotIn", "Is", "IsNot"),
+        *("GeneratorExp", "ListComp", "comprehension"),
+    ],
+    allowed_functions=list(FUNCTIONS),
+)
+_GLOBALS = {
+    "__builtins__": {},
+    **{f"call_{name}": function for name, function in FUNCTIONS.items()},
+    **{operator.__name__: function for operator, function in GUARDED_OPERATORS.items()},
+}
+
+
+class ExpressionError(ValueError):
+    pass
+
+
+class Expression:
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_EXPRESSION_LENGTH:
+            raise ExpressionError(
+                f"an expression may have {MAX_EXPRESSION_LENGTH:,} characters, and this has "
+                f"{len(text):,}. Name a Python function instead."
+            )
+        self.text = text
+        try:
+            # The brackets let it span lines, as in a TOML multi-line string.
+            tree = _DotsToKeys().visit(ast.parse(f"({text}\n)", mode="eval"))
+            SafeAST(_ALLOWED).visit(tree)
+            body = _NamesToLookups().visit(tree.body)
+            self._function = _as_function(body)
+        except SyntaxError as error:
+            raise ExpressionError(
+                f"{text!r} is not an expression: {_explain(error, text)}"
+            ) from None
+        except ValidationException as error:
+            raise ExpressionError(f"{text!r} is not allowed: {error}.") from None
+        except (RecursionError, MemoryError):
+            raise ExpressionError("the expression is nested too deeply. Simplify it.") from None
+        if not text.strip():
+            raise ExpressionError("the expression is empty. Write one, or remove the key.")
+        self.paths = frozenset(_paths(body))
+        self.names = frozenset(path[0] for path in self.paths)
+        self._guarded_keys = set(_keys_tested(body))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return expression, (self.text,)
+
+    def __call__(self, names: Mapping[str, Any]) -> Any:
+        try:
+            return self._function(names)
+        except KeyError as error:
+            problem = self.missing_from([names]) or f"there is no {error}."
+        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+            problem = f"{error}."
+        raise ExpressionError(f"{self.text!r} failed: {problem}")
+
+    def missing_from(self, tables: Iterable[Mapping[str, Any]]) -> str | None:
+        """A sentence on the first name that none of the tables has, if there is one."""
+        roots = list(tables)
+        for path in sorted(self.paths):
+            found: list[Any] = roots
+            for depth, key in enumerate(path):
+                parents = [table for table in found if isinstance(table, Mapping)]
+                found = [table[key] for table in parents if key in table]
+                if parents and not found and key not in self._guarded_keys:
+                    known = {str(name) for table in parents for name in table} - CONSTANTS.keys()
+                    name = ".".join(path[: depth + 1])
+                    return f"there is no {name!r}. {did_you_mean(key, known)}"
+        return None
+
+
+@cache
+def expression(text: str) -> Expression:
+    return Expression(text)
+
+
+def _as_function(body: ast.expr) -> Callable[[Mapping[str, Any]], Any]:
+    tree = ast.parse("lambda names: ...", mode="eval")
+    tree.body.body = body  # type: ignore[attr-defined]
+    code = compile(ast.fix_missing_locations(tree), "<expression>", "eval")
+    function: Callable[[Mapping[str, Any]], Any] = eval(code, _GLOBALS)
+    return function
+
+
+def _explain(error: SyntaxError, text: str) -> str:
+    if "&&" in text or "||" in text or "!" in text.replace("!=", ""):
+        return "write `and`, `or` and `not`, as in Python."
+    return f"{error.msg}."
+
+
+class _DotsToKeys(ast.NodeTransformer):
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        return ast.Subscript(self.visit(node.value), ast.Constant(node.attr), node.ctx)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name = ast.unparse(node.func)
+        if name not in FUNCTIONS:
+            raise ValidationException(
+                f"there is no function {name!r}. {did_you_mean(name, FUNCTIONS)}".rstrip(".")
+            )
+        return self.generic_visit(node)
+
+
+class _NamesToLookups(ast.NodeTransformer):
+    """Keeps the state's names, loop variables and functions apart: a field may be called `max`."""
+
+    def __init__(self) -> None:
+        self._loop_variables: set[str] = set()
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id in self._loop_variables:
+            return ast.Name(f"loop_{node.id}", node.ctx)
+        return ast.Subscript(ast.Name("names", ast.Load()), ast.Constant(node.id), ast.Load())
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        return self._call(f"call_{ast.unparse(node.func)}", node.args)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        if type(node.op) in GUARDED_OPERATORS:
+            return self._call(type(node.op).__name__, [node.left, node.right])
+        return self.generic_visit(node)
+
+    def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> ast.AST:
+        outer = self._loop_variables
+        for loop in node.generators:
+            loop.iter = self.visit(loop.iter)
+            targets = list(ast.walk(loop.target))
+            if any(isinstance(target, ast.Subscript) for target in targets):
+                raise ValidationException("a loop variable must be a plain name")
+            self._loop_variables = self._loop_variables | {
+                target.id for target in targets if isinstance(target, ast.Name)
+            }
+            loop.target = self.visit(loop.target)
+            loop.ifs = [self.visit(test) for test in loop.ifs]
+        node.elt = self.visit(node.elt)
+        self._loop_variables = outer
+        return node
+
+    visit_GeneratorExp = visit_ListComp
+
+    def _call(self, name: str, args: list[ast.expr]) -> ast.AST:
+        return ast.Call(ast.Name(name, ast.Load()), [self.visit(arg) for arg in args], [])
+
+
+def _path_of(node: ast.AST) -> tuple[str, ...] | None:
+    match node:
+        case ast.Name("names"):
+            return ()
+        case ast.Subscript(parent, ast.Constant(str(key))):
+            path = _path_of(parent)
+            return None if path is None else (*path, key)
+    return None
+
+
+def _paths(body: ast.expr) -> Iterator[tuple[str, ...]]:
+    return filter(None, map(_path_of, ast.walk(body)))
+
+
+def _keys_tested(body: ast.expr) -> Iterator[str]:
+    """Keys that may be absent, as in `"key" in bag and bag.key > 1`."""
+    for node in ast.walk(body):
+        match node:
+            case ast.Compare(ast.Constant(str(key)), [ast.In() | ast.NotIn()]):
+                yield key

@@ -1,0 +1,80 @@
+"""Reads a scenario file, and turns whatever is wrong with it into one message."""
+
+import tomllib
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from uncheese.errors import UsageError, did_you_mean
+from uncheese.scenario.model import Scenario
+
+MAX_FILE_BYTES = 1_000_000
+
+
+def load_scenario(path: str | PathLike[str]) -> Scenario:
+    file = Path(path)
+    try:
+        table = tomllib.loads(read_text(file, "scenario", MAX_FILE_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file} is not valid TOML: {_explain_toml(error)}") from None
+    file = file.resolve()
+    return scenario_from(table, str(path)).located(file.parent, file)
+
+
+def scenario_from(table: dict[str, Any], source: str) -> Scenario:
+    try:
+        return Scenario.model_validate(table)
+    except ValidationError as error:
+        raise UsageError(f"{source}: {explain(error)}") from None
+
+
+def read_text(file: Path, what: str, max_bytes: int) -> str:
+    """A file that a user wrote or may have edited."""
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(max_bytes + 1)
+    except FileNotFoundError:
+        nearby = did_you_mean(
+            file.name, (path.name for path in file.parent.glob(f"*{file.suffix}"))
+        )
+        raise UsageError(f"There is no {what} at {file}. {nearby}") from None
+    except OSError as error:
+        raise UsageError(f"Cannot read the {what} {file}: {error.strerror}.") from None
+    if len(data) > max_bytes:
+        raise UsageError(f"{file} is over {max_bytes:,} bytes, the limit for a {what}.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def explain(error: ValidationError) -> str:
+    """The first problem only, since later ones often follow from it."""
+    problems = error.errors()
+    # A value that fits no member of a union has a problem for each; ours says the most.
+    same_key = [problem for problem in problems if problem["loc"][:2] == problems[0]["loc"][:2]]
+    problem = next((each for each in same_key if each["type"] == "value_error"), problems[0])
+    keys = [key for key in problem["loc"] if not str(key).startswith("function-")]
+    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
+    match problem["type"]:
+        case "value_error":
+            cause = str(problem["ctx"]["error"])
+        case "missing":
+            cause = "this is missing. Add it."
+        case "extra_forbidden" | "unexpected_keyword_argument":
+            cause = "unknown key. Check its spelling."
+        case "model_type" | "dict_type":
+            cause = f"this should be a table, not {problem['input']!r:.60}."
+        case _:
+            cause = f"{problem['msg'].replace('Input', 'this', 1)}, not {problem['input']!r:.60}."
+    return f"{place}: {cause}" if place else cause
+
+
+def _explain_toml(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply."
+    if "Unescaped '\\'" in str(error) or "hex value" in str(error):
+        return f"{error}. Write a Windows path with / or in 'single quotes'."
+    return f"{error}."

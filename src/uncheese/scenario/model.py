@@ -1,0 +1,175 @@
+"""A scenario: the same thing whether it was read from TOML or built in Python."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from uncheese.errors import UsageError, did_you_mean
+from uncheese.runs import Inputs, Move, Values
+from uncheese.scenario.expressions import Expression, ExpressionError, expression
+from uncheese.scenario.formulas import ExpressionText, Formula
+from uncheese.scenario.functions import CONSTANTS
+from uncheese.scenario.games import GameSpec
+from uncheese.scenario.hunt_settings import Hunt
+from uncheese.scenario.map_settings import Map
+from uncheese.scenario.parameters import Parameter, Table, fill, nest, parameters_in
+from uncheese.scenario.references import is_reference
+from uncheese.scenario.report_settings import Report
+from uncheese.scenario.script import ActionStyle, ScriptLine
+from uncheese.scenario.section import Section
+
+
+class Goal(Section):
+    when: Formula = Field(description="Tested after every step. The run ends as a success.")
+    unless: Formula | None = Field(default=None, description="The run ends as a failure.")
+    near: Formula | None = Field(default=None, description="A hint: lower is nearer.")
+    from_step: int | ExpressionText = Field(default=0, description="`when` waits for this step.")
+    kind: Literal["exploit", "bug"] = "exploit"
+
+
+class Scenario(Section):
+    game: GameSpec
+    setup: Table = Field(default={}, description="Sent to the game at each reset.")
+    parameters: Table = Field(default={}, description="For the script and expressions only.")
+    opening: ScriptLine | None = Field(default=None, description="Starts every run.")
+    actions: dict[str, ActionStyle] = Field(default={}, description="What a hunt may vary.")
+    goal: Goal
+    hunt: Hunt = Hunt()
+    map: Map = Map()
+    report: Report = Report()
+
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+    _file: Path | None = PrivateAttr(default=None)
+
+    @property
+    def folder(self) -> Path:
+        """Where the game starts, and what the scenario's paths are relative to."""
+        return self._folder
+
+    @property
+    def file(self) -> Path | None:
+        return self._file
+
+    def located(self, folder: Path, file: Path | None = None) -> Self:
+        moved = self.model_copy()
+        moved._folder, moved._file = folder, file
+        return moved
+
+    def as_table(self) -> dict[str, Any]:
+        """What a file that says the same would hold."""
+        return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, warnings=False)
+
+    @cached_property
+    def opening_lines(self) -> list[ScriptLine]:
+        return [self.opening] if self.opening else []
+
+    @cached_property
+    def script_lines(self) -> list[ScriptLine]:
+        """All that a map plays, the opening included."""
+        script = [line for line in self.map.script if isinstance(line, ScriptLine)]
+        return self.opening_lines + script
+
+    @cached_property
+    def space(self) -> dict[str, Parameter]:
+        """What a map varies, by name."""
+        return dict(self._parameters(self.script_lines))
+
+    @cached_property
+    def hunt_space(self) -> dict[str, Parameter]:
+        """What a hunt varies besides its actions. It plays no script."""
+        read = [found for place, found in self.state_expressions().items() if place != "map.metric"]
+        read += [expression(str(self.goal.from_step)), *self._line_expressions(self.opening_lines)]
+        unused = self.parameters.keys() - {name for found in read for name in found.names}
+        return {
+            name: parameter
+            for name, parameter in self._parameters(self.opening_lines)
+            if name.split(".")[0] not in unused
+        }
+
+    @cached_property
+    def constants(self) -> Values:
+        """The [parameters] entries that do not vary."""
+        varied = {name.split(".")[0] for name, _ in parameters_in(self.parameters)}
+        return {name: value for name, value in self.parameters.items() if name not in varied}
+
+    def names(self, values: Values) -> Values:
+        """What an expression over the parameters sees."""
+        return CONSTANTS | self.constants | nest(values)
+
+    def scripted(self, values: Values) -> Inputs:
+        """A map's run at one point of `space`."""
+        return self._inputs(values, self.script_lines, ())
+
+    def opened(self, values: Values, moves: tuple[Move, ...]) -> Inputs:
+        """A hunt's run: the opening at one point of `hunt_space`, and then the moves."""
+        return self._inputs(values, self.opening_lines, moves)
+
+    def state_formulas(self) -> dict[str, str]:
+        """All that is read from the game's state, by its place in the file."""
+        goal = self.goal
+        places = {"goal.when": goal.when, "goal.unless": goal.unless, "goal.near": goal.near}
+        places |= {"hunt.cells": self.hunt.cells, "map.metric": self.map.metric}
+        return {place: str(text) for place, text in places.items() if text is not None}
+
+    def state_expressions(self) -> dict[str, Expression]:
+        formulas = self.state_formulas().items()
+        return {place: expression(text) for place, text in formulas if not is_reference(text)}
+
+    def _inputs(self, values: Values, lines: list[ScriptLine], moves: tuple[Move, ...]) -> Inputs:
+        try:
+            scripted = [line.move(self.constants | values) for line in lines]
+        except ExpressionError as error:
+            raise UsageError(f"map.script: {error} The parameters were {values}.") from None
+        played = tuple(move for move in scripted if move.hold)
+        return Inputs(fill(self.setup, values), played + moves, values)
+
+    def _parameters(self, lines: list[ScriptLine]) -> Iterator[tuple[str, Parameter]]:
+        yield from parameters_in(self.setup)
+        yield from parameters_in(self.parameters)
+        for line in lines:
+            yield from line.parameters()
+
+    def _line_expressions(self, lines: list[ScriptLine]) -> Iterator[Expression]:
+        names = [*self.constants, *nest(dict(self.space))]
+        for line in lines:
+            yield from line.expressions(names).values()
+            if isinstance(line.hold, str):
+                yield expression(line.hold)
+
+    @model_validator(mode="after")
+    def _check_names_are_distinct(self) -> Self:
+        names = [name for name, _ in self._parameters(self.script_lines)] + list(self.map.features)
+        for name in names:
+            if names.count(name) > 1 or any(other.startswith(f"{name}.") for other in names):
+                raise ValueError(
+                    f"two parameters or features are called {name!r}. Give one a name of its own "
+                    "under [parameters], and use that name in its place."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_parameter_names(self) -> Self:
+        def require(place: str, found: Expression) -> None:
+            if problem := found.missing_from([known]):
+                raise ValueError(f"{place} reads only parameters, and {problem}")
+
+        known = self.names(dict.fromkeys(self.space))
+        require("goal.from_step", expression(str(self.goal.from_step)))
+        for found in self._line_expressions(self.script_lines):
+            require(f"the script's {found.text!r}", found)
+        for name, text in self.map.features.items():
+            require(f"map.features.{name}", expression(text))
+            known[name] = None  # later features, and `exclude`, may build on it
+        if self.map.exclude:
+            require("map.exclude", expression(self.map.exclude))
+        by_name = {
+            "map.precision": (self.map.precision, [*self.space, *self.map.features]),
+            "hunt.paper.mutation_ranges": (self.hunt.paper.mutation_ranges, list(self.space)),
+        }
+        for place, (table, names) in by_name.items():
+            for name in sorted(table.keys() - set(names)):
+                raise ValueError(f"{place}: no parameter {name!r}. {did_you_mean(name, names)}")
+        return self

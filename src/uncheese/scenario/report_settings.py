@@ -1,0 +1,7 @@
+"""The [report] table."""
+
+from uncheese.scenario.section import Section
+
+
+class Report(Section):
+    """How the report draws this game."""

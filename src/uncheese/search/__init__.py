@@ -1,0 +1,1 @@
+"""What every search has in common: how it asks for runs, and what it may spend."""

@@ -1,0 +1,69 @@
+"""What a study may spend, in the one form that a search can plan with."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    runs: int | None = None
+    steps: int | None = None
+    seconds: float | None = None
+
+
+@dataclass
+class Budget:
+    """The scheduler counts and the study reads the clock; a search only looks.
+
+    Each limit is converted to the others at the pace so far. The clock has no say unless there is
+    a time limit, which keeps a budget in runs or steps repeatable.
+    """
+
+    limits: Limits
+    runs: int = 0
+    steps: int = 0
+    seconds: float = 0.0
+    runs_at_last_tick: int = 0
+
+    def tick(self, seconds: float) -> None:
+        self.seconds, self.runs_at_last_tick = seconds, self.runs
+
+    def allows(self, runs: int, steps: int) -> bool:
+        limits = self.limits
+        return (
+            (limits.runs is None or self.runs + runs <= limits.runs)
+            and (limits.steps is None or self.steps + steps <= limits.steps)
+            and not self.out_of_time
+        )
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.limits.seconds is not None and self.seconds >= self.limits.seconds
+
+    @property
+    def steps_a_run(self) -> float:
+        return max(self.steps / self.runs, 1.0) if self.runs else 1.0
+
+    @property
+    def runs_left(self) -> float:
+        """Runs in flight are among them. Infinite until a time limit's pace is known."""
+        limits, left = self.limits, math.inf
+        if limits.runs is not None:
+            left = limits.runs - self.runs
+        if limits.steps is not None:
+            left = min(left, (limits.steps - self.steps) / self.steps_a_run)
+        if limits.seconds is not None and self.seconds and self.runs_at_last_tick:
+            left = min(left, limits.seconds / self.seconds * self.runs_at_last_tick - self.runs)
+        return max(left, 0.0)
+
+    @property
+    def share_spent(self) -> float:
+        return self.runs / (self.runs + self.runs_left) if self.runs else 0.0
+
+    def runs_left_of(self, steps: int) -> float:
+        """How many more runs of this many steps there is room for."""
+        limits, left = self.limits, self.runs_left * self.steps_a_run / max(steps, 1)
+        if limits.runs is None:
+            return left
+        only_runs = limits.steps is None and limits.seconds is None
+        return min(math.inf if only_runs else left, limits.runs - self.runs)
