@@ -42,11 +42,16 @@ class AtariGame(GameSection):
     start_delay: int = Field(default=0, ge=0, description="The most idle frames after a reset.")
 
 
+class FootballGame(GameSection):
+    football: Literal["shooter", "corner"] = Field(description="A Google Research Football start.")
+
+
 _KINDS: dict[str, type[GameSection]] = {
     "command": CommandGame,
     "python": PythonGame,
     "gymnasium": GymnasiumGame,
     "atari": AtariGame,
+    "football": FootballGame,
 }
 
 
@@ -65,5 +70,5 @@ def _pick_kind(table: Any) -> Any:
 
 
 GameSpec = Annotated[
-    CommandGame | PythonGame | GymnasiumGame | AtariGame, BeforeValidator(_pick_kind)
+    CommandGame | PythonGame | GymnasiumGame | AtariGame | FootballGame, BeforeValidator(_pick_kind)
 ]
