@@ -62,6 +62,11 @@ func invalid(why: String) -> void:
 	_refusal = {"invalid": why}
 
 
+# Reports that the game has broken, as when one of its own checks fails.
+func error(what: String) -> void:
+	_refusal = {"error": what}
+
+
 # Presses these inputs and releases all others. One that is pressed already stays pressed.
 func hold(inputs: Dictionary) -> void:
 	var strengths := {}
@@ -149,7 +154,7 @@ func _restart(run_seed: int, setup: Dictionary):
 
 	var path := scene_path(setup)
 	if not ResourceLoader.exists(path):
-		_refusal = {"error": "there is no scene at '%s'" % path}
+		error("there is no scene at '%s'" % path)
 		return
 	seed(run_seed)
 	_scene = load(path)

@@ -1,0 +1,1 @@
+"""Gets a game connected: writes a first scenario and its bridge, and examines the result."""

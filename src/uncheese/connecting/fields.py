@@ -1,0 +1,51 @@
+"""A nested state as a flat table, by the names that an expression uses."""
+
+import json
+import keyword
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from uncheese.runs import State, Values
+
+MAX_LISTED = 24
+_OUR_NAMES = frozenset({"state", "prev", "start", "step"})
+
+
+def fields_of(state: State) -> Values:
+    # A field that cannot stand as a name is reached through `state`.
+    return {
+        path if key in _OUR_NAMES or not _is_name(key) else path.removeprefix("state."): leaf
+        for key, value in state.items()
+        for path, leaf in _leaves(f"state{_lookup(key)}", value)
+    }
+
+
+def field_names(state: State) -> list[str]:
+    """A list is named by its first item only."""
+    return list(dict.fromkeys(re.sub(r"\[\d+\]", "[0]", name) for name in fields_of(state)))
+
+
+def listed(names: Iterable[str]) -> str:
+    every = list(names)
+    more = f" and {len(every) - MAX_LISTED} more" if len(every) > MAX_LISTED else ""
+    return ", ".join(every[:MAX_LISTED]) + more
+
+
+def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict) and value:
+        for key, item in value.items():
+            yield from _leaves(path + _lookup(key), item)
+    elif isinstance(value, list) and value:
+        for index, item in enumerate(value):
+            yield from _leaves(f"{path}[{index}]", item)
+    else:
+        yield path, value
+
+
+def _lookup(key: str) -> str:
+    return f".{key}" if _is_name(key) else f"[{json.dumps(key)}]"
+
+
+def _is_name(key: str) -> bool:
+    return key.isidentifier() and not keyword.iskeyword(key)
