@@ -67,6 +67,7 @@ class Rule(Data):
 
     bounds: dict[str, Interval] = {}
     choices: dict[str, list[Any]] = {}
+    unbounded: dict[str, Literal["below", "above"]] = {}  # where a bound is only the range's end
 
 
 class Region(Data):
@@ -95,6 +96,10 @@ class Results(Data):
     leads: list[Finding] = []
     regions: list[Region] = []
     region_leads: list[Region] = []
+    too_small: list[Rule] = []  # narrower than the scenario's precision, so never tested
+    # By parameter, the most important first: how often redrawing it alone leaves the regions.
+    importance: dict[str, float] = {}
+    unseen_share: float | None = None  # a clear sweet spot larger than this would have been found
     nearest: Nearest | None = None
     error_spent: float = 0.0
     notes: list[str] = []  # sentences for the summary

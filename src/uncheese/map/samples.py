@@ -1,0 +1,63 @@
+"""The runs that a map has searched with."""
+
+import math
+
+import numpy as np
+
+from uncheese.map.arrays import Floats
+from uncheese.map.space import Space
+from uncheese.runs import Outcome
+from uncheese.scenario import Scenario
+
+
+class Samples:
+    """A score is 1 or 0, or the metric, and NaN for an invalid or faulted run.
+
+    Higher is always sweeter: see `Scoring`.
+    """
+
+    def __init__(self, space: Space, threshold: float, numeric: bool = False) -> None:
+        self.threshold = threshold
+        self.numeric = numeric
+        self._rows = np.empty((0, len(space.columns) + 1))
+        self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def table(self) -> Floats:
+        return self._rows[: self._count, :-1]
+
+    @property
+    def scores(self) -> Floats:
+        return self._rows[: self._count, -1]
+
+    def add(self, table: Floats, scores: Floats) -> None:
+        count = self._count + len(table)
+        if count > len(self._rows):  # doubling keeps the cost of a run constant
+            self._rows = np.pad(self._rows, ((0, count), (0, 0)))
+        self._rows[self._count : count] = np.column_stack([table, scores])
+        self._count = count
+
+
+class Scoring:
+    """Between the game's own numbers and scores, for which higher is sweeter."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.numeric = scenario.map.metric is not None
+        self._is_below = scenario.map.direction == "below"
+        self.threshold = self.flip(scenario.map.threshold)
+
+    def flip(self, value: float) -> float:
+        """Its own inverse. A rate stays a rate: that of the runs that fail."""
+        if not self._is_below:
+            return value
+        return -value if self.numeric else 1 - value
+
+    def score(self, outcome: Outcome) -> float:
+        if outcome.invalid or outcome.faulted:
+            return math.nan
+        if not self.numeric:
+            return self.flip(float(outcome.success))
+        return math.nan if outcome.metric is None else self.flip(outcome.metric)
