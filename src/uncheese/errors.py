@@ -1,6 +1,7 @@
 """Errors that are shown to the user as one message, with no traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -39,3 +40,28 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
         return "There are none to choose from."
     more = f" and {len(names) - 20} more" if len(names) > 20 else ""
     return f"Choose from: {', '.join(names[:20])}{more}."
+
+
+@contextmanager
+def needs_extra(extra: str, place: str) -> Iterator[None]:
+    """Around the import of an optional dependency."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f"{place} needs the {extra!r} extra, as {error.name} is not installed. "
+            f'In a clone of uncheese, run: pip install ".[{extra}]"'
+        ) from None
+
+
+@contextmanager
+def writing_to(place: object, *also: type[Exception]) -> Iterator[None]:
+    caught: tuple[type[Exception], ...] = (OSError, *also)
+    try:
+        yield
+    except caught as error:
+        reason = getattr(error, "strerror", None) or error
+        raise UsageError(
+            f"Cannot write to {place}: {reason}. What was saved before is whole. "
+            "Check the free space and the permissions there."
+        ) from None

@@ -44,8 +44,19 @@ class Run:
     watch: bool = False  # measure the hint and the state's numbers after each action
     record: bool = False  # keep whole states and pictures, for a replay
     fresh: bool = False  # replace every game process first, so that this run is one's first
+    aside: bool = (
+        False  # it checks the game or looks into a fault, and is no sample of the question
+    )
+    pause: float = 0.0  # seconds to wait after each step, for a person who is watching
     # An index cannot say how its action is played: the one that it lands on is looked up here.
     styles: tuple[dict[str, Move], ...] = ()
+
+    @property
+    def most_steps(self) -> int:
+        steps = self.inputs.steps
+        for by_action in filter(None, self.styles):
+            steps += max(move.hold for move in by_action.values()) - 1
+        return steps
 
 
 class Ending(StrEnum):
@@ -97,12 +108,12 @@ class Outcome:
     ending: Ending
     steps: int = 0
     played: tuple[Move, ...] = ()  # by name, less those skipped, up to where the run ended
-    skipped: int = 0  # actions that were not legal in their turn
+    skipped: tuple[int, ...] = ()  # places of the actions that were not legal in their turn
     digest: int = 0  # of the last state: runs that differ here did not play the same
     metric: float | None = None
     hints: tuple[float, ...] = ()  # with `watch` and a hint: in line with the readings' rows
     readings: Readings | None = None
-    recording: Recording | None = None
+    recording: Recording | None = None  # also, unasked, of a run that meets a bug's goal
     fault: Fault | None = None  # for an invalid start too, with the game's reason
 
     @property

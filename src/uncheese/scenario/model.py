@@ -62,6 +62,12 @@ class Scenario(Section):
         """What a file that says the same would hold."""
         return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, warnings=False)
 
+    def asking(self, verb: Literal["hunt", "map"]) -> Self:
+        """Without the other verb's table, whose formulas would be read in vain."""
+        table = self.as_table()
+        table.pop("map" if verb == "hunt" else "hunt", None)
+        return self.model_validate(table).located(self.folder, self.file)
+
     @cached_property
     def opening_lines(self) -> list[ScriptLine]:
         return [self.opening] if self.opening else []

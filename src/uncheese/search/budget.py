@@ -1,7 +1,13 @@
 """What a study may spend, in the one form that a search can plan with."""
 
 import math
+import re
 from dataclasses import dataclass
+
+from uncheese.errors import UsageError
+
+_UNITS = {"s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+_SPAN = r"(\d+(?:\.\d+)?)\s*(sec|min|[smhd])\s*"
 
 
 @dataclass(frozen=True)
@@ -9,6 +15,23 @@ class Limits:
     runs: int | None = None
     steps: int | None = None
     seconds: float | None = None
+
+
+def read_limits(runs: int | None, steps: int | None, time: str | float | None) -> Limits | None:
+    """None if none was given."""
+    seconds = _read_seconds(time) if isinstance(time, str) else time
+    for name, limit in {"runs": runs, "steps": steps, "time": seconds}.items():
+        if limit is not None and not 0 < limit < 1e18:
+            raise UsageError(f"--{name} must be above zero, not {limit}.")
+    return Limits(runs, steps, seconds) if runs or steps or seconds else None
+
+
+def _read_seconds(time: str) -> float:
+    text = time.strip().lower()
+    text += "s" if re.fullmatch(r"[\d.]+", text) else ""
+    if not re.fullmatch(f"({_SPAN})+", text):
+        raise UsageError(f"--time: cannot read {time!r}. Write it as 90s, 10m, 8h or 1h30m.")
+    return sum(float(number) * _UNITS[unit] for number, unit in re.findall(_SPAN, text))
 
 
 @dataclass

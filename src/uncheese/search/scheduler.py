@@ -13,7 +13,12 @@ from uncheese.runs import Outcome, Run
 from uncheese.search.budget import Budget
 from uncheese.search.protocol import Search, Task
 
-DEFAULT_IN_FLIGHT = 32
+DEFAULT_IN_FLIGHT = 16
+
+
+def in_flight_for(workers: int) -> int:
+    """One number up to eight workers, so that those all give the same result."""
+    return DEFAULT_IN_FLIGHT if workers <= 8 else 4 * workers
 
 
 @dataclass
@@ -51,7 +56,7 @@ class Scheduler:
         started = []
         while len(self._flying) < self._width and self._fill():
             run = self._waiting[0][0]
-            steps = self._reserved_steps + run.inputs.steps
+            steps = self._reserved_steps + run.most_steps
             if not self.budget.allows(len(self._flying) + 1, steps):
                 break
             self._reserved_steps = steps
@@ -62,7 +67,7 @@ class Scheduler:
     def tell(self, outcome: Outcome) -> None:
         """Takes the outcome of the oldest run in flight."""
         run, batch = self._flying.popleft()
-        self._reserved_steps -= run.inputs.steps
+        self._reserved_steps -= run.most_steps
         self.budget.runs += 1
         self.budget.steps += outcome.steps
         batch.outcomes.append(outcome)

@@ -1,0 +1,42 @@
+"""The one interface that a run needs of a game, and each way to reach one."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+
+from uncheese.errors import UsageError, needs_extra
+from uncheese.games.interface import Game
+from uncheese.games.python_class import PythonClass
+from uncheese.games.transports import Pipes, Socket
+from uncheese.games.wire import Wire
+from uncheese.scenario import Scenario
+from uncheese.scenario.games import AtariGame, CommandGame, FootballGame, GymnasiumGame, PythonGame
+
+
+def open_game(scenario: Scenario, invite: Callable[[str], None] | None = None) -> Game:
+    """With `invite`, the user starts the game, and is told through it how to connect."""
+    match scenario.game:
+        case CommandGame() if invite:
+            return Wire(Socket.attach(invite))
+        case CommandGame(command=command, transport="tcp"):
+            return Wire(Socket.launch(command, scenario.folder))
+        case CommandGame(command=command):
+            return Wire(Pipes(command, scenario.folder))
+        case PythonGame(python=reference):
+            return PythonClass(str(reference), scenario.folder)
+        case GymnasiumGame() as spec:
+            with needs_extra("gymnasium", "game.gymnasium"):
+                from uncheese.games.gymnasium_env import GymnasiumEnv
+            return GymnasiumEnv(spec)
+        case AtariGame() as spec:
+            with needs_extra("atari", "game.atari"):
+                from uncheese.games.atari import Atari
+            return Atari(spec)
+        case FootballGame() as spec:
+            if find_spec("gfootball_engine") is None:
+                raise UsageError(
+                    "game.football needs Google Research Football, which is built from source. "
+                    "In a clone of uncheese, run: examples/football/build.sh FOLDER"
+                )
+            from uncheese.games.football import Football
+
+            return Football(spec)

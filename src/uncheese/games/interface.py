@@ -1,0 +1,61 @@
+"""What every kind of game is adapted to."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from uncheese.runs import GameInfo, State, Values
+
+
+class View(NamedTuple):
+    """What the game shows after a reset or a step. Later steps never change it."""
+
+    state: State
+    legal: Sequence[str]
+    done: bool
+
+
+class Game(Protocol):
+    """After any exception but InvalidSetup, it is closed and a new one is opened."""
+
+    info: GameInfo
+
+    def reset(self, seed: int, setup: Values) -> View:
+        """Starts a run that owes nothing to earlier runs, with all its chance from the seed."""
+
+    def step(self, action: str, args: Values) -> View:
+        """Only asked for a legal action, and never once the game is done."""
+
+    def render(self) -> Any:
+        """The screen as rows of RGB pixels, or None."""
+
+    def close(self) -> None: ...
+
+
+class GameFault(Exception):
+    """The game died, reported an error or broke its contract."""
+
+    def __init__(self, message: str, exit_status: int | None = None) -> None:
+        super().__init__(message)
+        self.exit_status = exit_status
+
+
+_SCALARS = frozenset({bool, int, float, str, type(None)})
+
+
+def plain(value: Any) -> Any:
+    """A copy made only of JSON's types, since games reuse their buffers."""
+    if type(value) in _SCALARS:
+        return value
+    if isinstance(value, Mapping):
+        return {str(k): v if type(v) in _SCALARS else plain(v) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [item if type(item) in _SCALARS else plain(item) for item in value]
+    if hasattr(value, "tolist"):  # numpy's arrays and numbers
+        return plain(value.tolist())
+    for kind in (int, float, str):  # enums, mostly
+        if isinstance(value, kind):
+            return str.__str__(value) if isinstance(value, str) else kind(value)
+    raise GameFault(
+        f"the state holds a {type(value).__name__}. "
+        "Use numbers, strings, booleans, None, lists and dicts."
+    )

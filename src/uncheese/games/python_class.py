@@ -1,0 +1,59 @@
+"""A user's Python class as a game."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+from uncheese.errors import UsageError
+from uncheese.games.interface import GameFault, View, plain
+from uncheese.runs import GameInfo, Values
+from uncheese.scenario.references import load_reference
+
+
+class PythonClass:
+    def __init__(self, reference: str, folder: Path) -> None:
+        self._game = game = load_reference(reference, folder, "game.python")()
+        for method in ("reset(seed, setup)", "step(action, args)"):
+            if not callable(getattr(game, method.partition("(")[0], None)):
+                raise UsageError(f"game.python: {reference} needs a method {method}. Add it.")
+        actions = getattr(game, "actions", None)
+        if actions is None and not hasattr(game, "legal"):
+            raise UsageError(f'game.python: {reference} names no actions. Add actions = ["JUMP"].')
+        self.info = GameInfo(
+            actions=None if actions is None else _names(actions),
+            step_seconds=getattr(game, "step_seconds", None),
+        )
+
+    def reset(self, seed: int, setup: Values) -> View:
+        return self._view(self._game.reset(seed, copy.deepcopy(setup)))
+
+    def step(self, action: str, args: Values) -> View:
+        return self._view(self._game.step(action, plain(args) if args else {}))
+
+    def render(self) -> Any:
+        return self._read("render", None)
+
+    def close(self) -> None:
+        self._read("close", None)
+
+    def _view(self, state: Any) -> View:
+        if not isinstance(state, dict):
+            raise GameFault(f"reset and step must return the state as a dict, not {state!r:.80}.")
+        legal = self._read("legal", None)
+        return View(
+            plain(state),
+            (self.info.actions or ()) if legal is None else _names(legal),
+            bool(self._read("done", False)),
+        )
+
+    def _read(self, name: str, default: Any) -> Any:
+        """An optional member, written as an attribute or as a method."""
+        member = getattr(self._game, name, default)
+        return member() if callable(member) else member
+
+
+def _names(actions: Any) -> tuple[str, ...]:
+    names = tuple(sorted(actions) if isinstance(actions, set | frozenset) else actions)
+    if set(map(type, names)) - {str}:
+        raise GameFault(f"actions are named by plain strings, not {names!r:.80}.")
+    return names

@@ -1,0 +1,172 @@
+"""Lines to and from a game's process. Nothing here times out: the worker's supervisor does."""
+
+import os
+import secrets
+import selectors
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO, Any, Self
+
+from pydantic_core import from_json
+
+from uncheese.errors import GameUnusable
+from uncheese.games.interface import GameFault
+from uncheese.processes import MARK_VARIABLE, describe_exit, kill_marked, marked_environment
+
+QUIT_SECONDS = 0.5
+MAX_GREETING_BYTES = 1024
+MAX_STRANGERS = 64
+
+
+class Program:
+    """A game's process, with all that it starts."""
+
+    def __init__(
+        self, command: list[str], folder: Path, variables: dict[str, str], **streams: Any
+    ) -> None:
+        self._mark = f"{os.environ.get(MARK_VARIABLE, '')}/{secrets.token_hex(8)}"
+        environment = marked_environment(self._mark) | variables
+        try:
+            self.process = subprocess.Popen(command, cwd=folder, env=environment, **streams)
+        except (OSError, ValueError) as error:
+            raise GameUnusable(f"game.command: {_why_not(command[0], folder, error)}") from None
+
+    def wait(self, seconds: float) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            return self.process.wait(seconds)
+        return None
+
+    def close(self) -> None:
+        self.wait(QUIT_SECONDS)
+        kill_marked(self._mark)
+        self.process.kill()
+        self.process.wait()
+
+
+class Transport:
+    def __init__(self, reader: IO[bytes], writer: IO[bytes], program: Program | None) -> None:
+        self._reader, self._writer, self._program = reader, writer, program
+
+    def send(self, line: bytes) -> None:
+        # If the game is gone, the next read says so, after the last words that it left.
+        with suppress(OSError):
+            self._writer.write(line)
+            self._writer.flush()
+
+    def read_line(self, limit: int) -> bytes:
+        with suppress(OSError):
+            if line := self._reader.readline(limit):
+                return line
+        status = self._program.wait(2) if self._program else None
+        if status is None:
+            raise GameFault("the game closed its connection.")
+        raise GameFault(f"the game {describe_exit(status)}.", status)
+
+    def close(self) -> None:
+        for stream in (self._writer, self._reader):
+            with suppress(OSError):
+                stream.close()
+        if self._program:
+            self._program.close()
+
+
+class Pipes(Transport):
+    def __init__(self, command: list[str], folder: Path) -> None:
+        program = Program(command, folder, {}, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert program.process.stdout and program.process.stdin
+        super().__init__(program.process.stdout, program.process.stdin, program)
+
+
+class Socket(Transport):
+    """The game connects to a loopback port that is open only until it has shown its token."""
+
+    @classmethod
+    def launch(cls, command: list[str], folder: Path) -> Self:
+        return cls._connect(lambda variables: Program(command, folder, variables))
+
+    @classmethod
+    def attach(cls, invite: Callable[[str], None]) -> Self:
+        def ask_user(variables: dict[str, str]) -> None:
+            settings = " ".join(f"{name}={value}" for name, value in variables.items())
+            invite(f"Waiting for the game. Start it with {settings}")
+
+        return cls._connect(ask_user)
+
+    @classmethod
+    def _connect(cls, start: Callable[[dict[str, str]], Program | None]) -> Self:
+        token = secrets.token_hex(16)
+        with socket.create_server(("127.0.0.1", 0)) as server, ExitStack() as on_failure:
+            port = server.getsockname()[1]
+            program = start({"UNCHEESE_PORT": str(port), "UNCHEESE_TOKEN": token})
+            if program:
+                on_failure.callback(program.close)
+            print("uncheese: waiting for the game to connect", file=sys.stderr, flush=True)
+            connection = _accept(server, token, program)
+            print("uncheese: the game has connected", file=sys.stderr, flush=True)
+            on_failure.pop_all()
+        with connection:  # its two files keep it open
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return cls(connection.makefile("rb"), connection.makefile("wb"), program)
+
+
+def _accept(server: socket.socket, token: str, program: Program | None) -> socket.socket:
+    """Hears all callers at once, so that a silent stranger cannot keep the game out."""
+    greetings: dict[socket.socket, bytes] = {}
+    with selectors.DefaultSelector() as selector:
+
+        def turn_away(caller: socket.socket) -> None:
+            selector.unregister(caller)
+            del greetings[caller]
+            caller.close()
+
+        selector.register(server, selectors.EVENT_READ)
+        try:
+            while program is None or (status := program.wait(0)) is None:
+                ready = [key.fileobj for key, _ in selector.select(0.1)]
+                for caller in [each for each in greetings if each in ready]:
+                    greeting = greetings[caller] = _hear(caller, greetings[caller])
+                    if greeting.endswith(b"\n") and _shows(greeting, token):
+                        del greetings[caller]
+                        return caller
+                    if greeting.endswith(b"\n") or len(greeting) > MAX_GREETING_BYTES:
+                        print("uncheese: refused a caller without the token", file=sys.stderr)
+                        turn_away(caller)
+                if server in ready:
+                    with suppress(OSError):
+                        caller = server.accept()[0]
+                        selector.register(caller, selectors.EVENT_READ)
+                        greetings[caller] = b""
+                if len(greetings) > MAX_STRANGERS:
+                    turn_away(next(iter(greetings)))
+        finally:
+            for caller in list(greetings):
+                turn_away(caller)
+    raise GameFault(f"the game {describe_exit(status)} before it connected.", status)
+
+
+def _hear(caller: socket.socket, so_far: bytes) -> bytes:
+    """A caller that hangs up has ended its line."""
+    with suppress(OSError):
+        return so_far + (caller.recv(MAX_GREETING_BYTES) or b"\n")
+    return so_far + b"\n"
+
+
+def _shows(greeting: bytes, token: str) -> bool:
+    try:
+        shown = from_json(greeting.decode("utf-8-sig"))["token"]
+        return secrets.compare_digest(shown, token)
+    except (ValueError, KeyError, TypeError):
+        return False
+
+
+def _why_not(program: str, folder: Path, error: Exception) -> str:
+    if isinstance(error, FileNotFoundError) and not (folder / program).exists():
+        return f"there is no program {program!r} in {folder} or on the PATH. Check its path."
+    if isinstance(error, FileNotFoundError) and Path(program).name == program:
+        return f"{program!r} is not on the PATH. For the one beside the scenario, write ./{program}"
+    reason = getattr(error, "strerror", error)
+    return f"cannot start {program!r}: {reason}. Is it an executable for this system?"

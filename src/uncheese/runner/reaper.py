@@ -1,0 +1,35 @@
+"""A process that outlives a study just long enough to clean up, however the study ended."""
+
+import secrets
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from uncheese.processes import kill_marked, start_python
+
+
+class Reaper:
+    """It waits for its input to close, which even `kill -9` does."""
+
+    def __init__(self) -> None:
+        self.mark = secrets.token_hex(16)
+        self.folder = Path(tempfile.mkdtemp(prefix="uncheese-"))
+        self._process = start_python(
+            __name__,
+            self.mark,
+            str(self.folder),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def close(self) -> None:
+        self._process.communicate()
+
+
+if __name__ == "__main__":
+    sys.stdin.read()
+    kill_marked(sys.argv[1])
+    shutil.rmtree(sys.argv[2], ignore_errors=True)

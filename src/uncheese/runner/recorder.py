@@ -1,0 +1,65 @@
+"""Keeps a run's states and pictures for a replay, within a bounded size."""
+
+import base64
+import io
+from dataclasses import replace
+from typing import Any
+
+from uncheese.games.interface import Game
+from uncheese.runs import Ending, Moment, Move, Recording, Run, State
+
+MAX_MOMENTS = 2000
+MAX_FRAMES = 120
+MAX_FRAME_SIZE = (320, 320)
+
+
+class Recorder:
+    def __init__(self, game: Game, run: Run) -> None:
+        self._game, self._run = game, run
+        self._moments: list[Moment] = []
+        self._last: Moment | None = None
+        self._moment_stride = self._frame_stride = 1
+
+    def see(self, step: int, move: Move | None, state: State) -> None:
+        self._last = Moment(step, move, state)
+        if step % self._moment_stride:
+            return
+        frame = None if step % self._frame_stride else self._picture()
+        self._moments.append(Moment(step, move, state, frame))
+        # The run's length is not known, so strides double as it grows.
+        if step >= MAX_FRAMES * self._frame_stride:
+            self._frame_stride *= 2
+            self._moments = [
+                replace(each, frame=None) if each.step % self._frame_stride else each
+                for each in self._moments
+            ]
+        if len(self._moments) > MAX_MOMENTS:
+            self._moment_stride *= 2
+            self._moments = self._moments[::2]
+
+    def finish(self, ending: Ending) -> Recording:
+        moments = self._moments
+        if self._last:
+            frame = None if ending is Ending.CRASH else self._picture()
+            moments = [each for each in moments if each.step < self._last.step]
+            moments.append(replace(self._last, frame=frame))
+        return Recording(self._run.inputs, self._run.seed, ending, tuple(moments))
+
+    def _picture(self) -> str | None:
+        try:
+            pixels = self._game.render() if self._run.record else None
+            return None if pixels is None else _as_png(pixels)
+        except Exception as error:  # recording a run must not change how it ends
+            print(f"uncheese: render() gave no picture: {error!r}")
+            return None
+
+
+def _as_png(pixels: Any) -> str:
+    import numpy as np  # slow to import, and most games draw nothing
+    from PIL import Image
+
+    image = Image.fromarray(np.asarray(pixels, dtype=np.uint8)).convert("RGB")
+    image.thumbnail(MAX_FRAME_SIZE)
+    file = io.BytesIO()
+    image.quantize(64, Image.Quantize.FASTOCTREE).save(file, "PNG")
+    return base64.b64encode(file.getvalue()).decode()
