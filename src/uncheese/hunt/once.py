@@ -1,0 +1,96 @@
+"""A bug, a crash or a hang: one run is proof, so it is tried again and shrunk on its own seed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from uncheese.evidence.rates import interval
+from uncheese.hunt.repertoire import Plan
+from uncheese.hunt.shrinking import Simplifier, shrink
+from uncheese.results import Finding
+from uncheese.runs import Inputs, Outcome, Run
+from uncheese.search.protocol import Task
+from uncheese.search.seeds import Seeds
+
+
+@dataclass(frozen=True)
+class Effort:
+    retries: int
+    shrinking_runs: int
+    recurrences: int  # the most while shrinking, where each is dear
+    other_seeds: int
+
+
+@dataclass
+class Sighting:
+    """Its finding is right at every moment, and gets better as the work goes on."""
+
+    kind: Literal["bug", "crash", "hang"]
+    plan: Plan
+    seed: int
+    outcome: Outcome
+    inputs_of: Callable[[Plan], Inputs]
+    is_same: Callable[[Outcome], bool]
+    recurs: bool = False
+    successes: int = 0
+    trials: int = 0
+
+    def finding(self) -> Finding:
+        inputs, recording = self.inputs_of(self.plan), self.outcome.recording
+        return Finding(
+            kind=self.kind,
+            setup=inputs.setup,
+            parameters=inputs.parameters,
+            seed=self.seed,
+            actions=list(inputs.actions),
+            successes=self.successes,
+            trials=self.trials,
+            interval=interval(self.successes, self.trials),
+            recurs=self.recurs,
+            fault=self.outcome.fault,
+            recordings=[recording] if recording else [],
+        )
+
+    def pin_down(self, simplifiers: list[Simplifier], effort: Effort) -> Task[None]:
+        """Unless it comes back in a new process, the first run stays as it was."""
+        for tries in range(1, effort.retries + 1):
+            if (yield from self._happens(self.plan, fresh=tries <= 2)):
+                self.recurs = True
+                yield from self._shrink(simplifiers, effort, attempts=min(2 * tries - 1, 6))
+                return
+
+    def measure(self, seeds: Seeds, effort: Effort) -> Task[None]:
+        """How often it happens on other seeds."""
+        inputs = self.inputs_of(self.plan)
+        outcomes = yield [Run(inputs, seeds.draw(), aside=True) for _ in range(effort.other_seeds)]
+        self.successes = sum(map(self.is_same, outcomes))
+        self.trials = sum(not outcome.invalid for outcome in outcomes)
+
+    def _shrink(self, simplifiers: list[Simplifier], effort: Effort, attempts: int) -> Task[None]:
+        runs = recurrences = 0
+
+        def works(plan: Plan) -> Task[Plan | None]:
+            nonlocal runs, recurrences
+            for _ in range(attempts):
+                runs += 1
+                if (yield from self._happens(plan, fresh=False)):
+                    recurrences += 1
+                    return self.plan
+            return None
+
+        def may_go_on() -> bool:
+            return runs < effort.shrinking_runs and recurrences < effort.recurrences
+
+        yield from shrink(self.plan, simplifiers, works, may_go_on)
+
+    def _happens(self, plan: Plan, *, fresh: bool) -> Task[bool]:
+        inputs = self.inputs_of(plan)
+        (outcome,) = yield [
+            Run(inputs, self.seed, watch=True, record=True, fresh=fresh, aside=True)
+        ]
+        if not self.is_same(outcome):
+            return False
+        unreached = len(inputs.actions) - len(outcome.played) - len(outcome.skipped)
+        self.plan = plan.with_moves(plan.moves[: max(len(plan.moves) - unreached, 0)])
+        self.outcome = outcome
+        return True

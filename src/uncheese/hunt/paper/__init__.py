@@ -1,0 +1,1 @@
+"""The evolution paper: Denzinger, Loose, Gates and Buchanan, sections 2 to 4."""

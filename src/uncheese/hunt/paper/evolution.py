@@ -1,0 +1,186 @@
+"""The two layers: action sequences, and values for the opening's arguments and the setup.
+
+Where the paper is silent:
+
+- Each generation adds new individuals (`offspring` times the population), runs old and new
+  alike, and keeps the fittest. Fitness is never carried over, as it depends on the other layer.
+- Half of the operators are crossovers, and half are targeted when the parent has a losing place.
+- `l` and `o` default to the whole of the other population. With both set, pairings are dealt
+  evenly until each sequence has `l` and each combination `o`. Fitness is compared per run.
+- `lose_goal` defaults to the worst hint seen so far, as section 5.2 sets it to `max_penalty`.
+- A mutation range defaults to a tenth of the parameter's range.
+- An action's own arguments and hold are part of its gene, and are redrawn when that mutates.
+- With no parameters there is one layer, as in section 3.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+
+from uncheese.hunt.candidate import Trial
+from uncheese.hunt.lab import Lab
+from uncheese.hunt.paper import operators
+from uncheese.hunt.paper.fitness import Scale, fit, fitp, losing_position
+from uncheese.hunt.repertoire import INDEXES, Plan, tidy
+from uncheese.hunt.screening import Screening
+from uncheese.runs import Move, Outcome, Run, Values
+from uncheese.scenario import Choices
+from uncheese.search.protocol import Task
+
+DEFAULT_MUTATION_RANGE = 0.1
+
+
+@dataclass(frozen=True)
+class Gene:
+    index: int
+    styles: dict[str, Move]
+
+
+@dataclass
+class ActionSequence:
+    genes: tuple[Gene, ...]
+    losing_places: list[int] = field(default_factory=list)
+
+
+class Evolution:
+    polishes = False
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab, self._rng, self._settings = lab, lab.rng, lab.scenario.hunt.paper
+        self._screening = Screening(lab)
+        repertoire = lab.repertoire
+        self._indexes = len(repertoire.names) or INDEXES
+        layered = self._settings.combinations if repertoire.space else 1
+        self._combinations = [repertoire.random_values(self._rng) for _ in range(layered)]
+        self._sequences = [
+            ActionSequence(tuple(self._gene(None) for _ in range(repertoire.length)))
+            for _ in range(self._settings.sequences)
+        ]
+        self._worst_hint = -math.inf
+        self._is_breeding = False
+
+    def next_task(self) -> Task[None] | None:
+        if task := self._screening.next_task():
+            return task
+        if self._is_breeding:
+            return None
+        self._is_breeding = True
+        return self._generation()
+
+    def start_from(self, trials: list[Trial]) -> None:
+        """Only its values: a named action has no one index."""
+        self._combinations[-1] = trials[0].plan.values
+
+    def _generation(self) -> Task[None]:
+        lab, settings = self._lab, self._settings
+        pairs = self._pairings() * settings.k
+        plans = [self._plan(*pair) for pair in pairs]
+        runs = [self._run(plan, sequence) for plan, (sequence, _) in zip(plans, pairs, strict=True)]
+        by_sequence: list[list[Outcome]] = [[] for _ in self._sequences]
+        by_combination: list[list[Outcome]] = [[] for _ in self._combinations]
+        trials = yield from lab.play_runs(plans, runs)
+        for (sequence, combination), plan, trial in zip(pairs, plans, trials, strict=True):
+            by_sequence[sequence].append(trial.outcome)
+            by_combination[combination].append(trial.outcome)
+            self._worst_hint = max([self._worst_hint, *trial.outcome.hints])
+            if trial.success:
+                has_styles = any(move.args or move.hold > 1 for move in trial.played.moves)
+                self._screening.flag(
+                    trial.plan if has_styles or lab.repertoire.styles else plan, trial
+                )
+
+        length = len(runs[0].inputs.actions)
+        scale = Scale.of((trial.outcome for trial in trials), length)
+        for individual, outcomes in zip(self._sequences, by_sequence, strict=True):
+            individual.losing_places = self._losing_places(outcomes, length - len(individual.genes))
+        self._breed_sequences([fit(each, scale) / len(each) for each in by_sequence])
+        if lab.repertoire.space:
+            weights = (settings.w_seqfit, settings.w_next)
+            self._breed_values([fitp(each, scale, *weights) / len(each) for each in by_combination])
+        self._is_breeding = False
+
+    def _pairings(self) -> list[tuple[int, int]]:
+        sequences, combinations = len(self._sequences), len(self._combinations)
+        asked = max(sequences * (self._settings.l or 0), combinations * (self._settings.o or 0))
+        count = max(asked, sequences, combinations) if asked else math.inf
+        order = self._rng.sample(range(combinations), combinations)
+        # Along the diagonals of the table of pairs, which deals both sides evenly.
+        cycle = math.lcm(sequences, combinations)
+        return [
+            (turn % sequences, order[(turn + turn // cycle) % combinations])
+            for turn in range(int(min(count, sequences * combinations)))
+        ]
+
+    def _plan(self, sequence: int, combination: int) -> Plan:
+        moves = tuple(Move(index=gene.index) for gene in self._sequences[sequence].genes)
+        return Plan(self._combinations[combination], moves)
+
+    def _run(self, plan: Plan, sequence: int) -> Run:
+        run = self._lab.run(plan, self._lab.seeds.draw())
+        if not self._lab.repertoire.styles:
+            return run
+        genes = self._sequences[sequence].genes
+        fixed = len(run.styles) - len(genes)
+        own = (drawn | gene.styles for drawn, gene in zip(run.styles[fixed:], genes, strict=True))
+        return replace(run, styles=(*run.styles[:fixed], *own))
+
+    def _losing_places(self, outcomes: list[Outcome], openings: int) -> list[int]:
+        settings = self._settings
+        lose_goal = self._worst_hint if settings.lose_goal is None else settings.lose_goal
+        positions = (
+            losing_position(outcome.hints, lose_goal, ignore_previous=settings.ignore_previous)
+            for outcome in outcomes
+            if not outcome.success
+        )
+        return [j - 1 - openings for j in positions if j is not None and j > openings]
+
+    def _breed_sequences(self, fitness: list[float]) -> None:
+        settings, rng = self._settings, self._rng
+        order = sorted(range(len(fitness)), key=fitness.__getitem__)
+        ranked = [self._sequences[index] for index in order[: settings.sequences]]
+        self._sequences = list(ranked)
+        for _ in range(math.ceil(settings.offspring * len(ranked)) if ranked[0].genes else 0):
+            parent = operators.select(ranked, rng)
+            genes, crosses = parent.genes, rng.random() < settings.crossover
+            if parent.losing_places and rng.random() < settings.targeted:
+                reach = settings.co_targ if crosses else settings.m_targ
+                place = operators.targeted_place(rng.choice(parent.losing_places), reach, rng)
+            else:
+                place = (
+                    operators.random_cut(len(genes), rng) if crosses else rng.randrange(len(genes))
+                )
+            if crosses:
+                child = operators.crossover(genes, operators.select(ranked, rng).genes, place)
+            else:
+                child = operators.mutation(genes, place, self._gene(genes[place]))
+            self._sequences.append(ActionSequence(child))
+
+    def _breed_values(self, fitness: list[float]) -> None:
+        settings, rng = self._settings, self._rng
+        order = sorted(range(len(fitness)), key=fitness.__getitem__)
+        ranked = [self._combinations[index] for index in order[: settings.combinations]]
+        self._combinations = list(ranked)
+        for _ in range(math.ceil(settings.offspring * len(ranked))):
+            parent = operators.select(ranked, rng)
+            if len(parent) > 1 and rng.random() < settings.crossover:
+                other, cut = operators.select(ranked, rng), operators.random_cut(len(parent), rng)
+                child = dict(operators.crossover([*parent.items()], [*other.items()], cut))
+            else:
+                child = self._mutated(parent)
+            self._combinations.append(child)
+
+    def _mutated(self, values: Values) -> Values:
+        name = self._rng.choice(list(values))
+        parameter = self._lab.repertoire.space[name]
+        if isinstance(parameter, Choices):
+            return values | {name: self._rng.choice(parameter.choices)}
+        default = max(DEFAULT_MUTATION_RANGE * (parameter.max - parameter.min), parameter.step or 0)
+        reach = self._settings.mutation_ranges.get(name, default)
+        return values | {name: tidy(parameter, values[name] + self._rng.uniform(-reach, reach))}
+
+    def _gene(self, instead_of: Gene | None) -> Gene:
+        repertoire, rng = self._lab.repertoire, self._rng
+        if instead_of is None:
+            index = rng.randrange(self._indexes)
+        else:
+            index = operators.other_index(instead_of.index, self._indexes, rng)
+        return Gene(index, {name: repertoire.move(name, rng) for name in repertoire.styles})

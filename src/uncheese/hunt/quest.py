@@ -1,0 +1,18 @@
+"""All that a hunt is told before it begins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from uncheese.results import Finding
+from uncheese.runs import GameInfo, Inputs
+from uncheese.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Quest:
+    scenario: Scenario
+    info: GameInfo
+    max_findings: int | None = None
+    starts: Sequence[Inputs] = ()  # to measure, shrink and improve
+    after: Inputs | None = None  # played at the start of every run
+    accepted: Sequence[Finding] = ()  # kinds that are not to be reported
