@@ -1,5 +1,49 @@
-"""Finds the exploits in a game before its players do."""
+"""Finds the exploits in a game before its players do.
 
-from uncheese.errors import InvalidSetup
+This is the whole public API. Its names load on first use, so that `uncheese --help`, and a game
+that only wants `InvalidSetup`, do not wait for numpy.
+"""
 
-__all__ = ["InvalidSetup"]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from uncheese.errors import GameUnusable, InvalidSetup, UncheeseError, UsageError
+
+if TYPE_CHECKING:
+    from uncheese.api import resume, run_hunt, run_map
+    from uncheese.results import Finding, Region, Rule
+    from uncheese.runs import Move
+    from uncheese.scenario import Choices, Range, Scenario, load_scenario
+    from uncheese.scenario.games import AtariGame, CommandGame, GymnasiumGame, PythonGame
+    from uncheese.scenario.hunt_settings import Hunt
+    from uncheese.scenario.map_settings import Map
+    from uncheese.scenario.model import Goal
+    from uncheese.scenario.script import ActionStyle, ScriptLine
+    from uncheese.study.stored import Study
+
+_HOMES = {
+    "api": ("resume", "run_hunt", "run_map"),
+    "results": ("Finding", "Region", "Rule"),
+    "runs": ("Move",),
+    "scenario": ("Choices", "Range", "Scenario", "load_scenario"),
+    "scenario.games": ("AtariGame", "CommandGame", "GymnasiumGame", "PythonGame"),
+    "scenario.hunt_settings": ("Hunt",),
+    "scenario.map_settings": ("Map",),
+    "scenario.model": ("Goal",),
+    "scenario.script": ("ActionStyle", "ScriptLine"),
+    "study.stored": ("Study",),
+}
+
+__all__ = [
+    "ActionStyle", "AtariGame", "Choices", "CommandGame", "Finding", "GameUnusable", "Goal",
+    "GymnasiumGame", "Hunt", "InvalidSetup", "Map", "Move", "PythonGame", "Range", "Region", "Rule",
+    "Scenario", "ScriptLine", "Study", "UncheeseError", "UsageError",
+    "load_scenario", "resume", "run_hunt", "run_map",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from uncheese.cli.app import main
+
+main()

@@ -1,0 +1,54 @@
+"""The `uncheese` command."""
+
+import io
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from uncheese.cli.hunt import hunt
+from uncheese.cli.map import map_
+from uncheese.cli.output import say_error
+from uncheese.cli.resume import resume
+from uncheese.errors import UncheeseError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(hunt)
+app.command("map")(map_)
+app.command()(resume)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"uncheese {version('uncheese')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Finds the exploits in a game before its players do."""
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second Ctrl-C must not cut short the saving that the first began."""
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, _interrupt_once)
+    signal.signal(signal.SIGTERM, _interrupt_once)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for consoles that are not UTF-8
+    try:
+        app(prog_name="uncheese")
+    except UncheeseError as error:
+        say_error(str(error))
+        sys.exit(error.exit_status)

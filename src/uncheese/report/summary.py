@@ -1,0 +1,112 @@
+"""A study's answer in sentences: what was found, how sure it is, what was spent, what next."""
+
+from collections import Counter
+
+from uncheese.report import words
+from uncheese.study.stored import Study
+
+_PLURALS = {"crash": "crashes"}
+
+
+def headline(study: Study) -> str:
+    results = study.results
+    kinds = Counter(finding.kind for finding in results.findings)
+    found = [words.count(count, kind, _PLURALS.get(kind, "")) for kind, count in kinds.items()]
+    if results.regions:
+        share = words.percent(sum(region.share for region in results.regions))
+        found.insert(0, f"{words.count(len(results.regions), 'sweet spot')} ({share} of the space)")
+    sought = "sweet spot" if study.brief.verb == "map" else study.scenario.goal.kind
+    has_answer = results.regions or sought in kinds
+    if not found:
+        return f"No {sought} found {spent(study)}."
+    listed = " and ".join(filter(None, [", ".join(found[:-1]), found[-1]]))
+    return f"Found {listed}{'' if has_answer else f', but no {sought},'} {spent(study)}."
+
+
+def spent(study: Study) -> str:
+    status = study.status
+    runs, steps = words.count(status.runs, "run"), words.count(status.steps, "step")
+    return f"in {runs} ({steps}, {words.duration(status.seconds)})"
+
+
+def question(study: Study) -> str:
+    scenario = study.scenario
+    goal, settings = scenario.goal, scenario.map
+    if study.brief.verb == "map" and settings.metric:
+        return (
+            f"Where is the mean of `{settings.metric}` {settings.direction} {settings.threshold:g}?"
+        )
+    if study.brief.verb == "map":
+        side = "more" if settings.direction == "above" else "less"
+        threshold = words.percent(settings.threshold)
+        return f"Where is `{goal.when}` met in {side} than {threshold} of runs?"
+    if goal.kind == "bug":
+        return f"Can `{goal.when}` happen at all?"
+    return (
+        f"Can `{goal.when}` be met in more than {words.percent(scenario.hunt.reliability)} of runs?"
+    )
+
+
+def what_was_tried(study: Study) -> list[str]:
+    """Above all for a study that found nothing."""
+    scenario, tally, results = study.scenario, study.status.tally, study.results
+    if study.brief.verb == "hunt":
+        actions = f" from {len(study.info.actions)}" if study.info.actions else ""
+        varied = f", varying {', '.join(scenario.hunt_space)}" if scenario.hunt_space else ""
+        what = f"sequences of up to {words.count(scenario.hunt.length, 'action')}{actions}{varied}"
+    else:
+        what = f"setups over {', '.join(scenario.space)}"
+    lines = [f"It tried {what}. The goal was met in {tally.successes:,} of {tally.runs:,} runs."]
+    if results.nearest and not tally.successes:
+        nearest = results.nearest
+        lines.append(
+            f"The nearest it came: the hint went from {nearest.at_start:.4g} to "
+            f"{nearest.hint:.4g} after {words.actions(nearest.actions)}."
+        )
+    elif study.brief.verb == "hunt" and not tally.successes:
+        lines.append("A `near` hint under [goal] would guide it, and show how near it comes.")
+    return lines
+
+
+def map_insights(study: Study) -> list[str]:
+    results, lines = study.results, []
+    if results.importance:
+        ranked = (
+            f"{name} ({words.percent(weight)})" for name, weight in results.importance.items()
+        )
+        lines.append(f"What matters, the most first: {', '.join(ranked)}.")
+    if results.too_small:
+        spots = words.count(len(results.too_small), "spot")
+        lines.append(f"Set aside as too small for a player to hit: {spots}.")
+    if results.unseen_share is not None:
+        share = words.percent(results.unseen_share)
+        lines.append(f"A clear sweet spot larger than {share} of the space would have been seen.")
+    return lines
+
+
+def caveats(study: Study) -> list[str]:
+    tally = study.status.tally
+    lines = [*study.status.remarks, *study.results.notes]
+    if study.info.noise:
+        lines.append(f"Rates were measured under {study.info.noise}.")
+    if study.brief.verb == "hunt" and study.scenario.hunt.evidence == "80-of-100":
+        lines.append("These findings passed the paper's 80-of-100 rule, which luck can pass too.")
+    if tally.invalid:
+        lines.append(
+            f"{words.count(tally.invalid, 'run')} had an invalid start, and are in no rate."
+        )
+    if tally.faults:
+        lines.append(f"{words.count(tally.faults, 'run')} faulted, and met no goal.")
+    if tally.skipped and study.brief.verb == "map":
+        lines.append(f"{words.count(tally.skipped, 'scripted action')} were skipped as not legal.")
+    return lines
+
+
+def how_to_go_on(study: Study) -> str:
+    if study.status.state == "running":
+        return "It is still running."
+    if study.status.state != "finished":
+        return f"It was stopped early. To go on: {words.command('resume', study.folder)}"
+    if len(study.findings) >= (study.brief.max_findings or len(study.findings) + 1):
+        return "It stopped at the number of findings asked for."
+    return f"To search for longer: {words.command('resume', study.folder, '--time', '10m')}"

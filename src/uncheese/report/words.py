@@ -1,0 +1,136 @@
+"""Findings and budgets in plain words, the same in every kind of report."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Sequence
+from typing import Any
+
+from uncheese.results import Finding, Leeway, Rate, Region
+from uncheese.runs import Move, Values
+
+LONGEST_FOLD = 16
+
+# Control characters, and those that reverse the direction of what follows.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """So that a game's text cannot drive the terminal."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.expandtabs(4))
+
+
+def command(*words: object) -> str:
+    """As the reader's shell needs it."""
+    parts = ["uncheese", *map(str, words)]
+    return subprocess.list2cmdline(parts) if os.name == "nt" else shlex.join(parts)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% unless it is."""
+    digits = next((d for d in range(4) if 0 < round(share * 100, d) < 100), 0)
+    return f"{share:.{digits + (0 < share < 0.095)}%}"
+
+
+def value(number: Any) -> str:
+    if isinstance(number, float):
+        return f"{number + 0:.10g}"
+    return number if isinstance(number, str) else json.dumps(number, ensure_ascii=False)
+
+
+def values(table: Values) -> str:
+    return ", ".join(f"{name}={value(each)}" for name, each in table.items())
+
+
+def move(played: Move) -> str:
+    name = f"legal[{played.index}]" if played.action is None else played.action
+    args = f"({values(played.args)})" if played.args else ""
+    return name + args + (f" for {played.hold}" if played.hold != 1 else "")
+
+
+def actions(moves: Sequence[Move]) -> str:
+    """With repeats folded: `(BUY_ORE, BUY_WOOD, CRAFT, SELL) x 4`."""
+    parts, start = [], 0
+    while start < len(moves):
+        size, repeats = _best_fold(moves, start)
+        text = actions(moves[start : start + size]) if size > 1 else move(moves[start])
+        parts.append(text if repeats == 1 else f"{f'({text})' if size > 1 else text} x {repeats}")
+        start += size * repeats
+    return ", ".join(parts) or "no action at all"
+
+
+def rate(measured: Finding | Region | Rate) -> str:
+    low, high = measured.interval
+    if isinstance(measured, Region) and measured.mean is not None:
+        text = f"a mean of {measured.mean:.4g} in {measured.trials:,} runs"
+        text += f" (95% interval {low:.4g} to {high:.4g})"
+    elif isinstance(measured, Finding) and measured.same_on_every_seed and measured.successes:
+        text = f"played the same on each of the {measured.trials:,} seeds tried"
+    elif not measured.trials:
+        text = "not measured on other seeds"
+    else:
+        text = f"{measured.successes:,} of {count(measured.trials, 'run')}"
+        text += f" (95% interval {percent(low)} to {percent(high)})"
+    if not isinstance(measured, Rate) and measured.faults:
+        text += f"; {measured.faults:,} of the runs crashed or hung"
+    return text
+
+
+def leeway(room: Leeway, moves: Sequence[Move]) -> list[str]:
+    lines = []
+    for each in room.rooms:
+        owner = (
+            ""
+            if each.action is None
+            else f" of action {each.action + 1}, {moves[each.action].action},"
+        )
+        options = map(value, each.bounds or each.choices or ())
+        works = f"from {' to '.join(options)}" if each.bounds else f"with {', '.join(options)}"
+        lines.append(f"{each.name}{owner} works {works}")
+    for when, measured in (("early", room.early), ("late", room.late)):
+        if measured:
+            lines.append(f"with one input a step {when}: {rate(measured)}")
+    return lines
+
+
+def details(finding: Finding) -> list[str]:
+    """All that there is to say of it besides its actions and its log."""
+    args = {name for each in finding.actions[:1] for name in each.args}
+    varied = {name: each for name, each in finding.parameters.items() if name not in args}
+    lines = [f"with {values(varied)}"] if varied else []
+    lines += [finding.fault.message] if finding.fault else []
+    if finding.kind == "exploit":
+        lines.append(rate(finding))
+    else:
+        again = "and again when replayed" if finding.recurs else "but it did not come back"
+        lines.append(f"on seed {finding.seed}, {again}")
+        lines += [f"on other seeds: {rate(finding)}"] if finding.trials else []
+    if finding.skipped:
+        lines.append(f"{count(finding.skipped, 'action')} in those runs skipped as not legal")
+    if finding.copies:
+        lines.append(f"{count(finding.copies, 'near copy', 'near copies')} seen")
+    return lines + (leeway(finding.leeway, finding.actions) if finding.leeway else [])
+
+
+def _best_fold(moves: Sequence[Move], start: int) -> tuple[int, int]:
+    """The chunk size and count that cover the most moves from here."""
+    best = (1, 1)
+    for size in range(1, min(LONGEST_FOLD, (len(moves) - start) // 2) + 1):
+        chunk, repeats = moves[start : start + size], 1
+        while moves[start + size * repeats : start + size * (repeats + 1)] == chunk:
+            repeats += 1
+        if repeats > 1 and size * repeats > best[0] * best[1]:
+            best = (size, repeats)
+    return best

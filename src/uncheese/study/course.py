@@ -1,0 +1,107 @@
+"""The course of a study as a function of its entries, so that replaying them restores it exactly.
+
+An entry is an outcome, a reading of the clock, or more budget.
+"""
+
+import hashlib
+import pickle
+import sys
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+from uncheese.runs import Outcome, Run
+from uncheese.search.budget import Budget, Limits
+from uncheese.search.protocol import Search
+from uncheese.search.scheduler import Scheduler
+from uncheese.study.records import Tally
+
+# Counted in runs and steps, not seconds, since coming to rest changes what the search asks for.
+CHECKPOINT_RUNS = 20_000
+CHECKPOINT_STEPS = 500_000
+
+
+@dataclass(frozen=True)
+class Told:
+    run_digest: int
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class Tick:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Extension:
+    limits: Limits
+    seconds: float
+
+
+Entry = Told | Tick | Extension
+
+
+class Diverged(Exception):
+    """The search no longer asks for the runs that the journal answers."""
+
+
+class Course:
+    def __init__(self, search: Search, budget: Budget, in_flight: int, tally: Tally) -> None:
+        self.search, self.budget, self.tally, self._in_flight = search, budget, tally, in_flight
+        self.scheduler = Scheduler(search, budget, in_flight)
+        self._checkpointed_at = (budget.runs, budget.steps)
+
+    @classmethod
+    def from_checkpoint(cls, state: bytes) -> Self:
+        return cls(*pickle.loads(state))
+
+    def checkpoint(self) -> bytes:
+        return pickle.dumps((self.search, self.budget, self._in_flight, self.tally))
+
+    def apply(self, entry: Entry, save_checkpoint: Callable[[bytes], None]) -> list[Run]:
+        """Returns the runs to start."""
+        scheduler, budget = self.scheduler, self.budget
+        match entry:
+            case Told(digest, outcome):
+                run = scheduler.oldest
+                if run is None or run_digest(run) != digest:
+                    raise Diverged
+                if not run.aside:
+                    self.tally.add(outcome)
+                scheduler.tell(outcome)
+            case Tick(seconds):
+                budget.tick(seconds)
+            case Extension(limits, seconds):
+                budget.limits = limits
+                budget.tick(seconds)
+
+        runs, steps = self._checkpointed_at
+        is_due = budget.runs >= runs + CHECKPOINT_RUNS or budget.steps >= steps + CHECKPOINT_STEPS
+        if is_due and scheduler.at_rest:
+            save_checkpoint(self.checkpoint())
+            self._checkpointed_at, is_due = (budget.runs, budget.steps), False
+        scheduler.draining = is_due
+        return scheduler.ask()
+
+
+def run_digest(run: Run) -> int:
+    inputs = run.inputs
+    moves = [(move.action, move.index, move.hold, move.args) for move in inputs.actions]
+    return zlib.crc32(ascii((run.seed, inputs.parameters, moves)).encode())
+
+
+@cache
+def code_fingerprint() -> str:
+    """A checkpoint is only good for the very code that wrote it."""
+    package = Path(__file__).parent.parent
+    parts = ("evidence", "hunt", "map", "scenario", "search")
+    files = [file for part in parts for file in sorted((package / part).rglob("*.py"))]
+    files += [package / "runs.py", package / "results.py", Path(__file__)]
+    digest = hashlib.sha256(f"{sys.version_info[:2]} {version('numpy')}".encode())
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()

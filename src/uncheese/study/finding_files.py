@@ -1,0 +1,203 @@
+"""One short JSON file for each finding and region, made to be kept in the game's repository."""
+
+import json
+import os
+import re
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+from pydantic_core import from_json, to_json
+
+from uncheese.errors import UsageError, did_you_mean, writing_to
+from uncheese.results import Finding, Region, Results
+from uncheese.runs import Inputs
+from uncheese.scenario import Scenario, load_scenario
+from uncheese.scenario.file import explain, read_text, scenario_from
+from uncheese.scenario.parameters import fill, parameters_in
+from uncheese.study.records import Brief, Verb
+
+FORMAT = 1
+FINDINGS_FOLDER = "findings"
+MAX_FILE_BYTES = 20_000_000
+MARKS = ("accepted", "required")
+
+_OUR_NAMES = re.compile(r"(exploit|bug|crash|hang|region)-[0-9a-f]{8}\.json")
+
+
+@dataclass(frozen=True)
+class FindingFile:
+    path: Path
+    subject: Finding | Region
+    verb: Verb
+    mark: Literal["accepted", "required"] | None
+    scenario_path: str  # of its folder, for a scenario that was built in Python
+    scenario_table: dict[str, Any] | None
+
+    def load_scenario(self) -> Scenario:
+        """Today's, found from the nearest folder above the file, or above here, that has it."""
+        starts = (self.path.resolve().parent, Path.cwd())
+        for folder in (above for start in starts for above in (start, *start.parents)):
+            place = folder / self.scenario_path
+            if self.scenario_table is None and place.is_file():
+                return load_scenario(place).asking(self.verb)
+            if self.scenario_table and place.is_dir() and _holds_code(place, self.scenario_table):
+                table = scenario_from(self.scenario_table, str(self.path))
+                return table.located(place.resolve()).asking(self.verb)
+        raise UsageError(
+            f"{self.path}: its scenario {self.scenario_path!r} is in no folder above the file or "
+            'above the current one. If it has moved, correct "scenario" in the file.'
+        )
+
+    def inputs(self, scenario: Scenario) -> Inputs:
+        """The finding's parameters and actions, with today's constants."""
+        finding = self.subject
+        if not isinstance(finding, Finding):
+            raise UsageError(f"{self.path} is a region, which has no one list of actions.")
+        for name, _ in parameters_in(scenario.setup):
+            if name not in finding.parameters:
+                raise UsageError(
+                    f"{self.path} has no value for the scenario's parameter {name!r}. "
+                    'Add one under "parameters".'
+                )
+        setup = fill(scenario.setup, finding.parameters)
+        return Inputs(setup, tuple(finding.actions), finding.parameters)
+
+
+def file_name(subject: Finding | Region) -> str:
+    """From what it is, so that files of several studies can share a folder."""
+    is_finding = isinstance(subject, Finding)
+    identity = {"kind", "setup", "actions"} if is_finding else {"rules"}
+    if isinstance(subject, Finding) and subject.fault:
+        identity.add("seed")
+    kind = subject.kind if isinstance(subject, Finding) else "region"
+    return f"{kind}-{zlib.crc32(to_json(subject, include=identity)):08x}.json"
+
+
+def as_document(subject: Finding | Region) -> dict[str, Any]:
+    """Its fields as `--json` and its file give them."""
+    always = subject.model_dump(mode="json", include={"setup", "rules"} & vars(subject).keys())
+    document = subject.model_dump(mode="json", exclude_defaults=True, exclude={"recordings"})
+    merged = document | always
+    return {name: merged[name] for name in vars(subject) if name in merged}
+
+
+def write_finding_files(study: Path, brief: Brief, results: Results) -> None:
+    """A file that the user has marked keeps its mark, and stays even if a better one is found."""
+    folder = study / FINDINGS_FOLDER
+    subjects: list[Finding | Region] = [*results.findings, *results.regions]
+    by_name = {file_name(subject): subject for subject in subjects}
+    with writing_to(folder):
+        folder.mkdir(exist_ok=True)
+        for name, subject in by_name.items():
+            draft = folder / f".{name}.part"
+            text = _as_text(_file_document(subject, study, brief, _mark_of(folder / name)))
+            draft.write_text(text, encoding="utf-8", newline="\n")
+            draft.replace(folder / name)
+        for path in folder.iterdir():
+            if _OUR_NAMES.fullmatch(path.name) and path.name not in by_name and not _mark_of(path):
+                path.unlink()
+
+
+def read_finding_file(path: Path) -> FindingFile:
+    document = read_json(path, "finding file")
+    if not isinstance(document, dict) or "format" not in document:
+        raise UsageError(f'{path} is not a finding file: it has no "format".')
+    if (version := document.pop("format")) != FORMAT:
+        raise UsageError(
+            f"{path} has finding format {version!r}, and this uncheese reads format {FORMAT}. "
+            "Upgrade uncheese."
+        )
+    mark, verb = document.pop("mark", None) or None, document.pop("from", "hunt")
+    scenario, table = document.pop("scenario", None), document.pop("scenario_table", None)
+    if mark is not None and mark not in MARKS:
+        raise UsageError(f"{path}: there is no mark {mark!r}. {did_you_mean(str(mark), MARKS)}")
+    if not isinstance(scenario, str) or verb not in ("hunt", "map"):
+        raise UsageError(f'{path}: "scenario" must be a path, and "from" "hunt" or "map".')
+    kind: type[Finding | Region] = Finding
+    if document.get("kind") == "region":
+        kind = Region
+        del document["kind"]
+    try:
+        subject = kind.model_validate(document)
+    except ValidationError as error:
+        raise UsageError(f"{path}: {explain(error)}") from None
+    return FindingFile(path, subject, verb, mark, scenario.replace("\\", "/"), table)
+
+
+def finding_paths(path: Path) -> list[Path]:
+    """The file itself, a study's findings, or the JSON files at any depth of a folder."""
+    if not path.is_dir():
+        return [path]
+    files = path.rglob("*.json")
+    return sorted(file for file in files if file.is_file() and not file.name.startswith("."))
+
+
+def read_json(path: Path, what: str) -> Any:
+    try:
+        return from_json(read_text(path, what, MAX_FILE_BYTES))
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid JSON: {error}.") from None
+
+
+def _file_document(
+    subject: Finding | Region, study: Path, brief: Brief, mark: str | None
+) -> dict[str, Any]:
+    document = {
+        "format": FORMAT,
+        "kind": "region",
+        "mark": mark,
+        "from": brief.verb,
+        "scenario": _portable_path(brief.folder / (brief.file or ""), study.resolve()),
+        **({} if brief.file else {"scenario_table": _portable_table(brief)}),
+        **as_document(subject),
+    }
+    if isinstance(subject, Finding) and not subject.recurs:  # the only trace that it ever happened
+        document |= subject.model_dump(mode="json", include={"recordings"}, exclude_defaults=True)
+    return document
+
+
+def _portable_path(scenario: Path, study: Path) -> str:
+    """From the top of its repository; outside one, from the folder it shares with the study."""
+    for folder in (scenario, *scenario.parents):
+        if (folder / ".git").exists():
+            return scenario.relative_to(folder).as_posix()
+    shared = next((each for each in (scenario, *scenario.parents) if each in study.parents), None)
+    if shared is None or shared == shared.parent:
+        return scenario.as_posix()
+    return scenario.relative_to(shared).as_posix()
+
+
+def _portable_table(brief: Brief) -> Any:
+    """Code in a script is named by its full path, which a clone does not share."""
+    prefix = json.dumps(f"{brief.folder}{os.sep}").removesuffix('"')
+    return json.loads(json.dumps(brief.scenario).replace(prefix, '"'))
+
+
+def _holds_code(folder: Path, table: dict[str, Any]) -> bool:
+    files = re.findall(r'"([^"]+\.py):[\w.]+"', json.dumps(table, ensure_ascii=False))
+    return all((folder / file).is_file() for file in files)
+
+
+def _as_text(document: dict[str, Any]) -> str:
+    """A key a line, and an action or rule a line, which keeps diffs small."""
+
+    def compact(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    lines = []
+    for key, value in document.items():
+        text = compact(value)
+        if key in ("actions", "rules") and value:
+            text = "[\n" + ",\n".join(f"    {compact(item)}" for item in value) + "\n  ]"
+        lines.append(f'  "{key}": {text}')
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _mark_of(path: Path) -> str | None:
+    with suppress(UsageError):
+        return read_finding_file(path).mark if path.exists() else None
+    return None

@@ -1,0 +1,191 @@
+"""The cheap checks before a search: do the names exist, does the game run, does a seed repeat?"""
+
+import random
+from dataclasses import dataclass, field, replace
+
+from uncheese.errors import GameUnusable, UsageError, did_you_mean
+from uncheese.hunt.repertoire import Repertoire
+from uncheese.runner.observer import visible_names
+from uncheese.runner.pool import Runner
+from uncheese.runner.worker import describe_fault
+from uncheese.runs import Ending, GameInfo, Outcome, Recording, Run, Values
+from uncheese.scenario import Scenario
+from uncheese.scenario.expressions import ExpressionError, expression
+from uncheese.search.budget import Budget
+from uncheese.search.seeds import Lane, Seeds
+from uncheese.study.records import Brief, Probe
+
+CLEAN_RUNS = 3
+MOST_RUNS = 16
+HANG_WEIGHT = 4  # a hang is dear, so fewer of them are waited for
+
+
+@dataclass
+class Opening:
+    info: GameInfo
+    probes: list[Probe] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def check_question(scenario: Scenario, verb: str) -> None:
+    """What can be told without the game."""
+    if verb == "hunt" and not scenario.hunt.length and not scenario.opening:
+        raise UsageError("hunt.length: a hunt of no actions needs an [opening]. Add one.")
+    if verb == "map" and not scenario.script_lines:
+        raise UsageError(
+            'map.script: the map has nothing to play. Add one under [map]: script = ["SHOOT"].'
+        )
+    if verb == "map" and not scenario.space:
+        raise UsageError(
+            "The map has nothing to vary. Add a parameter under [setup] or [parameters], "
+            "such as x = { min = 0, max = 10 }."
+        )
+
+
+def check_action_names(scenario: Scenario, info: GameInfo) -> None:
+    places = {line.action: "map.script" for line in scenario.script_lines}
+    places |= {line.action: "opening.action" for line in scenario.opening_lines}
+    places |= {name: f"actions.{name}" for name in scenario.actions}
+    for name, place in places.items():
+        require_action(name, info, place)
+
+
+def require_action(name: str | None, info: GameInfo, place: object) -> None:
+    if name is not None and info.actions is not None and name not in info.actions:
+        remedy = did_you_mean(name, info.actions)
+        raise UsageError(f"{place}: the game has no action {name!r}. {remedy}")
+
+
+def check_state_names(scenario: Scenario, recordings: list[Recording]) -> None:
+    """A name that no run showed is an error, even where `and` or `or` skipped over it."""
+    tables = [names for recording in recordings for names in _tables(scenario, recording)]
+    for place, found in scenario.state_expressions().items():
+        if problem := found.missing_from(tables):
+            raise UsageError(f"{place}: in the game's state and the parameters, {problem}")
+
+
+def check_opening(scenario: Scenario, brief: Brief, runner: Runner, budget: Budget) -> Opening:
+    """Plays a few runs, within the budget."""
+    info = runner.start().result()
+    check_action_names(scenario, info)
+    for inputs in [*brief.starts, *filter(None, [brief.after])]:
+        for move in inputs.actions:
+            require_action(move.action, info, "the inputs to start from")
+
+    trial = _Trial(scenario, brief, info, runner, budget)
+    clean = trial.find_clean_runs()
+    opening = Opening(trial.check_repeats(*clean[0]) if clean else info)
+    opening.probes = [Probe(inputs=r.inputs, seed=r.seed, digest=o.digest) for r, o in trial.probes]
+    recordings = [outcome.recording for _, outcome in clean if outcome.recording]
+    if recordings and all(_holds_at_reset(scenario, recording) for recording in recordings):
+        opening.remarks.append("The goal already holds at the reset. Is `when` what you meant?")
+    if opening.info.leaks:
+        opening.remarks.append(
+            "The game's reset leaks: a run played differently after other runs than in a new "
+            "process. `uncheese doctor` names the field."
+        )
+    if not opening.info.repeatable:
+        opening.remarks.append("The game is unrepeatable: one seed can play in different ways.")
+    return opening
+
+
+class _Trial:
+    def __init__(
+        self, scenario: Scenario, brief: Brief, info: GameInfo, runner: Runner, budget: Budget
+    ) -> None:
+        self._scenario, self._info, self._runner, self._budget = scenario, info, runner, budget
+        self._rng = random.Random(f"opening {brief.seed}")
+        self._seeds = Seeds(brief.seed, Lane.OPENING_CHECKS)
+        self._repertoire = Repertoire(scenario, info, brief.after) if brief.verb == "hunt" else None
+        self._attached = brief.attached
+        self.probes: list[tuple[Run, Outcome]] = []
+
+    def find_clean_runs(self) -> list[tuple[Run, Outcome]]:
+        played: list[tuple[Run, Outcome]] = []
+        patience = MOST_RUNS
+        while patience > 0 and len(self.probes) < CLEAN_RUNS:
+            run = self._random_run()
+            outcome = self._play(run)
+            if outcome is None:
+                break
+            played.append((run, outcome))
+            patience -= HANG_WEIGHT if outcome.ending is Ending.HANG else 1
+            if not outcome.faulted and not outcome.invalid:
+                self.probes.append((run, outcome))
+
+        outcomes = [outcome for _, outcome in played]
+        check_state_names(self._scenario, [each.recording for each in outcomes if each.recording])
+        if patience <= 0 and all(outcome.faulted for outcome in outcomes):
+            raise unusable(outcomes[-1], f"Each of the first {len(outcomes)} runs")
+        return self.probes
+
+    def check_repeats(self, run: Run, first: Outcome) -> GameInfo:
+        """Plays the run again in the used process, and if it differs, twice in new ones."""
+        run = replace(run, record=False)
+        again = self._play(run)
+        if again is None or again.digest == first.digest:
+            return self._info
+        anew = [] if self._attached else [self._play(replace(run, fresh=True)) for _ in range(3)]
+        digests = {outcome.digest for outcome in anew if outcome}
+        self.probes = []
+        if len(digests) == 1:
+            return replace(self._info, leaks=True)
+        return replace(self._info, repeatable=False)
+
+    def _random_run(self) -> Run:
+        if self._repertoire:
+            run = self._repertoire.random_run(self._rng, self._seeds.draw())
+        else:
+            run = Run(self._scenario.scripted(self._random_point()), self._seeds.draw())
+        return replace(run, record=True, aside=True)
+
+    def _random_point(self) -> Values:
+        scenario = self._scenario
+        for _ in range(100_000):
+            values = {name: each.at(self._rng.random()) for name, each in scenario.space.items()}
+            if not _is_excluded(scenario, values):
+                return values
+        raise UsageError("map.exclude: it holds for every setup tried. Is it the wrong way round?")
+
+    def _play(self, run: Run) -> Outcome | None:
+        if not self._budget.allows(1, run.most_steps):
+            return None
+        outcome = self._runner.submit(run).result()
+        self._budget.runs += 1
+        self._budget.steps += outcome.steps
+        return outcome
+
+
+def unusable(outcome: Outcome, which_runs: str) -> UsageError | GameUnusable:
+    assert outcome.fault
+    if outcome.ending is Ending.UNREADABLE:
+        return UsageError(outcome.fault.message)
+    return GameUnusable(describe_fault(f"{which_runs} faulted. In the last", outcome.fault))
+
+
+def _is_excluded(scenario: Scenario, values: Values) -> bool:
+    if scenario.map.exclude is None:
+        return False
+    names = scenario.names(values)
+    try:
+        for name, text in scenario.map.features.items():
+            names[name] = expression(text)(names)
+        return bool(expression(scenario.map.exclude)(names))
+    except ExpressionError as error:
+        raise UsageError(f"map.exclude: {error}") from None
+
+
+def _tables(scenario: Scenario, recording: Recording) -> list[Values]:
+    fixed = scenario.names(recording.inputs.parameters)
+    states = [moment.state for moment in recording.moments]
+    return [visible_names(fixed, state, state, states[0], 0) for state in states]
+
+
+def _holds_at_reset(scenario: Scenario, recording: Recording) -> bool:
+    goal = scenario.state_expressions().get("goal.when")
+    if goal is None or scenario.goal.from_step or scenario.map.metric:
+        return False
+    try:
+        return bool(goal(_tables(scenario, recording)[0]))
+    except ExpressionError:
+        return False

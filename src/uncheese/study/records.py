@@ -1,0 +1,85 @@
+"""What a study keeps besides its results: what was asked, and how far it has come."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from uncheese.results import Data, Finding
+from uncheese.runs import Inputs, Outcome
+from uncheese.scenario import Scenario
+from uncheese.scenario.file import scenario_from
+from uncheese.search.budget import Limits
+
+Verb = Literal["hunt", "map"]
+
+
+class Brief(Data):
+    """Fixed when the study is made. With the outcomes, it decides all that the search does."""
+
+    verb: Verb
+    method: str
+    seed: int
+    in_flight: int
+    scenario: dict[str, Any]
+    folder: Path  # the scenario's
+    file: str | None  # its name there, unless it was built in Python
+    attached: bool = False
+    max_findings: int | None = None
+    starts: list[Inputs] = []
+    after: Inputs | None = None
+    accepted: list[Finding] = []
+
+    def load_scenario(self) -> Scenario:
+        file = self.folder / self.file if self.file else None
+        return scenario_from(self.scenario, "the study's scenario").located(self.folder, file)
+
+
+class Tally(Data):
+    """Counts over the search's own runs."""
+
+    runs: int = 0
+    successes: int = 0
+    invalid: int = 0
+    faults: int = 0
+    skipped: int = 0
+
+    def add(self, outcome: Outcome) -> None:
+        self.runs += 1
+        if outcome.success:
+            self.successes += 1
+        elif outcome.invalid:
+            self.invalid += 1
+        elif outcome.faulted:
+            self.faults += 1
+        if outcome.skipped:
+            self.skipped += len(outcome.skipped)
+
+
+class Status(Data):
+    # A study that was killed is still "running" here, but nobody holds its lock.
+    state: Literal["running", "finished", "interrupted", "failed"] = "running"
+    limits: Limits
+    runs: int = 0
+    steps: int = 0
+    seconds: float = 0.0
+    tally: Tally = Tally()
+    remarks: list[str] = []  # from the opening checks
+
+
+class Milestone(Data):
+    """A point on the curve of progress against budget."""
+
+    runs: int
+    steps: int
+    seconds: float
+    successes: int
+    claims: int  # findings and regions
+    share: float  # of the space, in regions
+    nearest: float | None  # the lowest hint
+
+
+class Probe(Data):
+    """A run that can show later whether the game still plays the same."""
+
+    inputs: Inputs
+    seed: int
+    digest: int

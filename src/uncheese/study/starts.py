@@ -1,0 +1,70 @@
+"""What a user hands to a hunt: inputs to start from, and findings that are accepted."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from uncheese.errors import UsageError
+from uncheese.results import Finding
+from uncheese.runs import Inputs, Move
+from uncheese.scenario import Scenario
+from uncheese.scenario.file import explain, read_text
+from uncheese.scenario.parameters import flatten
+from uncheese.study.finding_files import MAX_FILE_BYTES, finding_paths, read_finding_file, read_json
+
+_REPEATED = re.compile(r"(.+?)\s+[x*]\s*(\d{1,4})")
+
+
+def read_inputs(path: Path, scenario: Scenario) -> Inputs:
+    """A finding file, a JSON list of actions, or action names parted by lines or commas."""
+    text = read_text(path, "list of actions", MAX_FILE_BYTES)
+    if not text.lstrip().startswith(("{", "[")):
+        document: Any = _names_in(text)
+    else:
+        document = read_json(path, "list of actions")
+    if isinstance(document, dict) and "format" in document:
+        return read_finding_file(path).inputs(scenario)
+    if isinstance(document, list):
+        document = {"actions": document}
+    if isinstance(document.get("actions"), list):
+        document["actions"] = [
+            {"action": move} if isinstance(move, str) else move for move in document["actions"]
+        ]
+    try:
+        inputs = TypeAdapter(Inputs).validate_python(document)
+    except ValidationError as error:
+        raise UsageError(f"{path}: {explain(error)}") from None
+    if not inputs.actions:
+        raise UsageError(f"{path} lists no actions. Write one a line.")
+    parameters = flatten(scenario.setup, inputs.setup) | inputs.parameters
+    return Inputs(inputs.setup, inputs.actions, parameters)
+
+
+def as_inputs(actions: list[str | Move]) -> Inputs:
+    return Inputs(actions=tuple(Move(each) if isinstance(each, str) else each for each in actions))
+
+
+def accepted_findings(scenario: Scenario) -> list[Finding]:
+    """Those under `hunt.known` that are marked as accepted and belong to this scenario."""
+    accepted = []
+    for name in scenario.hunt.known:
+        place = scenario.folder / name
+        if not place.exists() and "known" in scenario.hunt.model_fields_set:
+            raise UsageError(f"hunt.known: there is no {place}. Correct the path.")
+        for path in finding_paths(place) if place.exists() else ():
+            file = read_finding_file(path)
+            is_ours = scenario.file is None or Path(file.scenario_path).name == scenario.file.name
+            if file.mark == "accepted" and is_ours and isinstance(file.subject, Finding):
+                accepted.append(file.subject)
+    return accepted
+
+
+def _names_in(text: str) -> list[str]:
+    names: list[str] = []
+    for line in text.splitlines():
+        for entry in filter(None, map(str.strip, re.split("[,;\t]", line.partition("#")[0]))):
+            repeated = _REPEATED.fullmatch(entry)
+            names += [repeated[1]] * int(repeated[2]) if repeated else [entry]
+    return names

@@ -1,0 +1,161 @@
+"""A study's SQLite file. One process writes it, and any number may read it meanwhile.
+
+`records`, `runs` and `milestones` are plain data that every later release must read. `journal`
+and `checkpoint` hold the search's inner state, and only the code that wrote them reads them.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
+
+from uncheese.errors import UsageError, writing_to
+from uncheese.runs import Ending, Values
+from uncheese.study.records import Milestone
+
+T = TypeVar("T")
+
+FORMAT = 1
+STORE_NAME = "study.sqlite"
+
+_SCHEMA = f"""
+CREATE TABLE records (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY, seed INTEGER NOT NULL, ending TEXT NOT NULL,
+    steps INTEGER NOT NULL, metric REAL, parameters TEXT NOT NULL
+);
+CREATE TABLE milestones (runs INTEGER PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE journal (position INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+CREATE TABLE checkpoint (code TEXT NOT NULL, state BLOB NOT NULL);
+PRAGMA user_version = {FORMAT};
+"""
+
+
+class Sample(NamedTuple):
+    number: int
+    seed: int
+    ending: Ending
+    steps: int
+    metric: float | None
+    parameters: Values
+
+
+class Store:
+    def __init__(self, folder: Path, *, writable: bool = False) -> None:
+        self._file, self._writable = folder / STORE_NAME, writable
+        if not self._file.is_file():
+            raise UsageError(f"{folder} is not a study: it has no {STORE_NAME}. Check the path.")
+        with self._reading():
+            self._db = sqlite3.connect(self._file, timeout=30)
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version != FORMAT:
+            self._db.close()
+            raise UsageError(
+                f"{folder} has study format {version}, and this uncheese reads format {FORMAT}. "
+                "Upgrade uncheese."
+            )
+        if writable:
+            with self.transaction():
+                self._db.execute("PRAGMA journal_mode = WAL")
+                self._db.execute("PRAGMA synchronous = NORMAL")
+
+    @classmethod
+    def create(cls, folder: Path, **records: object) -> None:
+        """The file appears whole or not at all."""
+        draft = folder / f".{STORE_NAME}"
+        with writing_to(folder, sqlite3.OperationalError):
+            draft.unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft)) as db, db:
+                db.execute("PRAGMA journal_mode = OFF")
+                db.executescript(_SCHEMA)
+                db.executemany("INSERT INTO records VALUES (?, ?)", _as_rows(records))
+            draft.replace(folder / STORE_NAME)
+
+    @staticmethod
+    def delete(folder: Path) -> None:
+        for file in folder.glob(f"{STORE_NAME}*"):
+            file.unlink()
+
+    def close(self) -> None:
+        if self._writable:
+            with suppress(sqlite3.Error):  # back to one file, unless a reader has it open
+                self._db.execute("PRAGMA busy_timeout = 0")
+                self._db.execute("PRAGMA journal_mode = DELETE")
+        self._db.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with writing_to(self._file.parent, sqlite3.OperationalError), self._db:
+            yield
+
+    def put(self, **records: object) -> None:
+        self._db.executemany("REPLACE INTO records VALUES (?, ?)", _as_rows(records))
+
+    def get(self, name: str, kind: type[T]) -> T | None:
+        with self._reading():
+            row = self._db.execute("SELECT json FROM records WHERE name = ?", [name]).fetchone()
+            return None if row is None else TypeAdapter(kind).validate_json(row[0])
+
+    def require(self, name: str, kind: type[T]) -> T:
+        record = self.get(name, kind)
+        if record is None:
+            raise UsageError(f"{self._file} is damaged: it has no {name}.")
+        return record
+
+    def add_samples(self, samples: Iterable[Sample]) -> None:
+        rows = ((*sample[:-1], json.dumps(sample.parameters)) for sample in samples)
+        self._db.executemany("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def samples(self, most: int | None = None) -> Iterator[Sample]:
+        """In the order played. With `most`, about that many, spread over the whole study."""
+        with self._reading():
+            (count,) = self._db.execute("SELECT count(*) FROM runs").fetchone()
+            share = min(1.0, most / count) if most and count else 1.0
+            # Scattered by a hash, since every n-th run could fall in step with a search's batches.
+            query = "SELECT * FROM runs WHERE number * 2654435761 % 4294967296 < ? ORDER BY number"
+            for number, seed, ending, *rest, text in self._db.execute(query, [share * 2**32]):
+                yield Sample(number, seed, Ending(ending), rest[0], rest[1], json.loads(text))
+
+    def add_milestones(self, milestones: Iterable[Milestone]) -> None:
+        rows = ((milestone.runs, milestone.model_dump_json()) for milestone in milestones)
+        self._db.executemany("REPLACE INTO milestones VALUES (?, ?)", rows)
+
+    def milestones(self) -> list[Milestone]:
+        with self._reading():
+            rows = self._db.execute("SELECT json FROM milestones ORDER BY runs")
+            return [Milestone.model_validate_json(text) for (text,) in rows]
+
+    def add_to_journal(self, position: int, entries: bytes) -> None:
+        self._db.execute("REPLACE INTO journal VALUES (?, ?)", [position, entries])
+
+    def journal(self) -> list[bytes]:
+        with self._reading():
+            rows = self._db.execute("SELECT entries FROM journal ORDER BY position")
+            return [entries for (entries,) in rows]
+
+    def put_checkpoint(self, code: str, state: bytes) -> None:
+        """It stands for all that the journal held."""
+        self._db.execute("DELETE FROM journal")
+        self._db.execute("DELETE FROM checkpoint")
+        self._db.execute("INSERT INTO checkpoint VALUES (?, ?)", [code, state])
+
+    def checkpoint(self, code: str) -> bytes | None:
+        with self._reading():
+            row = self._db.execute("SELECT state FROM checkpoint WHERE code = ?", [code]).fetchone()
+            return None if row is None else bytes(row[0])
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, ValidationError) as error:
+            raise UsageError(f"Cannot read {self._file}: {error!s:.300}") from None
+
+
+def _as_rows(records: dict[str, object]) -> list[tuple[str, str]]:
+    return [(name, to_json(record).decode()) for name, record in records.items()]
