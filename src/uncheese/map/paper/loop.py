@@ -17,7 +17,7 @@ PAPER_BATCH = 300
 FEWEST_RUNS = 32
 GROWTH = 0.04  # of the runs so far, once that exceeds a batch: or learning's cost is quadratic
 LARGEST_BATCH = 5000
-DOUBT = 4  # runs at the threshold added to a rule's own, which were picked for being lucky
+DOUBT = 20  # runs at the threshold added to a rule's own, which were picked for being lucky
 
 
 class PaperMethod:
