@@ -7,6 +7,7 @@ from uncheese.soccer.pitch import alignment, in_box, on_pitch, share_along, unit
 
 REACH = 0.9  # metres
 BLOCKING_REACH = 0.4  # for a ball that is too fast to stretch for
+FLAT_FOOTED = 0.35  # the share of his reach that a keeper has before he reacts
 TACKLING_REACH = 1.3
 CHASING_RANGE = 2.2
 CHEST_HEIGHT = 1.4
@@ -50,7 +51,10 @@ def move_carried_ball(match: Match, carrier: Player) -> None:
     match.trail.append(Point(carrier.spot + carrier.velocity * TICK))
     for opponent in carrier.team.opponents.players:
         distance = abs(opponent.spot - carrier.spot)
-        if distance > CHASING_RANGE or match.time < opponent.busy_until:
+        ready = match.time >= opponent.busy_until
+        if ready and _may_handle(opponent) and distance < match.settings.keeper_reach:
+            _tackle(match, opponent, carrier, foul_risk=0.1)
+        elif not ready or distance > CHASING_RANGE:
             opponent.chased_for = 0.0
         elif _is_behind(opponent, carrier):
             opponent.chased_for += TICK
@@ -75,14 +79,14 @@ def _meeting(match: Match, player: Player, start: Point, end: Point) -> Point | 
     """Where this player can play a ball that goes from `start` to `end` within a tick."""
     if match.time < player.busy_until:
         return None
-    line = end.spot - start.spot
-    if _may_handle(player):
-        reach, top = match.settings.keeper_reach, HAND_HEIGHT
-    else:
-        reach, top = BLOCKING_REACH if _too_quick(match, line / TICK) else REACH, HEAD_HEIGHT
-    stride = player.velocity * TICK
+    line, stride = end.spot - start.spot, player.velocity * TICK
     share = share_along(start.spot + stride, end.spot, player.spot)  # he moved in this tick too
     point = Point(start.spot + line * share, start.height + (end.height - start.height) * share)
+    if _may_handle(player):
+        diving = match.time - TICK * (1 - share) >= player.team.keeper_reacts_at
+        reach, top = match.settings.keeper_reach * (1 if diving else FLAT_FOOTED), HAND_HEIGHT
+    else:
+        reach, top = BLOCKING_REACH if _too_quick(match, line / TICK) else REACH, HEAD_HEIGHT
     within_reach = abs(point.spot - player.spot + stride * (1 - share)) <= reach
     return point if within_reach and point.height <= top and on_pitch(point.spot) else None
 
@@ -90,8 +94,9 @@ def _meeting(match: Match, player: Player, start: Point, end: Point) -> Point | 
 def _save(match: Match, keeper: Player, velocity: complex) -> None:
     """The harder the ball comes, the likelier he is to push it wide instead of holding it."""
     if match.chance(1.6 - abs(velocity) / TOO_FAST):
+        keeper.spot = match.ball.spot
         match.take(keeper)
-        match.ending = "caught"
+        match.event, match.ending = "save", "caught"
     else:
         wide = 1 if match.ball.spot.real > 0 else -1
         match.deflect(keeper, "save", (wide + keeper.team.forward / 2) * 8 + match.scatter(2), 3.0)
@@ -102,7 +107,7 @@ def _first_touch(match: Match, player: Player, velocity: complex) -> None:
     near_goal = abs(player.spot - team.opponents.goal) < HEADING_RANGE
     slip = match.scatter(0.07 * speed)
     if match.ball.height > CHEST_HEIGHT and near_goal and room(player) < 2.5:
-        kicks.head_at_goal(match, player)
+        kicks.head_at_goal(match, player, speed)
     elif _too_quick(match, velocity):
         match.deflect(player, "block", -velocity * 0.2 + match.scatter(4), 2.0)
     elif in_box(player.spot, team.goal):

@@ -41,8 +41,7 @@ class Soccer:
         return self._state(since=0)
 
     def legal(self) -> list[str]:
-        at_the_flag = self._match.settings.start == "corner" and self._match.ticks == 0
-        return ["CORNER"] if at_the_flag else list(OPEN_PLAY)
+        return ["CORNER"] if self._corner_is_due() else list(OPEN_PLAY)
 
     def step(self, action: str, args: dict[str, Any]) -> dict[str, Any]:
         """Play half a second, and on until a ball that the home team has kicked arrives."""
@@ -58,6 +57,9 @@ class Soccer:
             self._tick(DIRECTIONS.get(action, 0))
         self.done = bool(match.ending)
         return self._state(since)
+
+    def _corner_is_due(self) -> bool:
+        return self._match.settings.start == "corner" and self._match.ticks == 0
 
     def _press_button(self, action: str, args: dict[str, Any]) -> None:
         match, player = self._match, self._controlled
@@ -114,7 +116,7 @@ class Soccer:
         return {
             "scored": match.ending == "goal",
             "penalty": match.ending == "penalty",
-            "has_ball": ours and not match.ending,
+            "has_ball": ours and not match.ending and not self._corner_is_due(),
             "lost_ball": match.ending not in ("", "goal", "penalty")
             or (match.carrier is not None and not ours),
             "dist": round(abs(self._holder.spot - AWAY_GOAL), 1),

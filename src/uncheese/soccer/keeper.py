@@ -5,25 +5,25 @@ from uncheese.soccer.contact import HAND_HEIGHT
 from uncheese.soccer.match import Match, Player
 from uncheese.soccer.pitch import GOAL_HALF_WIDTH, on_pitch, share_along, towards
 
-OFF_LINE = 2.2  # metres that he stands from the middle of his goal
-SHUFFLE = 0.5  # the share of his speed that he has while he faces the ball
+OFF_LINE = 2.0  # metres
 
 
 def keep_goal(match: Match, keeper: Player) -> None:
     team, settings = keeper.team, match.settings
     if match.time < max(team.keeper_reacts_at, keeper.busy_until):
         return
-    seen = match.trail[max(0, match.ticks - round(settings.keeper_reaction / TICK))].spot
-    if match.carrier is None:
-        target = _dive(match, keeper) or _claim(match, keeper)
-    elif match.carrier.team is not team and abs(seen - team.goal) < settings.keeper_range:
-        target = seen
-    else:
-        target = None
+    target = None if match.carrier else _dive(match, keeper) or _claim(match, keeper)
     if target is None:
-        keeper.head_for(towards(team.goal, seen, OFF_LINE), settings.keeper_speed * SHUFFLE)
-    else:
-        keeper.head_for(target, settings.keeper_speed)
+        seen = match.trail[max(0, match.ticks - round(settings.keeper_reaction / TICK))].spot
+        target = _stance(team.goal, seen)
+    keeper.head_for(target, settings.keeper_speed)
+
+
+def _stance(goal: complex, ball: complex) -> complex:
+    """A little off his line, halving the angle that the posts make at the ball."""
+    left, right = abs(ball - goal + GOAL_HALF_WIDTH), abs(ball - goal - GOAL_HALF_WIDTH)
+    on_line = goal + GOAL_HALF_WIDTH * (left - right) / (left + right)
+    return towards(on_line, ball, OFF_LINE)
 
 
 def _dive(match: Match, keeper: Player) -> complex | None:

@@ -9,8 +9,8 @@ from uncheese.soccer.pitch import GOAL_HALF_WIDTH, alignment, share_along, unit
 
 SHOT_SPEED = 25.0  # m/s
 HEADER_SPEED = 17.0
-SHOT_ERROR = 0.035  # radians, for a calm and balanced player
-HEADER_ERROR = 0.11
+SHOT_ERROR = 0.03  # radians, for a calm and balanced player
+HEADER_ERROR = 0.01  # for each m/s of the cross
 PASS_ERROR = 0.03
 CORNER_ERROR = 0.012
 SETTLING_TIME = 0.4  # seconds from first touch until the ball sits right for a shot
@@ -31,12 +31,12 @@ def shoot(match: Match, player: Player) -> None:
     hurry = max(0.0, 1 - (match.time - match.touched_at) / SETTLING_TIME)
     backwards = max(0.0, -alignment(player.velocity, player.team.opponents.goal - player.spot))
     twist = backwards * min(1.0, abs(player.velocity) / 4)
-    error = SHOT_ERROR * (1 + pressure + 1.5 * hurry + 1.5 * twist)
+    error = SHOT_ERROR * (1 + 0.5 * pressure + 4 * hurry + 1.5 * twist)
     _strike(match, player, "shot", SHOT_SPEED, error)
 
 
-def head_at_goal(match: Match, player: Player) -> None:
-    _strike(match, player, "header", HEADER_SPEED, HEADER_ERROR)
+def head_at_goal(match: Match, player: Player, cross_speed: float) -> None:
+    _strike(match, player, "header", HEADER_SPEED, HEADER_ERROR * cross_speed)
 
 
 def pass_ball(match: Match, player: Player) -> None:

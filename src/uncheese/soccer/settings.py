@@ -18,14 +18,14 @@ class Settings:
     start: str = "corner"
     wind: float = _number(1.0, 0, 10)
 
-    keeper_reaction: float = _number(0.35, 0, 2)
-    keeper_reach: float = _number(1.5, 0, 4)
-    keeper_speed: float = _number(7.0, 0, 12)
+    keeper_reaction: float = _number(0.45, 0, 2)
+    keeper_reach: float = _number(2.6, 0, 4)
+    keeper_speed: float = _number(6.0, 0, 12)
     keeper_range: float = _number(7.0, 0, 16)
 
-    defender_reaction: float = _number(0.3, 0, 2)
-    defender_patience: float = _number(0.8, 0, 60)
-    marking_distance: float = _number(2.0, 0, 10)
+    defender_reaction: float = _number(0.4, 0, 2)
+    defender_patience: float = _number(1.0, 0, 60)
+    marking_distance: float = _number(3.0, 0, 10)
     tackle_skill: float = _number(0.6, 0, 1)
 
     # Only the "shooter-goalie" start uses these.

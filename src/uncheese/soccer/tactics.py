@@ -4,7 +4,7 @@ from uncheese.soccer import kicks
 from uncheese.soccer.ball import TICK
 from uncheese.soccer.contact import HEAD_HEIGHT, REACH
 from uncheese.soccer.match import DRIBBLE, JOG, SPRINT, Match, Player, Team, nearest, room
-from uncheese.soccer.pitch import LENGTH, in_box, towards
+from uncheese.soccer.pitch import LENGTH, towards
 
 # A 4-4-2: metres across the pitch, and ahead of the back line.
 FORMATION = [-21, -7, 7, 21, -22 + 14j, -7 + 12j, 7 + 12j, 22 + 14j, -6 + 27j, 6 + 27j]
@@ -34,7 +34,7 @@ def think(match: Match, team: Team, controlled: Player) -> None:
     if carrier and carrier.team is team:
         if carrier is not controlled:
             _play_on(match, carrier)
-    elif carrier:
+    elif carrier and runners:
         _press(carrier, runners)
     elif runners:
         _chase(match, runners)
@@ -66,12 +66,9 @@ def _mark(match: Match, team: Team, free: list[tuple[Player, complex]]) -> None:
 
 
 def _press(carrier: Player, runners: list[Player]) -> None:
-    """The nearest man closes the carrier down, and in the box a second one joins him."""
-    goal = carrier.team.opponents.goal
-    ahead = towards(carrier.spot + carrier.velocity * 0.5, goal, 0.7)
-    runners.sort(key=lambda player: abs(player.spot - carrier.spot))
-    for player in runners[: 2 if in_box(carrier.spot, goal) else 1]:
-        player.head_for(ahead, SPRINT)
+    """The nearest man cuts across the carrier's run, on the side of the goal."""
+    ahead = towards(carrier.spot + carrier.velocity * 0.5, carrier.team.opponents.goal, 0.7)
+    nearest(runners, carrier.spot).head_for(ahead, SPRINT)
 
 
 def _chase(match: Match, runners: list[Player]) -> None:
