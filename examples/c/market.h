@@ -13,8 +13,8 @@ typedef struct {
     int gold, gems, charisma, goodwill, trinket;
 } Market;
 
-static void market_open(Market *market, unsigned seed, int gold) {
-    Market fresh = {gold, 0, 0, 0, NOTHING};
+static void market_open(Market *market, unsigned seed) {
+    Market fresh = {200, 0, 0, 0, NOTHING};
     *market = fresh;
     srand(seed);
 }

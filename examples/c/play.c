@@ -7,7 +7,7 @@
 int main(void) {
     Market market;
     int choice;
-    market_open(&market, (unsigned)time(NULL), 200);
+    market_open(&market, (unsigned)time(NULL));
     for (;;) {
         printf("%d gold, %d gems. He sells at %d and buys at %d.\n", market.gold, market.gems,
                GEM_VALUE + margin(&market), GEM_VALUE - margin(&market));

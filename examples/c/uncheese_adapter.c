@@ -8,7 +8,7 @@ int main(void) {
     uncheese *u = uncheese_connect(ACTIONS, 0);
     while (uncheese_next(u)) {
         if (uncheese_is_reset(u)) {
-            market_open(&market, uncheese_seed(u), (int)uncheese_number(u, "gold", 200));
+            market_open(&market, uncheese_seed(u));
         } else {
             market_play(&market, uncheese_action_index(u));
         }

@@ -13,7 +13,7 @@ public class Duel
     Shield shield = new Shield();
 
     public int HeroHp = 30;
-    public int OgreHp = 30;
+    public int OgreHp = 32;
     public int Stunned;
     public bool TwoHanded;
 
@@ -31,7 +31,7 @@ public class Duel
         shield.Cooldown = Math.Max(0, shield.Cooldown - 1);
         if (move == "STRIKE")
         {
-            OgreHp -= TwoHanded ? dice.Next(10, 13) : dice.Next(2, 5);
+            OgreHp -= TwoHanded ? dice.Next(8, 11) : dice.Next(2, 5);
         }
         else if (move == "BASH")
         {

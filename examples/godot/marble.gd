@@ -4,8 +4,8 @@ extends RigidBody2D
 const RADIUS = 8.0
 const THRUST = 900.0
 const TOP_SPEED = 240.0
-const DASH_SPEED = 260.0
-const DASH_SECONDS = 0.25
+const DASH_SPEED = 340.0
+const DASH_SECONDS = 0.15
 
 var cooldown := 0.0
 var heading := Vector2.RIGHT

@@ -1,4 +1,7 @@
+import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -64,3 +67,18 @@ def test_the_godot_4_files_pass_gdtoolkit(build):
     assert "no problems" in build(
         BRIDGES / "godot", "gdlint", "bridge4.gd", "json.gd", "adapter.gd"
     )
+
+
+def test_a_hunt_attaches_to_a_game_whose_scene_holds_the_port_and_token(tmp_path, godot_project):
+    command = godot_project(tmp_path)
+    hunt = [sys.executable, "-m", "uncheese", "hunt", "scenario.toml", "--attach", "--runs", "20"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(hunt, cwd=tmp_path, **pipes) as study:
+        invitation = next(
+            filter(None, map(re.compile(r"PORT=(\d+) \w+=(\w+)").search, study.stderr))
+        )
+        with (tmp_path / "uncheese_adapter.tscn").open("a") as scene:
+            scene.write(f'port = {invitation[1]}\ntoken = "{invitation[2]}"\n')
+        subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
+        assert "measured in one process" in study.stdout.read()
+    assert study.returncode == 0

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from uncheese.connecting.engines import BRIDGES, Kit
 from uncheese.connecting.fields import field_names, fields_of, listed
-from uncheese.errors import GameUnusable, UsageError
+from uncheese.errors import UsageError
 from uncheese.runner.pool import Pool
-from uncheese.runner.worker import describe_fault
 from uncheese.runs import Inputs, Run, State, Values
 from uncheese.scenario.file import scenario_from
 
@@ -50,14 +49,15 @@ script = [{action}]
 
 
 class Glimpse(NamedTuple):
-    """What a game says at its first reset."""
+    """What a game says at its first reset. One that needs a setup shows no state."""
 
     actions: tuple[str, ...] | None
     state: State
 
     def lines(self) -> list[str]:
         actions = "named by the game at each step" if self.actions is None else listed(self.actions)
-        return [f"Actions: {actions}", f"State: {listed(field_names(self.state))}"]
+        names = listed(field_names(self.state)) or "none with an empty [setup]; fill that in"
+        return [f"Actions: {actions}", f"State: {names}"]
 
 
 def copy_kit(kit: Kit, folder: Path) -> Iterator[tuple[str, bool]]:
@@ -79,14 +79,14 @@ def write_new(file: Path, text: str) -> bool:
 
 
 def glimpse(game: Values, folder: Path) -> Glimpse:
+    if not folder.is_dir():
+        raise UsageError(f"There is no folder {folder}. Name the one in which the game starts.")
     table = {"game": {**game, "start_timeout": GLIMPSE_SECONDS}, "goal": {"when": "False"}}
     with closing(Pool(scenario_from(table, "init").located(folder.resolve()), 1)) as pool:
         info = pool.start().result()
         outcome = pool.submit(Run(Inputs(), seed=0, record=True)).result()
-    if outcome.fault:
-        raise GameUnusable(describe_fault("A reset with an empty setup failed", outcome.fault))
-    assert outcome.recording
-    return Glimpse(info.actions, outcome.recording.moments[0].state)
+    moments = outcome.recording.moments if outcome.recording else ()
+    return Glimpse(info.actions, moments[0].state if moments else {})
 
 
 def scenario_text(game: Values, seen: Glimpse | None) -> str:
