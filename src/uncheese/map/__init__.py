@@ -1,12 +1,18 @@
 """Learns where in a scenario's parameters the goal is too easy."""
 
+from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from uncheese.errors import UsageError, did_you_mean
 from uncheese.results import Results
+from uncheese.runs import Values
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget
 from uncheese.search.protocol import Search
+
+if TYPE_CHECKING:
+    from uncheese.map.auto.predictor import Predictor
 
 METHODS = {"auto": "AutoMethod", "paper": "PaperMethod"}  # each in the package of its name
 
@@ -21,3 +27,12 @@ def new_search(
         raise UsageError(f"A map has no method {method!r}. {did_you_mean(method, METHODS)}")
     factory = getattr(import_module(f"uncheese.map.{method}"), METHODS[method])
     return MapSearch(scenario, budget, seed, factory, earlier)
+
+
+def predictor(
+    scenario: Scenario, values: Sequence[Values], scores: Sequence[float | None]
+) -> "Predictor":
+    """A score is 1 or 0 for success, or the metric as the game gave it, or None for neither."""
+    from uncheese.map.auto.predictor import Predictor
+
+    return Predictor(scenario, values, scores)

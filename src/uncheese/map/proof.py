@@ -17,7 +17,7 @@ from uncheese.runs import Recording
 
 FEWEST_REGION_RUNS = 10
 KEPT_FOR_A_JOIN = 3  # runs held back for each rule that joins another, to measure their region
-STRIDE = 0.5  # of the runs that a rule should still need, so that few are asked in vain
+STRIDE = 0.3  # of the runs that a rule should still need, so that few are asked in vain
 REPLACED_AT = 0.7  # an earlier rule goes when new ones cover this much of it
 MOST_RECORDED = 6  # runs of one rule or region, in the hope of a success and a failure
 
@@ -120,7 +120,11 @@ class Proof:
 
     def _for_claims(self, room: int) -> list[Wanted]:
         """The rules that add most for their cost go first, as far as the room should reach."""
-        needs = {claim: self._runs_needed(claim) for claim in self._open()}
+        needs = {claim: self._runs_needed(claim, STUDY_ERROR) for claim in self._open()}
+        if needs and not self._errors.claim_stands:  # one rule pays for the first claim
+            firsts = {claim: self._runs_needed(claim, self._first_level) for claim in needs}
+            cheapest = min(firsts, key=firsts.__getitem__)
+            needs[cheapest] = firsts[cheapest]
         wanted: list[Wanted] = []
         unpromised = float(room)
         for claim in sorted(needs, key=lambda claim: -claim.worth / needs[claim]):
@@ -132,11 +136,11 @@ class Proof:
                 wanted += asked
         return wanted
 
-    def _runs_needed(self, claim: Claim) -> float:
+    def _runs_needed(self, claim: Claim, level: float) -> float:
         stream = self._stream((claim.box,))
         scores = stream.scores
         runs_a_score = (len(stream.runs) + 4) / (len(scores) + 4)
-        return claim.runs_needed(scores, self._level) * runs_a_score
+        return claim.runs_needed(scores, level) * runs_a_score
 
     def _for_regions(self, room: int) -> list[Wanted]:
         """Narrows the intervals, first those with the fewest runs for their region's size."""

@@ -4,10 +4,14 @@ import math
 
 from uncheese.map.claims import Claim
 
-FIRST_LOOK = 0.35  # the share of the runs after which the rules are first counted
+FIRST_LOOK = 0.6  # the share of the runs after which the rules are first counted
+LATEST_FIRST_LOOK = 10_000  # runs, so that a long study that is stopped has leads to show
 GROWTH_BETWEEN_LOOKS = 1.9
-LEAST_SHARE, MOST_SHARE = 0.03, 0.35
-SAFETY = 1.15
+LEAST_SHARE, MOST_SHARE = 0.03, 0.3
+OPTIMISM = 1.35  # rules are chosen for looking good, so their tests take longer than foreseen
+# A test can take several times as long as expected, and a large rule must not be lost to that.
+SAFETY, MOST_SPARE = 14, 0.08
+MORE_RULES_LATER = 1.15
 FIRST_CLAIM_RUNS = 30  # the first claim's stricter test costs about this much more
 # A rule is paid for if its share of all that was found is at least this part of its share of the
 # runs. Below that, the same runs would add more by searching.
@@ -31,25 +35,28 @@ class Reserve:
         self._too_little = 0
         done = samples - self._start
         if self._looked_at <= self._start:
-            return done >= FIRST_LOOK * (planned - self._start) and done > 0
+            return done > 0 and done >= min(FIRST_LOOK * (planned - self._start), LATEST_FIRST_LOOK)
         has_grown = done >= GROWTH_BETWEEN_LOOKS * (self._looked_at - self._start)
         return has_grown or room <= self.runs
 
     def size_for(self, claims: list[Claim], samples: int, planned: int) -> None:
         total_worth = sum(claim.worth for claim in claims) or 1
-        needed = FIRST_CLAIM_RUNS
+        needed, spare = float(FIRST_CLAIM_RUNS), 0.0
         for claim in claims:
-            cost = claim.runs_needed()
-            affordable = max(claim.worth / total_worth / LEAST_YIELD, ALWAYS_AFFORDED)
-            if cost <= min(affordable, 1) * planned:
-                needed += math.ceil(SAFETY * cost)
+            share, cost = claim.worth / total_worth, claim.runs_needed()
+            if cost <= min(max(share / LEAST_YIELD, ALWAYS_AFFORDED), MOST_SHARE) * planned:
+                needed += OPTIMISM * cost
+                spare += SAFETY * share**1.5 * cost
+        needed += min(spare, MOST_SPARE * planned)
+        if planned - samples > 2 * needed:
+            needed *= MORE_RULES_LATER
         available = planned - self._start
         self.runs = math.ceil(min(max(needed, LEAST_SHARE * available), MOST_SHARE * available))
         self._looked_at = samples
 
     def is_reached(self, room: int) -> bool:
         """A few spare runs go to the proof too, as they would not be worth another look."""
-        return room <= 1.3 * self.runs
+        return room <= 1.15 * self.runs
 
     def start_over(self, samples: int, room: int) -> None:
         """After a proof. What it left over is too little for a second one."""

@@ -1,0 +1,38 @@
+"""Both models as one, weighed by how well each foretells a run that is left out."""
+
+import numpy as np
+
+from uncheese.map.arrays import Floats
+from uncheese.map.auto.box_model import BoxModel
+from uncheese.map.auto.observations import Observations
+from uncheese.map.auto.smooth_model import SmoothModel
+
+NEGLIGIBLE = 0.25  # a model with less weight would only blur the other
+MOST_RUNS = 12_000  # that the smooth model is fitted to; more than these are sampled
+
+
+class Blend:
+    def __init__(self, seen: Observations, rng: np.random.Generator) -> None:
+        self.seen = seen
+        self.boxes, self.smooth = BoxModel(seen, rng), SmoothModel(seen)
+        self.smoothness = 0.0  # the smooth model's weight
+        self._rng = rng
+
+    def predict(self, table: Floats) -> tuple[Floats, Floats]:
+        """The expected value at each point, and the chance that this is above the threshold."""
+        weights = ((self.smooth, self.smoothness), (self.boxes, 1 - self.smoothness))
+        mixed = sum(weight * np.array(model.predict(table)) for model, weight in weights if weight)
+        expected, sweet = np.reshape(mixed, (2, -1))
+        return expected, sweet
+
+    def fit_smooth(self) -> None:
+        """And weighs the models again: for the least squared error, or evenly if runs cannot say."""
+        seen = self.seen
+        rows = self._rng.permutation(len(seen))[:MOST_RUNS]
+        by_smooth = self.smooth.fit(rows, self.boxes.fineness(), self._rng)
+        by_boxes = self.boxes.left_out(rows)
+        values, weights = seen.values(rows)
+        seen.noise = seen.noise_around(values, by_boxes)
+        apart, doubt = (by_smooth - by_boxes) * (weights == 1), seen.noise
+        self.raw = weight = (apart @ (values - by_boxes) + doubt / 2) / (apart @ apart + doubt)
+        self.smoothness = float(np.clip((weight - NEGLIGIBLE) / (1 - 2 * NEGLIGIBLE), 0, 1))

@@ -1,0 +1,143 @@
+"""A model of the space as box-shaped sweet spots on an even background."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from uncheese.map.arrays import Floats, Indexes, Mask, Singles
+from uncheese.map.auto.grid import Grid, Shapes
+from uncheese.map.auto.observations import CLEARLY, Observations
+from uncheese.map.auto.spot import Field, Spot
+
+USUAL_REACH = 0.12  # until some spots have been seen
+USUALLY_MATTER = 5  # parameters, however many there are
+SPLIT_EVERY = 5  # fits
+SPLIT_GAIN = 2.0  # in log likelihood
+LEAST_SUPPORT = 1.0
+REFIT_EVERY = 8  # updates, for a spot that was not probed
+NEIGHBOURS = 2000  # runs that a seed's promise is judged by
+
+
+class BoxModel:
+    def __init__(self, seen: Observations, rng: np.random.Generator) -> None:
+        parameters = seen.space.parameters
+        self._rng, self._usually_free = rng, max(1 - USUALLY_MATTER / parameters, 0.15)
+        self.seen, self.grid = seen, Grid(seen.space)
+        self.spots: list[Spot] = []
+        self.field = Field(
+            self.grid,
+            seen,
+            Shapes(np.full(parameters, USUAL_REACH), np.full(parameters, self._usually_free)),
+            places=np.empty((0, parameters), np.intp),
+            log_unexplained=np.empty(0),
+            usual_rate=seen.beyond(CLEARLY),
+            background=seen.beyond(-CLEARLY),
+        )
+        self._is_even: Mask = np.empty(0, np.bool_)
+        self._updates = 0
+
+    def places(self, table: Floats) -> Indexes:
+        return self.grid.cells(self.seen.space.to_unit(table)) + self.grid.offsets
+
+    def predict(self, table: Floats) -> tuple[Floats, Floats]:
+        """The expected value at each point, and the chance that this is above the threshold."""
+        places = self.places(table)
+        return self._mixed([spot.chance_inside(places) for spot in self.spots], len(table))
+
+    def left_out(self, rows: Indexes) -> Floats:
+        """What it would expect of each run, had that run been left out."""
+        return self._mixed([spot.runs_inside()[rows] for spot in self.spots], len(rows))[0]
+
+    def fineness(self) -> Floats:
+        """For each parameter, about how many times the field can change along its range."""
+        vague = np.full(len(self.grid.rows), 2 / len(self.grid.rows) ** 0.5)
+        widths = [np.maximum(spot.widths, 0.03) for spot in self.spots]
+        changes = [vague, *((1 - width**3) / width for width in widths)]
+        weights = [max(spot.support, 0) * spot.volume**0.5 for spot in self.spots]
+        return np.asarray(2.5 * np.average(changes, 0, [0.02 * sum(weights) + 0.1, *weights]))
+
+    def update(self, is_even: Mask, probed: Collection[Spot] = ()) -> None:
+        """Takes in the newest runs. The background is read from those that were drawn evenly."""
+        field = self.field
+        new = self.seen.table[len(field.places) :]
+        field.places = np.concatenate([field.places, self.places(new)])
+        field.log_unexplained = np.concatenate([field.log_unexplained, np.zeros(len(new))])
+        self._is_even = np.concatenate([self._is_even, is_even])
+        self._updates += 1
+        for turn, spot in enumerate(list(self.spots), self._updates):
+            if spot in probed or turn % REFIT_EVERY == 0:
+                self.refit(spot)
+        self._learn_what_is_usual()
+
+    def refit(self, spot: Spot, least_support: float = LEAST_SUPPORT) -> None:
+        spot.fit()
+        if spot.support < least_support or spot.rate < self.seen.threshold:
+            spot.withdraw()
+            self.spots.remove(spot)
+        elif spot.fits % SPLIT_EVERY == 0 and spot.support > 4 * SPLIT_GAIN:
+            self._try_to_split(spot)
+
+    def add_spot(self, row: int) -> Spot:
+        """Around one run."""
+        spot = Spot(self.field, self.field.places[row] - self.grid.offsets)
+        spot.fit(rounds=3)
+        spot.fit()
+        self.spots.append(spot)
+        return spot
+
+    def seeds(self, rows: Indexes) -> Indexes:
+        """Those of these runs that no spot explains, the most promising first."""
+        field, space = self.field, self.seen.space
+        unexplained = 1 - self.predict(self.seen.table[rows])[1]
+        rows, unexplained = rows[unexplained > 0.6], unexplained[unexplained > 0.6]
+        even = np.flatnonzero(self._is_even)[-NEIGHBOURS:]
+        values, weights = self.seen.values(even)
+        surprise = (values - field.background) * weights * np.exp(field.log_unexplained[even])
+        here, there = (
+            space.to_unit(self.seen.table[each]) / field.shapes.reach for each in (rows, even)
+        )
+        squares = (here**2).sum(1)[:, None] + (there**2).sum(1) - 2 * here @ there.T
+        nearness = np.exp((-2 / space.parameters**0.5 * squares).astype(np.float32))
+        nearness[rows[:, None] == even] = 0
+        promise = nearness @ surprise / np.sqrt((nearness**2).sum(1) + 1) / self.seen.noise**0.5
+        return rows[np.argsort(-(promise + 3 * unexplained + self._is_even[rows]))]
+
+    def _mixed(self, insides: Sequence[Floats | Singles], count: int) -> tuple[Floats, Floats]:
+        outside, rates, weights = np.ones(count), np.zeros(count), np.full(count, 1e-30)
+        for spot, inside in zip(self.spots, insides, strict=True):
+            outside *= 1 - inside
+            rates += inside * spot.rate
+            weights += inside
+        return outside * self.field.background + (1 - outside) * rates / weights, 1 - outside
+
+    def _try_to_split(self, spot: Spot) -> None:
+        """A spot that has grown across a gap cannot shrink back, as both its ends are sweet."""
+        halves = spot.halves(self._rng)
+        if not halves:
+            return
+        spot.withdraw()
+        for rounds in (0, 2, 2):
+            for half in halves:
+                half.fit(rounds)
+        if spot.support_of(halves) > spot.support + SPLIT_GAIN:
+            self.spots.remove(spot)
+            self.spots += halves
+        else:
+            for half in halves:
+                half.withdraw()
+            spot.explain()
+
+    def _learn_what_is_usual(self) -> None:
+        field, threshold = self.field, self.seen.threshold
+        even = np.flatnonzero(self._is_even)[-10 * NEIGHBOURS :]
+        values, weights = self.seen.values(even)
+        weights = (weights == 1) * np.exp(2 * field.log_unexplained[even])
+        field.background = min((weights @ values + threshold) / (weights.sum() + 2), threshold)
+
+        count = len(self.spots) + 2  # what is usual at first counts as two spots
+        clear = self.seen.beyond(CLEARLY)
+        field.usual_rate = (sum(spot.rate for spot in self.spots) + 2 * clear) / count
+        widths = np.reshape([spot.widths for spot in self.spots], (-1, len(self.grid.rows)))
+        field.shapes.reach = (0.35 * widths.sum(0) + 2 * USUAL_REACH) / count
+        spans_all = np.clip((widths - 0.85) / 0.12, 0, 1).sum(0)
+        field.shapes.free = np.clip((spans_all + self._usually_free) / (count - 1), 0.03, 0.97)

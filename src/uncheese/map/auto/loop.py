@@ -1,0 +1,121 @@
+"""The default method's loop: take in outcomes, refit, and share the next batch between the models."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from uncheese.map.arrays import Floats, Mask
+from uncheese.map.auto.blend import Blend
+from uncheese.map.auto.cloud import Cloud, box_of, cloud_of
+from uncheese.map.auto.contour import Contour
+from uncheese.map.auto.observations import Observations
+from uncheese.map.auto.rules import fit_rules
+from uncheese.map.auto.scout import Purpose, Scout
+from uncheese.map.boxes import Box
+from uncheese.map.method import Candidate
+from uncheese.map.samples import Samples
+from uncheese.map.space import Space
+from uncheese.scenario import Scenario
+
+SMALLEST_BATCH = 32
+BATCH_SHARE = 0.012  # of the runs so far, which keeps the cost of a run from growing
+FIRST_SMOOTH_FIT = 60
+MOST_FOR_THE_CONTOUR = 0.6
+LAYERS = (0.6, 0.85, 0.97)  # of the chance of being sweet
+
+
+@dataclass
+class _Batch:
+    table: Floats
+    purposes: list[Purpose]
+    is_even: Mask
+    allowed: Mask  # the rest are excluded, so they are not run and have no score
+
+
+class AutoMethod:
+    def __init__(
+        self, scenario: Scenario, space: Space, samples: Samples, rng: np.random.Generator
+    ) -> None:
+        self._precision = scenario.map.precision
+        self._space, self._samples, self._rng = space, samples, rng
+        self._seen = Observations(space, samples.threshold, samples.numeric)
+        self._blend = Blend(self._seen, rng)
+        self._scout = Scout(self._blend.boxes, rng)
+        self._contour = Contour(self._blend, rng)
+        self._batches: deque[_Batch] = deque()
+        self._samples_read = 0
+
+    def propose(self, most: int, planned: int) -> Floats:
+        self._catch_up()
+        blend = self._blend
+        # A model that is not trusted is kept up to date only loosely.
+        stale_at = blend.smooth.runs_fitted * (1.6 - 0.35 * blend.smoothness)
+        if len(self._seen) >= max(stale_at, FIRST_SMOOTH_FIT):
+            blend.fit_smooth()
+            self._contour.refresh()
+        count = min(max(SMALLEST_BATCH, int(BATCH_SHARE * len(self._seen))), most)
+        while not (batch := self._next_batch(count)).allowed.any():
+            self._batches.append(batch)
+        self._batches.append(batch)
+        return batch.table[batch.allowed]
+
+    def candidates(self) -> list[Candidate]:
+        self._catch_up()
+        blend, space = self._blend, self._space
+        for spot in list(blend.boxes.spots):
+            blend.boxes.refit(spot)
+        if blend.smoothness and len(self._seen) > 1.02 * blend.smooth.runs_fitted:
+            blend.fit_smooth()
+        cloud = cloud_of(blend, self._precision, self._rng)
+        starts = [box_of(spot, space, blend.boxes.grid) for spot in blend.boxes.spots]
+        boxes = fit_rules(space, cloud, starts, self._rng)
+        insides = [box.contains(cloud.table) for box in boxes]
+        shared = cloud.volumes / np.maximum(np.sum(insides, 0), 1)
+        return [
+            Candidate(box, self._mean_inside(box, cloud, inside), shared @ inside)
+            for box, inside in zip(boxes, insides, strict=True)
+            if inside.any()
+        ]
+
+    def unseen_share(self) -> float:
+        return self._scout.unseen_share()
+
+    def _mean_inside(self, box: Box, cloud: Cloud, inside: Mask) -> float:
+        """Runs crowd where a face is in doubt, so they are averaged by how sweet the point looks."""
+        table = self._seen.table
+        rows = np.flatnonzero(box.contains(table))[-2000:]
+        values, weights = self._seen.values(rows)
+        weights = weights == 1
+        layers = np.searchsorted(LAYERS, self._blend.predict(table[rows])[1])
+        totals = np.bincount(layers, values * weights, len(LAYERS) + 1)
+        counts = np.bincount(layers, weights, len(LAYERS) + 1)
+        layers = np.searchsorted(LAYERS, cloud.sweet[inside])
+        means = (totals[layers] + 4 * cloud.expected[inside]) / (counts[layers] + 4)
+        return float(np.average(self._seen.as_scores(means), weights=cloud.volumes[inside]))
+
+    def _next_batch(self, count: int) -> _Batch:
+        on_contour = self._contour.take(
+            math.floor(MOST_FOR_THE_CONTOUR * self._blend.smoothness * count)
+        )
+        busy = {purpose for batch in self._batches for purpose in batch.purposes}
+        scouted, purposes = self._scout.propose(count - len(on_contour), busy)
+        is_even = [purpose is None for purpose in purposes] + [False] * len(on_contour)
+        table = np.vstack([scouted, on_contour])
+        purposes += [None] * len(on_contour)
+        return _Batch(table, purposes, np.array(is_even, np.bool_), self._space.allowed(table))
+
+    def _catch_up(self) -> None:
+        while self._batches:
+            batch = self._batches[0]
+            end = self._samples_read + int(batch.allowed.sum())
+            if end > len(self._samples):
+                return
+            scores = np.full(len(batch.table), np.nan)
+            scores[batch.allowed] = self._samples.scores[self._samples_read : end]
+            self._samples_read = end
+            self._batches.popleft()
+            if len(scores):
+                self._seen.add(batch.table, scores)
+                self._scout.observe(batch.purposes, batch.is_even)

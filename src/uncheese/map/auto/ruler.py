@@ -1,0 +1,67 @@
+"""The edges that a rule may have along one column, with a small charge for each that reads badly."""
+
+import math
+
+import numpy as np
+
+from uncheese.map.arrays import Floats, Indexes, Mask
+from uncheese.map.boxes import Box
+from uncheese.map.space import Column
+
+FEWEST_MARKS = 400
+# As shares of what the rule gains: for having a condition at all, and for each digit of its edge.
+CONDITION_CHARGE, DIGIT_CHARGE = 0.01, 0.001
+
+
+class Ruler:
+    """It cuts a column into bins. A condition is a mask of the bins that it keeps."""
+
+    def __init__(self, column: Column) -> None:
+        self._is_categorical = column.choices is not None
+        if column.count and (column.choices or column.count <= 10 * FEWEST_MARKS):
+            values = column.low + np.arange(column.count) * (column.step or 0)
+            self._lows, self._highs = values, values
+            self._marks = (values[:-1] + values[1:]) / 2
+            charges = np.zeros(len(self._marks))
+        else:
+            digits = -math.floor(math.log10(column.width / FEWEST_MARKS))
+            first, last = column.low * 10.0**digits, column.high * 10.0**digits
+            counts = math.floor(first) + 1.0 + np.arange(math.ceil(last) - math.floor(first) - 1)
+            self._marks = np.array(
+                [round(each * 10.0**-digits, digits) for each in counts.tolist()]
+            )
+            self._lows = np.append(column.low, self._marks)
+            self._highs = np.append(self._marks, column.high)
+            charges = sum((counts % each > 0) / 2 for each in (5, 10, 50, 100)) * DIGIT_CHARGE
+        self._charges = np.pad(CONDITION_CHARGE + charges, 1)
+        self.size = len(self._lows)
+
+    def bins(self, numbers: Floats) -> Indexes:
+        return np.searchsorted(self._marks, numbers)
+
+    def best(self, gains: Floats) -> tuple[Mask, float]:
+        """The condition that gains most from the bins, and that gain less its charges."""
+        if self._is_categorical:
+            kept = gains >= min(0, gains.max())
+            some = float(gains[kept].sum()) * (1 - CONDITION_CHARGE)
+            return (kept, some) if some > gains.sum() else (kept | True, float(gains.sum()))
+        running = np.append(0, np.cumsum(gains))
+        charges = self._charges * (running - np.minimum.accumulate(running)).max()
+        starts = (running + charges)[:-1]
+        net = (running - charges)[1:] - np.minimum.accumulate(starts)
+        last = int(net.argmax())
+        kept = np.zeros(self.size, np.bool_)
+        kept[starts[: last + 1].argmin() : last + 1] = True
+        return kept, float(net[last])
+
+    def condition_of(self, box: Box, index: int) -> Mask:
+        if self._is_categorical:
+            return np.isin(self._lows, dict(box.choices).get(index, self._lows))
+        return (self._highs >= box.low[index]) & (self._lows <= box.high[index])
+
+    def applied(self, box: Box, index: int, kept: Mask) -> Box:
+        bins = np.flatnonzero(kept)
+        if self._is_categorical:
+            return box if kept.all() else box.choosing(index, bins)
+        low = -math.inf if kept[0] else self._lows[bins[0]]
+        return box.between(index, low, math.inf if kept[-1] else self._highs[bins[-1]])
