@@ -20,6 +20,7 @@ from uncheese.search.protocol import Task
 from uncheese.search.seeds import Seeds
 
 MOST_CONTENDERS = 40
+AT_ENDS = 0.4  # a stick is mostly pushed all the way
 MOST_ILLEGAL = 0.25
 
 
@@ -57,10 +58,12 @@ class Lab:
             for plan, run, outcome in zip(plans, runs, outcomes, strict=True)
         ]
 
-    def test(self, candidate: Candidate, runs: int) -> Task[None]:
-        for trial in (yield from self.play([candidate.plan] * runs)):
+    def test(self, candidate: Candidate, runs: int) -> Task[list[Trial]]:
+        trials = yield from self.play([candidate.plan] * runs)
+        for trial in trials:
             candidate.note(trial)
         self.enter(candidate)
+        return trials
 
     def enter(self, candidate: Candidate) -> None:
         """Puts a candidate before the frame, which proves it once that is worth the runs."""
@@ -86,7 +89,7 @@ class Lab:
         """By name while most names turn out legal, and otherwise by index, which always is."""
         names = self.repertoire.names
         if names and self._skipped <= MOST_ILLEGAL * self._named * self.rng.random() * 2:
-            return self.repertoire.move(self.rng.choice(names), self.rng)
+            return self.repertoire.move(self.rng.choice(names), self.rng, AT_ENDS)
         return Move(index=self.rng.randrange(INDEXES))
 
     def as_trial(self, plan: Plan, seed: int, outcome: Outcome) -> Trial:

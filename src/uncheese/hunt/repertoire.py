@@ -79,7 +79,8 @@ class Repertoire:
         if not (self.styles or self._apart) or all(move.index is None for move in plan.moves):
             return Run(inputs, seed, watch=True)
         styles = tuple(
-            {} if move.index is None else self._random_styles(rng, inputs) for move in inputs.actions
+            {} if move.index is None else self._random_styles(rng, inputs)
+            for move in inputs.actions
         )
         return Run(inputs, seed, watch=True, styles=styles)
 
@@ -126,11 +127,12 @@ class Repertoire:
     def random_values(self, rng: random.Random) -> Values:
         return _draw(self.space, rng)
 
-    def move(self, name: str, rng: random.Random) -> Move:
+    def move(self, name: str, rng: random.Random, at_ends: float = 0.0) -> Move:
+        """`at_ends` is the chance that an argument lies at an end of its range."""
         style = self.styles.get(name)
         if style is None:
             return Move(name)
-        args = fill(style.args, _draw(dict(parameters_in(style.args)), rng))
+        args = fill(style.args, _draw(dict(parameters_in(style.args)), rng, at_ends))
         hold = style.hold.at(rng.random()) if isinstance(style.hold, Range) else style.hold
         return Move(name, args, max(int(hold), 1))
 
@@ -163,9 +165,10 @@ def tidy(span: Range, number: float) -> float:
     return span.nearest(number)
 
 
-def _draw(space: Mapping[str, Parameter], rng: random.Random) -> Values:
+def _draw(space: Mapping[str, Parameter], rng: random.Random, at_ends: float = 0.0) -> Values:
     values = {}
     for name, parameter in space.items():
-        value = parameter.at(rng.random())
+        is_at_end = isinstance(parameter, Range) and rng.random() < at_ends
+        value = parameter.at(rng.randrange(2) if is_at_end else rng.random())
         values[name] = value if isinstance(parameter, Choices) else tidy(parameter, value)
     return values

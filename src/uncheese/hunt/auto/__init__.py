@@ -1,5 +1,6 @@
 """The default method: one half explores for ways to the goal, the other makes them reliable."""
 
+from uncheese.hunt.auto.atlas import Atlas
 from uncheese.hunt.auto.breeder import Breeder
 from uncheese.hunt.auto.explorer import Explorer
 from uncheese.hunt.candidate import Trial
@@ -12,8 +13,9 @@ class Auto:
 
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
-        self._breeder = Breeder(lab)
-        self._explorer = Explorer(lab, self._breeder.adopt)
+        atlas = Atlas(lab)
+        self._breeder = Breeder(lab, atlas)
+        self._explorer = Explorer(lab, atlas, self._breeder.adopt)
 
     def next_task(self) -> Task[None]:
         if self._lab.rng.random() < self._breeder.appetite():

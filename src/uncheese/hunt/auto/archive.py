@@ -2,15 +2,18 @@
 
 import math
 import random
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from uncheese.hunt.auto.lenses import Lenses
 from uncheese.hunt.candidate import Trial
 from uncheese.hunt.features import Table
 from uncheese.hunt.repertoire import Plan
-from uncheese.runs import Ending
+from uncheese.runs import Ending, Move
 
 MOST_CELLS = 20_000  # in each lens
+MOST_EXITS = 200_000
 TOURNAMENT = 24
 WORTH_OF_A_MOVE = 0.98  # a route one move longer must be this much surer
 UNTESTED_MOVE = 0.98  # the chance that a move seen once does the same again
@@ -21,6 +24,7 @@ PRIOR_WEIGHT = 2
 class Route:
     plan: Plan
     row: Table
+    state: int  # the same for two rows that differ only in noise and clocks
     hint: float
     seed: int
     guess: float  # that it arrives, before any try
@@ -37,6 +41,9 @@ class Route:
         return self.trust * WORTH_OF_A_MOVE ** len(self.plan.moves)
 
 
+Rank = Callable[[Route], float]
+
+
 @dataclass(eq=False, slots=True)
 class Cell:
     lens: int
@@ -44,7 +51,7 @@ class Cell:
     route: Route
     seen: int = 1
     chosen: int = 0
-    exits: dict[str | None, dict[int, int]] = field(default_factory=dict)  # by action: where to
+    exits: set[str | None] = field(default_factory=set)  # the actions that have been tried here
 
 
 class Archive:
@@ -53,6 +60,7 @@ class Archive:
         self._trusts_all = trusts_all  # for a bug, a route that worked once is good enough
         self._cells: list[dict[int, Cell]] = [{} for _ in lenses.shares]
         self._lists: list[list[Cell]] = [[] for _ in lenses.shares]
+        self._exits: Counter[tuple[object, ...]] = Counter()  # of (state, move[, next state])
         self._shortcuts_tried = self._shortcuts_held = 2
 
     def __bool__(self) -> bool:
@@ -63,7 +71,12 @@ class Archive:
 
     def inherit(self, old: "Archive", rows: Table) -> None:
         """Takes over another's routes. `rows` are their readings, in the order of its `cells`."""
-        for cell, keys in zip(old.cells(), self.lenses.keys(rows), strict=True):
+        self._shortcuts_tried, self._shortcuts_held = old._shortcuts_tried, old._shortcuts_held
+        if old.lenses.columns == self.lenses.columns:
+            self._exits = old._exits
+        states = self.lenses.identities(rows)
+        for cell, keys, state in zip(old.cells(), self.lenses.keys(rows), states, strict=True):
+            cell.route.state = state
             for lens, key in enumerate(keys):
                 new = self._cells[lens].get(key) or self._add(lens, key, cell.route)
                 if new and cell.route.merit > new.route.merit:
@@ -71,14 +84,14 @@ class Archive:
                 if new and (lens == 0) == (cell.lens == 0):
                     new.seen, new.chosen = max(new.seen, cell.seen), max(new.chosen, cell.chosen)
                 if new and lens == cell.lens == 0:
-                    new.exits |= {action: {} for action in cell.exits}
+                    new.exits |= cell.exits
 
-    def choose(self, rng: random.Random, actions: int, *, by_hint: bool) -> Cell:
-        """Of some cells drawn at random, the least worn. With `by_hint`, of the nearest few."""
+    def choose(self, rng: random.Random, actions: int, rank: Rank | None) -> Cell:
+        """Of some cells drawn at random, the least worn. With `rank`, of the first few by it."""
         (cells,) = rng.choices(self._lists, self.lenses.shares)
         drawn = rng.choices(cells, k=min(TOURNAMENT, 2 * len(cells)))
-        if by_hint:
-            drawn = sorted(drawn, key=lambda cell: cell.route.hint)[: 1 + len(drawn) // 6]
+        if rank:
+            drawn = sorted(drawn, key=lambda cell: rank(cell.route))[: 1 + len(drawn) // 6]
 
         def appeal(cell: Cell) -> float:
             is_open = cell.lens == 0 and len(cell.exits) < actions
@@ -90,8 +103,9 @@ class Archive:
         return cell
 
     def learn(self, trial: Trial, cell: Cell | None, route: Route | None) -> None:
-        """Takes a run that began by following `route` to `cell`, or with neither, from scratch."""
-        keys = self.lenses.keys(trial.table)
+        """Takes a run that began by following `route` to `cell`, or with neither, any run."""
+        keys, states = self.lenses.keys(trial.table), self.lenses.identities(trial.table)
+        self._count_exits(trial, states)
         depth, trust = 0, 1.0
         if cell and route:
             depth = len(route.plan.moves)
@@ -100,8 +114,17 @@ class Archive:
             self._note_try(route, has_arrived=has_arrived)
             trust = route.trust if has_arrived else 0.3 * (1 - route.trust)
             depth = depth if has_followed else 0
-        can_go_on = trial.outcome.ending is Ending.EXHAUSTED
-        self._walk(trial, keys, depth, trial.reached + can_go_on, trust)
+        for place, found in self._walk(trial, keys, states, depth, trust):
+            if place < trial.reached or trial.outcome.ending is Ending.EXHAUSTED:
+                here = self._offer(found, keys[place])
+                if here and place < trial.reached:
+                    here.exits.add(trial.plan.moves[place].action)
+
+    def rerouted(self, trial: Trial) -> Plan:
+        """Its plan, by the best known way through the states that it passed."""
+        keys, states = self.lenses.keys(trial.table), self.lenses.identities(trial.table)
+        *_, (_, end) = self._walk(trial, keys, states, 0, 1.0)
+        return end.plan
 
     def _note_try(self, route: Route, *, has_arrived: bool) -> None:
         if route.as_seen:
@@ -112,31 +135,43 @@ class Archive:
             route.tries += 1
             route.arrivals += has_arrived
 
+    def _count_exits(self, trial: Trial, states: list[int]) -> None:
+        if len(self._exits) > MOST_EXITS:
+            self._exits.clear()
+        for move, state, after in zip(trial.plan.moves, states, states[1:], strict=False):
+            self._exits[state, move] += 1
+            self._exits[state, move, after] += 1
+
     def _walk(
-        self, trial: Trial, keys: list[list[int]], start: int, end: int, trust: float
-    ) -> None:
+        self, trial: Trial, keys: list[list[int]], states: list[int], start: int, trust: float
+    ) -> Iterator[tuple[int, Route]]:
+        """A route to each state of a run. Where a better way to one is known, it takes that."""
         moves = trial.plan.moves
         plan, is_pieced = trial.plan.with_moves(moves[:start]), False
         takes_shortcuts = self._shortcuts_held > 0.5 * self._shortcuts_tried
-        for depth in range(start, end):
-            row, hint = trial.table[depth], trial.hints[depth] if trial.hints else 0.0
-            as_seen = trial.plan.with_moves(moves[:depth]) if is_pieced else None
+        for depth in range(start, trial.reached + 1):
+            hint = trial.hints[depth] if trial.hints else 0.0
             hint = math.inf if math.isnan(hint) else hint
-            here = self._offer(Route(plan, row, hint, trial.seed, trust, as_seen), keys[depth])
+            as_seen = trial.plan.with_moves(moves[:depth]) if is_pieced else None
+            found = Route(plan, trial.table[depth], states[depth], hint, trial.seed, trust, as_seen)
+            yield depth, found
             if depth == trial.reached:
                 return
-            # Having reached the very same state by a worse way, it goes on from the better one.
-            is_same = here is not None and here.route.row.tobytes() == row.tobytes()
-            if here and is_same and takes_shortcuts and here.route.plan.values == plan.values:
-                is_pieced = is_pieced or here.route.plan != plan
-                plan, trust = here.route.plan, here.route.trust
-            exits = here.exits.setdefault(moves[depth].action, {}) if here else {}
-            target = keys[depth + 1][0]
-            if is_same and not self._trusts_all:
-                exits[target] = exits.get(target, 0) + 1
-                trust *= (exits[target] + 1) / (sum(exits.values()) + 1)
-            trust *= UNTESTED_MOVE
+            cell = self._cells[0].get(keys[depth][0])
+            known = cell.route if cell and cell.route.state == states[depth] else None
+            if known and known.plan == plan:
+                known.guess = trust  # the counts behind it have grown since
+            elif known and takes_shortcuts and known.plan.values == plan.values:
+                if known.merit > found.merit:
+                    plan, trust, is_pieced = known.plan, known.trust, True
+            trust *= self._chance(states[depth], moves[depth], states[depth + 1])
             plan = plan.with_moves(plan.moves, moves[depth : depth + 1])
+
+    def _chance(self, state: int, move: Move, after: int) -> float:
+        if self._trusts_all:
+            return 1.0
+        same, tried = self._exits[state, move, after], self._exits[state, move]
+        return (same + UNTESTED_MOVE**2) / (tried + 1)
 
     def _offer(self, route: Route, keys: list[int]) -> Cell | None:
         """Returns its cell in the joint lens."""

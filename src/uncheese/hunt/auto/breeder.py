@@ -10,7 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uncheese.hunt.auto.mutations import MUTATIONS, Mutation, nudged, rollout
+from uncheese.hunt.auto.atlas import Atlas
+from uncheese.hunt.auto.moves import rollout
+from uncheese.hunt.auto.mutations import MUTATIONS, Mutation, Site, nudge
 from uncheese.hunt.candidate import Candidate, Trial
 from uncheese.hunt.lab import Lab
 from uncheese.hunt.repertoire import Plan
@@ -66,8 +68,8 @@ class _Score:
 
 
 class Breeder:
-    def __init__(self, lab: Lab) -> None:
-        self._lab = lab
+    def __init__(self, lab: Lab, atlas: Atlas) -> None:
+        self._lab, self._atlas = lab, atlas
         self._families: list[Family] = []
         self._scores = [_Score() for _ in MUTATIONS]
         self._founders = _Score(0.5, 1.0)  # how founders' own tests have gone
@@ -113,11 +115,11 @@ class Breeder:
 
     def _test(self, family: Family, member: Member) -> Task[None]:
         candidate = member.candidate
-        before = candidate.successes
-        yield from self._lab.test(candidate, 1)
+        (trial,) = yield from self._lab.test(candidate, 1)
+        self._atlas.learn(trial)
         if len(family.members) == 1 and candidate.trials <= 2:
-            self._founders.lived += candidate.successes > before
-            self._founders.died += candidate.successes == before
+            self._founders.lived += trial.success
+            self._founders.died += not trial.success
         if candidate.trials >= 6 and candidate.cautious_mean > family.record + 0.03:
             family.record, family.idle = candidate.cautious_mean, 0
 
@@ -126,6 +128,7 @@ class Breeder:
         loss = rng.choice(parent.candidate.losses)
         index, plan = self._child(parent.candidate, loss)
         (trial,) = yield from lab.play([plan], [loss.seed])
+        self._atlas.learn(trial)
         self._scores[index].lived += trial.success
         self._scores[index].died += not trial.success
         if not trial.success or not lab.is_news(trial):
@@ -144,16 +147,18 @@ class Breeder:
         weights = [rng.betavariate(self._scores[i].lived, self._scores[i].died) for i in usable]
         for _ in range(4):
             (index,) = rng.choices(usable, weights)
-            child = MUTATIONS[index](lab, plan, self._place(parent, loss))
+            child = MUTATIONS[index](
+                Site(lab, self._atlas, parent, plan, self._place(parent, loss))
+            )
             if child != plan:
                 break
         # A change may put the goal a little further off.
-        moves = child.moves + parent.plan.moves[len(plan.moves) :][:2] + rollout(lab, 1, None)
+        moves = child.moves + parent.plan.moves[len(plan.moves) :][:2] + rollout(lab, 1)
         return index, child.with_moves(moves[: max(lab.repertoire.length, len(plan.moves))])
 
     def _applies(self, mutation: Mutation, plan: Plan) -> bool:
         repertoire = self._lab.repertoire
-        if mutation is nudged:
+        if mutation is nudge:
             return bool(repertoire.dials(plan)) or not repertoire.length
         return repertoire.length > 0
 
