@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     from uncheese.results import Finding, Region, Rule
     from uncheese.runs import Move
     from uncheese.scenario import Choices, Range, Scenario, load_scenario
-    from uncheese.scenario.games import AtariGame, CommandGame, GymnasiumGame, PythonGame
+    from uncheese.scenario.games import (
+        AtariGame,
+        CommandGame,
+        FootballGame,
+        GymnasiumGame,
+        PythonGame,
+    )
     from uncheese.scenario.hunt_settings import Hunt
     from uncheese.scenario.map_settings import Map
     from uncheese.scenario.model import Goal
@@ -26,7 +32,7 @@ _HOMES = {
     "results": ("Finding", "Region", "Rule"),
     "runs": ("Move",),
     "scenario": ("Choices", "Range", "Scenario", "load_scenario"),
-    "scenario.games": ("AtariGame", "CommandGame", "GymnasiumGame", "PythonGame"),
+    "scenario.games": ("AtariGame", "CommandGame", "FootballGame", "GymnasiumGame", "PythonGame"),
     "scenario.hunt_settings": ("Hunt",),
     "scenario.map_settings": ("Map",),
     "scenario.model": ("Goal",),
@@ -35,9 +41,9 @@ _HOMES = {
 }
 
 __all__ = [
-    "ActionStyle", "AtariGame", "Choices", "CommandGame", "Finding", "GameUnusable", "Goal",
-    "GymnasiumGame", "Hunt", "InvalidSetup", "Map", "Move", "PythonGame", "Range", "Region", "Rule",
-    "Scenario", "ScriptLine", "Study", "UncheeseError", "UsageError",
+    "ActionStyle", "AtariGame", "Choices", "CommandGame", "Finding", "FootballGame", "GameUnusable",
+    "Goal", "GymnasiumGame", "Hunt", "InvalidSetup", "Map", "Move", "PythonGame", "Range", "Region",
+    "Rule", "Scenario", "ScriptLine", "Study", "UncheeseError", "UsageError",
     "load_scenario", "resume", "run_hunt", "run_map",
 ]  # fmt: skip
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from uncheese.connecting.checks import Check
-from uncheese.connecting.fields import field_names, listed
 from uncheese.connecting.repeats import check_repeats
 from uncheese.connecting.states import check_states
 from uncheese.errors import UncheeseError, UsageError
@@ -19,6 +18,7 @@ from uncheese.runner.pool import Pool
 from uncheese.runner.worker import describe_fault
 from uncheese.runs import Ending, GameInfo, Outcome, Run, State
 from uncheese.scenario import Scenario
+from uncheese.scenario.fields import field_names, listed
 from uncheese.scenario.games import CommandGame
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.study.opening import (

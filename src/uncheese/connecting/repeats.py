@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from uncheese.connecting.checks import Check
-from uncheese.connecting.fields import fields_of
 from uncheese.runs import Outcome, Run, State
+from uncheese.scenario.fields import fields_of
 from uncheese.search.seeds import Seeds
 
 Play = Callable[[Run], Outcome]

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from uncheese.connecting.engines import BRIDGES, Kit
-from uncheese.connecting.fields import field_names, fields_of, listed
 from uncheese.errors import UsageError
 from uncheese.runner.pool import Pool
 from uncheese.runs import Inputs, Run, State, Values
+from uncheese.scenario.fields import field_names, fields_of, listed
 from uncheese.scenario.file import scenario_from
 
 SCENARIO_FILE = "scenario.toml"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from uncheese.connecting.checks import Check
-from uncheese.connecting.fields import fields_of
 from uncheese.runs import Recording
 from uncheese.scenario import Scenario
+from uncheese.scenario.fields import fields_of
 
 
 def check_states(scenario: Scenario, recordings: list[Recording]) -> list[Check]:

@@ -8,7 +8,7 @@ from uncheese.hunt.repertoire import Repertoire
 from uncheese.runner.observer import visible_names
 from uncheese.runner.pool import Runner
 from uncheese.runner.worker import describe_fault
-from uncheese.runs import Ending, GameInfo, Outcome, Recording, Run, Values
+from uncheese.runs import Ending, GameInfo, Inputs, Outcome, Recording, Run, Values
 from uncheese.scenario import Scenario
 from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.search.budget import Budget
@@ -77,7 +77,7 @@ def check_opening(scenario: Scenario, brief: Brief, runner: Runner, budget: Budg
     opening = Opening(trial.check_repeats(*clean[0]) if clean else info)
     opening.probes = [Probe(inputs=r.inputs, seed=r.seed, digest=o.digest) for r, o in trial.probes]
     recordings = [outcome.recording for _, outcome in clean if outcome.recording]
-    if recordings and all(_holds_at_reset(scenario, recording) for recording in recordings):
+    if recordings and all(holds_at_reset(scenario, recording) for recording in recordings):
         opening.remarks.append("The goal already holds at the reset. Is `when` what you meant?")
     if opening.info.leaks:
         opening.remarks.append(
@@ -136,16 +136,8 @@ class _Trial:
         if self._repertoire:
             run = self._repertoire.random_run(self._rng, self._seeds.draw())
         else:
-            run = Run(self._scenario.scripted(self._random_point()), self._seeds.draw())
+            run = Run(random_script(self._scenario, self._rng), self._seeds.draw())
         return replace(run, record=True, aside=True)
-
-    def _random_point(self) -> Values:
-        scenario = self._scenario
-        for _ in range(100_000):
-            values = {name: each.at(self._rng.random()) for name, each in scenario.space.items()}
-            if not _is_excluded(scenario, values):
-                return values
-        raise UsageError("map.exclude: it holds for every setup tried. Is it the wrong way round?")
 
     def _play(self, run: Run) -> Outcome | None:
         if not self._budget.allows(1, run.most_steps):
@@ -161,6 +153,14 @@ def unusable(outcome: Outcome, which_runs: str) -> UsageError | GameUnusable:
     if outcome.ending is Ending.UNREADABLE:
         return UsageError(outcome.fault.message)
     return GameUnusable(describe_fault(f"{which_runs} faulted. In the last", outcome.fault))
+
+
+def random_script(scenario: Scenario, rng: random.Random) -> Inputs:
+    for _ in range(100_000):
+        values = {name: each.at(rng.random()) for name, each in scenario.space.items()}
+        if not _is_excluded(scenario, values):
+            return scenario.scripted(values)
+    raise UsageError("map.exclude: it holds for every setup tried. Is it the wrong way round?")
 
 
 def _is_excluded(scenario: Scenario, values: Values) -> bool:
@@ -181,7 +181,7 @@ def _tables(scenario: Scenario, recording: Recording) -> list[Values]:
     return [visible_names(fixed, state, state, states[0], 0) for state in states]
 
 
-def _holds_at_reset(scenario: Scenario, recording: Recording) -> bool:
+def holds_at_reset(scenario: Scenario, recording: Recording) -> bool:
     goal = scenario.state_expressions().get("goal.when")
     if goal is None or scenario.goal.from_step or scenario.map.metric:
         return False
