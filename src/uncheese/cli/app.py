@@ -8,16 +8,28 @@ from typing import Annotated
 
 import typer
 
+from uncheese.cli.accuracy import accuracy
+from uncheese.cli.demo import demo
+from uncheese.cli.doctor import doctor
 from uncheese.cli.hunt import hunt
+from uncheese.cli.init import init
 from uncheese.cli.map import map_
 from uncheese.cli.output import say_error
+from uncheese.cli.replay import replay
+from uncheese.cli.report import report
 from uncheese.cli.resume import resume
 from uncheese.errors import UncheeseError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(demo)
+app.command()(init)
+app.command()(doctor)
 app.command()(hunt)
 app.command("map")(map_)
 app.command()(resume)
+app.command()(report)
+app.command()(replay)
+app.command()(accuracy)
 
 
 def _print_version(is_asked: bool) -> None:

@@ -1,0 +1,168 @@
+"""Follows a scenario's [report] table: its view, its paths and its background.
+
+A mistake there costs a picture and never a report, so it is noted in `problems` and not raised.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import cycle, groupby, zip_longest
+from typing import Literal
+
+from PIL import Image
+
+from uncheese.errors import UsageError
+from uncheese.runs import Moment, State, Values
+from uncheese.scenario import Scenario, load_scenario
+from uncheese.scenario.expressions import ExpressionError, expression
+from uncheese.scenario.references import load_reference
+from uncheese.view import Bounds, Extent, Line, Marker, Point, Shape, View
+
+LARGEST_BACKGROUND = (1600, 1600)
+NARROWEST, WIDEST = 0.5, 2.5  # of a picture whose two axes may have different units
+PATH_STYLES: list[tuple[str, Literal["circle", "square", "diamond", "triangle"]]] = [
+    ("#1d5fbf", "circle"),
+    ("#c2410c", "square"),
+    ("#0f766e", "diamond"),
+    ("#7e22ce", "triangle"),
+]
+
+
+@dataclass(frozen=True)
+class Framing:
+    extent: Extent
+    aspect: float  # width over height
+
+    @classmethod
+    def to_scale(cls, extent: Extent) -> "Framing":
+        left, right, bottom, top = extent
+        return cls(extent, abs((right - left) / (top - bottom)))
+
+    def holds(self, point: Point) -> bool:
+        (left, right), (low, high) = sorted(self.extent[:2]), sorted(self.extent[2:])
+        return left <= point[0] <= right and low <= point[1] <= high
+
+
+@dataclass(frozen=True)
+class Background:
+    image: Image.Image
+    framing: Framing
+
+
+@dataclass(frozen=True)
+class Film:
+    scenes: list[list[Shape]]
+    framings: list[Framing]  # the best one first
+
+    def trails(self, *, arrow: bool = False) -> list[Shape]:
+        """Where each marker with a trail has been."""
+        lines: list[Shape] = []
+        for way in zip_longest(*map(_with_trails, self.scenes)):
+            markers = [marker for marker in way if marker]
+            points = [point for point, _ in groupby(_points_of(markers))]
+            if len(points) > 1:
+                lines.append(Line(points, markers[-1].colour, width=2, arrow=arrow))
+        return lines
+
+
+class Drawing:
+    def __init__(self, scenario: Scenario) -> None:
+        self._problems: dict[str, str] = {}
+        self.settings = scenario.report
+        self.view: View | None = None
+        self.view_framings: list[Framing] = []
+        self.background: Background | None = None
+        # Today's table, so that a picture can be added to a study that has already run.
+        if scenario.file and scenario.file.is_file():
+            with self._noting("The scenario"):
+                self.settings = load_scenario(scenario.file).report
+        if self.settings.view:
+            with self._noting("report.view"):
+                view = load_reference(str(self.settings.view), scenario.folder, "report.view")()
+                extents = filter(None, [view.close_up, view.extent])
+                self.view_framings, self.view = list(map(Framing.to_scale, extents)), view
+        if self.settings.background:
+            file = scenario.folder / self.settings.background
+            with self._noting("report.background"), Image.open(file) as image:
+                image.thumbnail(LARGEST_BACKGROUND)
+                framing = Framing(self._named_extent(), image.width / image.height)
+                self.background = Background(image.convert("RGBA"), framing)
+
+    @property
+    def problems(self) -> list[str]:
+        return list(self._problems.values())
+
+    def ground(self) -> list[Shape]:
+        return self._shapes("ground", lambda view: view.ground())
+
+    def rule(self, bounds: Bounds) -> list[Shape]:
+        return self._shapes("rule", lambda view: view.rule(bounds))
+
+    def places(self, points: Sequence[Values]) -> list[Point | None]:
+        if self.view:
+            with self._noting("report.view's place()"):
+                places = map(self.view.place, points)
+                return [Marker([place]).points[0] if place else None for place in places]
+        return [None] * len(points)
+
+    def film(self, moments: Sequence[Moment]) -> Film | None:
+        scenes = [self._scene(moment.state) for moment in moments]
+        if not any(scenes):
+            return None
+        trailed = _points_of(marker for scene in scenes for marker in _with_trails(scene))
+        if not self.view:
+            return Film(scenes, [self._paths_framing(trailed)])
+        is_near = all(map(self.view_framings[0].holds, trailed))
+        return Film(scenes, self.view_framings[:: 1 if is_near else -1])
+
+    def _scene(self, state: State) -> list[Shape]:
+        if self.view:
+            return self._shapes("scene", lambda view: view.scene(state))
+        markers: list[Shape] = []
+        for (name, axes), (colour, symbol) in zip(self.settings.paths.items(), cycle(PATH_STYLES)):
+            with self._noting(f"report.paths.{name}"):
+                x, y = (float(expression(text)(state)) for text in axes)
+                markers.append(Marker([(x, y)], colour, name, symbol, 12, trail=True))
+        return markers
+
+    def _shapes(self, method: str, ask: Callable[[View], list[Shape]]) -> list[Shape]:
+        if self.view:
+            with self._noting(f"report.view's {method}()"):
+                return [shape for shape in ask(self.view) if len(shape.points)]
+        return []
+
+    def _named_extent(self) -> Extent:
+        across, up = self.settings.extent.values()
+        return (*across, *up)
+
+    def _paths_framing(self, points: list[Point]) -> Framing:
+        if self.background:
+            return self.background.framing
+        xs, ys = zip(*points, strict=True)
+        extent = self._named_extent() if self.settings.extent else (*_around(xs), *_around(ys))
+        return Framing(extent, min(max(Framing.to_scale(extent).aspect, NARROWEST), WIDEST))
+
+    @contextmanager
+    def _noting(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except UsageError as error:
+            self._problems.setdefault(place, str(error))
+        except (ExpressionError, OSError) as error:
+            self._problems.setdefault(place, f"{place}: {error}")
+        except Exception as error:  # a view is the user's own code
+            self._problems.setdefault(place, f"{place} raised {error!r:.300}")
+
+
+def _with_trails(scene: list[Shape]) -> list[Marker]:
+    return [shape for shape in scene if isinstance(shape, Marker) and shape.trail]
+
+
+def _points_of(shapes: Iterable[Shape]) -> list[Point]:
+    return [point for shape in shapes for point in shape.points]
+
+
+def _around(numbers: Sequence[float]) -> tuple[float, float]:
+    low, high = min(numbers), max(numbers)
+    margin = 0.1 * (high - low) or max(abs(low), 1)
+    return low - margin, high + margin

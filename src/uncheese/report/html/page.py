@@ -1,0 +1,67 @@
+"""Fills a template that extends base.html, and writes it as one self-contained file."""
+
+import base64
+import hashlib
+import os
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from uncheese.errors import writing_to
+from uncheese.map.sentences import sentence
+from uncheese.report import summary, words
+
+PACKAGE = "uncheese.report.html"
+STYLES = ("base", "report")
+
+
+def write_page(file: Path, template: str, scripts: Sequence[str] = (), **context: object) -> None:
+    """The file appears whole, also when two processes write it at once."""
+    script = "\n".join(_static(f"{name}.js") for name in scripts)
+    page = _environment().get_template(template)
+    text = page.render(
+        styles=Markup("\n".join(_static(f"{name}.css") for name in STYLES)),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        version=version("uncheese"),
+        **context,
+    )
+    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    with writing_to(file):
+        try:
+            draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(PACKAGE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: words.printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"words": words, "summary": summary, "sentence": sentence}
+    environment.filters["prose"] = _with_code_spans
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment
+
+
+def _with_code_spans(text: str) -> Markup:
+    """What the terminal shows in backticks is set as code."""
+    parts = enumerate(words.printable(text).split("`"))
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(part) if index % 2 else escape(part) for index, part in parts)
+
+
+def _static(name: str) -> str:
+    return (files(PACKAGE) / "static" / name).read_text(encoding="utf-8")

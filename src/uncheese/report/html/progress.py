@@ -1,0 +1,111 @@
+"""Progress against budget, so that a reader can tell whether more would help."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean
+
+from uncheese.report import words
+from uncheese.runs import Ending
+from uncheese.study.records import Milestone
+from uncheese.study.store import Sample
+from uncheese.study.stored import Study
+
+STRETCHES = 25
+RUNS_IN_A_STRETCH = 20
+LATE = 0.5  # a share of the runs: a gain after it means that the search had not settled
+
+
+@dataclass(frozen=True)
+class Curve:
+    title: str
+    points: str  # of an SVG polyline in a square of 100
+    bottom: str
+    top: str
+    last: str
+
+
+def budgets(study: Study) -> list[tuple[float, str]]:
+    """For each limit, the share spent and the same in words."""
+    status, limits = study.status, study.status.limits
+    counted = {"run": (status.runs, limits.runs), "step": (status.steps, limits.steps)}
+    spending = [
+        (spent / limit, f"{spent:,} of {words.count(limit, unit)}")
+        for unit, (spent, limit) in counted.items()
+        if limit
+    ]
+    if limits.seconds:
+        text = f"{words.duration(status.seconds)} of {words.duration(limits.seconds)}"
+        spending.append((status.seconds / limits.seconds, text))
+    return spending
+
+
+def curves(study: Study, samples: list[Sample]) -> list[Curve]:
+    def over_milestones(read: Callable[[Milestone], float | None]) -> list[tuple[int, float]]:
+        seen = [(each.runs, read(each)) for each in study.milestones]
+        known = [(runs, value) for runs, value in seen if value is not None]
+        held = [(runs, value) for (_, value), (runs, _) in pairwise(known)]
+        return sorted(held + known, key=lambda point: point[0])
+
+    number = "{:.4g}".format
+    size = max(len(samples) // STRETCHES, RUNS_IN_A_STRETCH)
+    stretches = [samples[start : start + size] for start in range(0, len(samples) - size + 1, size)]
+    met = [
+        (runs[-1].number, fmean(run.ending is Ending.GOAL for run in runs)) for runs in stretches
+    ]
+    series: list[tuple[str, list[tuple[int, float]], Callable[[float], str]]] = [
+        ("Findings so far", over_milestones(lambda each: each.claims), number)
+        if study.brief.verb == "hunt"
+        else ("Space in sweet spots", over_milestones(lambda each: each.share), words.percent),
+        ("Recent runs that met the goal", met, words.percent),
+        ("Lowest hint so far", over_milestones(lambda each: each.nearest), number),
+    ]
+    return [
+        _curve(title, points, say, study.status.runs)
+        for title, points, say in series
+        if len(points) > 1 and any(value for _, value in points)
+    ]
+
+
+def outlook(study: Study) -> list[str]:
+    """What the course of the search suggests. It is no promise."""
+    results, lines = study.results, []
+    if study.brief.verb == "map":
+        lines.append(
+            "A map searches first, and proves its sweet spots with the last of its budget. "
+            "More runs sharpen their edges, and show smaller ones."
+        )
+    elif len(study.findings) == study.brief.max_findings:
+        lines.append("It did not look for more, so there may be others.")
+    elif study.findings:
+        lines.append(_last_gain(study, "The last new finding came", lambda each: each.claims))
+    elif results.nearest and not study.status.tally.successes:
+        lines.append(_last_gain(study, "The hint last improved", lambda each: each.nearest))
+    if leads := len(results.leads) + len(results.region_leads):
+        lines.append(f"More runs could confirm or rule out {words.count(leads, 'lead')}.")
+    return list(filter(None, lines))
+
+
+def _last_gain(study: Study, event: str, read: Callable[[Milestone], object]) -> str:
+    milestones, runs = study.milestones, study.status.runs
+    if len(milestones) < 3:  # too short a study to have a course
+        return ""
+    when = next(each.runs for each in milestones if read(each) == read(milestones[-1]))
+    verdict = (
+        "The search was still making headway, so more budget may well help."
+        if when > LATE * runs
+        else "The rest brought no gain, so a little more budget is unlikely to help."
+    )
+    return f"{event} by run {when:,} of {runs:,}. {verdict}"
+
+
+def _curve(
+    title: str, points: list[tuple[int, float]], say: Callable[[float], str], runs: int
+) -> Curve:
+    values = [value for _, value in points]
+    bottom, top = min(0, *values), max(0, *values)
+    line = " ".join(
+        f"{100 * at / max(runs, at, 1):.1f},{100 * (top - value) / (top - bottom):.1f}"
+        for at, value in points
+    )
+    return Curve(title, line, say(bottom), say(top), say(values[-1]))

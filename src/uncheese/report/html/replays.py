@@ -1,0 +1,144 @@
+"""Recordings as the page's player reads them, within a limit on their bytes."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from uncheese.report import words
+from uncheese.report.drawing import Drawing
+from uncheese.report.endings import ENDINGS
+from uncheese.report.html.packing import Packer
+from uncheese.results import Finding, Region
+from uncheese.runs import Ending, Moment, Recording, State, Values
+from uncheese.scenario.fields import fields_of
+from uncheese.study.stored import Study
+
+MOST_BYTES = 5_000_000
+MOST_MOMENTS, FEWEST_MOMENTS = 500, 120
+MOST_VALUES = 40_000  # moments times fields, in one replay
+MOST_FIELDS = 400
+LONGEST_LIST = 4000  # characters; a longer one is a picture or the like
+LONGEST_TEXT = 200
+FEATURED_FIELDS = 6
+
+
+class Replays:
+    def __init__(self, study: Study, drawing: Drawing, packer: Packer) -> None:
+        self.packed: list[list[dict[str, Any]]] = []
+        self._study, self._drawing, self._packer = study, drawing, packer
+        self._places: dict[int, int] = {}
+        self._bytes = 0
+        self._goal_text = " ".join(study.scenario.state_formulas().values())
+
+    def add(self, subject: Finding | Region) -> None:
+        """Those added first are the ones kept."""
+        recordings = [each for each in subject.recordings if each.moments]
+        if recordings and self._bytes + self._packer.frame_bytes < MOST_BYTES:
+            self._places[id(subject)] = len(self.packed)
+            self.packed.append([self._pack(each, subject) for each in recordings])
+            self._bytes += len(json.dumps(self.packed[-1]))
+
+    def place_of(self, subject: Finding | Region) -> int | None:
+        return self._places.get(id(subject))
+
+    def _pack(self, recording: Recording, subject: Finding | Region) -> dict[str, Any]:
+        moments = _thinned(recording.moments)
+        film = self._drawing.film(moments)
+        point = recording.inputs.parameters if isinstance(subject, Region) else {}
+        shown = {name: _shown(value) for name, value in point.items()}
+        return {
+            "label": self._label(recording, subject),
+            "caption": words.printable(words.values(shown | {"seed": recording.seed})),
+            "ending": ENDINGS[recording.ending],
+            "stepSeconds": self._study.info.step_seconds,
+            "steps": [moment.step for moment in moments],
+            "actions": _changes(_shown(words.move(m.move)) if m.move else "" for m in moments),
+            "frames": [
+                [index, self._packer.frame(moment.frame)]
+                for index, moment in enumerate(moments)
+                if moment.frame
+            ],
+            "fields": self._fields(moments, has_film=film is not None),
+            "scenes": film and [self._packer.shapes(scene) for scene in film.scenes],
+            "framings": film and [asdict(framing) for framing in film.framings],
+        }
+
+    def _label(self, recording: Recording, subject: Finding | Region) -> str:
+        settings = self._study.scenario.map
+        if isinstance(subject, Region) and settings.metric:
+            if len(subject.recordings) == 1:
+                return "A run"
+            past = f"{settings.direction} {settings.threshold:g}"
+            return past.capitalize() if recording is subject.recordings[0] else f"Not {past}"
+        if isinstance(subject, Finding) and subject.kind != "exploit":
+            return f"The {subject.kind}"
+        return "A success" if recording.ending is Ending.GOAL else "A failure"
+
+    def _fields(self, moments: Sequence[Moment], *, has_film: bool) -> list[dict[str, Any]]:
+        """First those that change and that the goal reads, and last those that never change."""
+        rows = [_flat(moment.state) for moment in moments]
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        series = {name: _changes(row.get(name) for row in rows) for name in names}
+        read = _names_in(self._goal_text)
+        moving = {name for name in names if len(series[name]) > 1}
+        names.sort(key=lambda name: (name not in moving, name not in read, "[" in name))
+        # Lists that a view draws are mostly positions, which say more there than as numbers.
+        telling = [name for name in names if name in read or not (has_film and "[" in name)]
+        featured = [name for name in telling if name in moving or name in read] or telling
+        return [
+            {
+                "name": words.printable(name),
+                "changes": [[index, _shown(value)] for index, value in series[name]],
+                "featured": name in featured[:FEATURED_FIELDS],
+            }
+            for name in names[:MOST_FIELDS]
+        ]
+
+
+def _thinned(moments: Sequence[Moment]) -> list[Moment]:
+    """By a power of two, as the recorder spaces its frames, and always with the last."""
+    most = MOST_VALUES // max(len(_flat(moments[-1].state)), 1)
+    stride = 1
+    while len(moments) > stride * min(max(most, FEWEST_MOMENTS), MOST_MOMENTS):
+        stride *= 2
+    return [*moments[:-1:stride], moments[-1]]
+
+
+def _flat(state: State) -> Values:
+    return fields_of(_without_long_lists(state))
+
+
+def _without_long_lists(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_long_lists(item) for key, item in value.items()}
+    is_long = isinstance(value, list) and len(json.dumps(value)) > LONGEST_LIST
+    return f"a list of {len(value):,}" if is_long else value
+
+
+def _changes(values: Iterable[Any]) -> list[list[Any]]:
+    """[moment, value] wherever the value differs from the one before."""
+    changes: list[list[Any]] = []
+    for index, value in enumerate(values):
+        if not changes or value != changes[-1][1]:
+            changes.append([index, value])
+    return changes
+
+
+def _shown(value: Any) -> Any:
+    """A number that JavaScript can hold, or else text."""
+    if isinstance(value, float) and math.isfinite(value):
+        return float(f"{value:.7g}")
+    if value is None or (isinstance(value, int) and abs(value) < 2**53):
+        return value
+    return words.printable(words.value(value))[:LONGEST_TEXT]
+
+
+def _names_in(formulas: str) -> set[str]:
+    """The fields that they name, with a slice such as ram[57:67] standing for its items."""
+    names = set(re.findall(r"[\w.]+(?:\[\d+\])*", formulas))
+    for name, start, end in re.findall(r"([\w.]+)\[(\d*):(\d{1,4})\]", formulas):
+        names.update(f"{name}[{index}]" for index in range(int(start or 0), int(end)))
+    return names

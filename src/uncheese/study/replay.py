@@ -1,0 +1,151 @@
+"""Plays a finding on the live game again, and sets it against the run that was recorded."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from uncheese.errors import UsageError
+from uncheese.map.boxes import draw_inside, from_rule
+from uncheese.map.space import Space
+from uncheese.results import Finding, Region
+from uncheese.runner.pool import Pool
+from uncheese.runs import SEED_COUNT, Inputs, Move, Outcome, Recording, Run
+from uncheese.scenario import Scenario
+from uncheese.scenario.fields import fields_of
+from uncheese.scenario.games import CommandGame, GymnasiumGame
+from uncheese.study.finding_files import FindingFile, file_name, read_finding_file
+from uncheese.study.store import STORE_NAME
+from uncheese.study.stored import Study
+
+WATCHED_STEP_SECONDS = 0.1  # for a game that does not say how long its steps are
+ABSENT = "absent"
+
+
+@dataclass(frozen=True)
+class Departure:
+    step: int
+    field: str | None  # None if the states agree, but the runs end differently
+    recorded: Any
+    now: Any
+    agreed_at: int | None  # the last step compared before it: long runs keep only some
+
+
+@dataclass(frozen=True)
+class Replay:
+    subject: Finding | Region
+    scenario: Scenario
+    step_seconds: float | None
+    outcome: Outcome
+    live: Recording
+    recorded: Recording | None  # on the same seed
+
+    @property
+    def departure(self) -> Departure | None:
+        return first_departure(self.recorded, self.live) if self.recorded else None
+
+
+def replay(
+    path: Path,
+    *,
+    seed: int | None = None,
+    watch: bool = False,
+    invite: Callable[[str], None] | None = None,
+) -> Replay:
+    """With `invite`, it waits for a game that the user starts."""
+    if seed is not None and not 0 <= seed < SEED_COUNT:
+        raise UsageError(f"--seed must be a whole number from 0 to 2^31 - 1, not {seed}.")
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Name one of the files in a study's findings folder.")
+    file = read_finding_file(path)
+    scenario = file.load_scenario()
+    if invite and not isinstance(scenario.game, CommandGame):
+        raise UsageError("--attach needs a `command` game, which connects through a bridge.")
+    inputs, seed, recorded = _choose_run(file, scenario, seed)
+
+    # A Gymnasium window keeps its own pace.
+    has_own_pace = isinstance(scenario.game, GymnasiumGame)
+    with closing(Pool(_with_window(scenario) if watch else scenario, 1, invite)) as pool:
+        step_seconds = pool.start().result().step_seconds
+        pause = (step_seconds or WATCHED_STEP_SECONDS) if watch and not has_own_pace else 0
+        outcome = pool.submit(Run(inputs, seed, record=True, aside=True, pause=pause)).result()
+        live = outcome.recording
+        if live is None and outcome.steps and not invite:  # the states died with the process
+            before = replace(inputs, actions=_first_steps(outcome.played, outcome.steps - 1))
+            live = pool.submit(Run(before, seed, record=True, aside=True)).result().recording
+    live = Recording(inputs, seed, outcome.ending, live.moments if live else ())
+    return Replay(file.subject, scenario, step_seconds, outcome, live, recorded)
+
+
+def first_departure(recorded: Recording, live: Recording) -> Departure | None:
+    states = {moment.step: moment.state for moment in recorded.moments}
+    agreed_at = None
+    for moment in (each for each in live.moments if each.step in states):
+        then, now = fields_of(states[moment.step]), fields_of(moment.state)
+        for name in then | now:
+            values = then.get(name, ABSENT), now.get(name, ABSENT)
+            if not _is_same(*values):
+                return Departure(moment.step, name, *values, agreed_at)
+        agreed_at = moment.step
+    lengths = {each.moments[-1].step if each.moments else 0 for each in (recorded, live)}
+    if recorded.ending is live.ending and len(lengths) == 1:
+        return None
+    return Departure(min(lengths), None, recorded.ending, live.ending, agreed_at)
+
+
+def _is_same(then: Any, now: Any) -> bool:
+    """The store may give back a number that is not finite as null."""
+    if isinstance(now, float) and not np.isfinite(now):
+        return then is None or repr(then) == repr(now)
+    return bool(then == now)
+
+
+def _choose_run(
+    file: FindingFile, scenario: Scenario, seed: int | None
+) -> tuple[Inputs, int, Recording | None]:
+    subject, recordings = file.subject, _recordings(file)
+    if seed is None:
+        own = subject.seed if isinstance(subject, Finding) else 0
+        seed = recordings[0].seed if recordings else own
+    recorded = next((each for each in recordings if each.seed == seed), None)
+    if isinstance(subject, Finding):
+        return file.inputs(scenario), seed, recorded
+    space = Space(scenario)
+    if recorded:
+        point = space.table([recorded.inputs.parameters])
+    else:
+        boxes = [from_rule(space, rule) for rule in subject.rules]
+        point = draw_inside(space, boxes, 1, np.random.default_rng(seed))
+    if not len(point):
+        raise UsageError(f"{file.path}: today's scenario allows no point inside this region.")
+    return scenario.scripted(space.values(point[0])), seed, recorded
+
+
+def _recordings(file: FindingFile) -> list[Recording]:
+    """From the file itself, or from its study if it still lies there and has not been edited."""
+    folder = file.path.resolve().parent.parent
+    if file.subject.recordings or not (folder / STORE_NAME).is_file():
+        return file.subject.recordings
+    study, name = Study(folder), file_name(file.subject)
+    subjects: list[Finding | Region] = [*study.findings, *study.regions]
+    return next((each.recordings for each in subjects if file_name(each) == name), [])
+
+
+def _with_window(scenario: Scenario) -> Scenario:
+    game = scenario.game
+    if not isinstance(game, GymnasiumGame):
+        return scenario
+    shown = game.model_copy(update={"options": game.options | {"render_mode": "human"}})
+    return scenario.model_copy(update={"game": shown})
+
+
+def _first_steps(moves: tuple[Move, ...], steps: int) -> tuple[Move, ...]:
+    kept = []
+    for move in moves:
+        if steps > 0:
+            kept.append(replace(move, hold=min(move.hold, steps)))
+        steps -= move.hold
+    return tuple(kept)
