@@ -51,7 +51,9 @@ def test_each_scenario_loads_also_with_its_comments_switched_on(tmp_path, engine
     init(engine, folder=tmp_path)
     file = tmp_path / "scenario.toml"
     assert ('"--fixed-fps", "120"' in file.read_text()) == engine.startswith("godot")
-    assert load_scenario(file).goal.kind == "exploit"
+    # The user is about to rename the actions, so nothing may depend on them.
+    assert not load_scenario(file).script_lines
+    assert not load_scenario(file).actions
     file.write_text(re.sub(r"^# (\w+ = |\[)", r"\1", file.read_text(), flags=re.M))
     assert load_scenario(file).goal.kind == "bug"
 

@@ -43,8 +43,8 @@ length = 20                    # the most actions in a run
 # [actions.{action}]
 # hold = {{ min = 1, max = 10 }}     # a hunt may hold this action for several steps
 
-[map]
-script = [{action}]
+# [map]                        # a map also needs a range under [setup]
+# script = [{action}]           # played in each run
 """
 
 
