@@ -26,30 +26,68 @@ def start_python(module: str, *args: str, **options: Any) -> "subprocess.Popen[b
     )
 
 
+def new_mark(under: str) -> str:
+    return f"{under}/{os.urandom(8).hex()}"
+
+
 def marked_environment(mark: str) -> dict[str, str]:
     return {**os.environ, MARK_VARIABLE: mark}
 
 
-def kill_marked(mark: str) -> None:
+def kill_marked(mark: str, leader: int | None = None) -> None:
+    """Spares only the caller. `leader` has just died, and may have left a process group behind."""
+    leaders = set() if leader is None else {leader}
     # Again until none is left, since one may start another while we look.
     for _ in range(20):
-        doomed = _find_marked(mark)
+        processes = _living_processes()
+        marked = [each for each in processes if _has_mark(each, mark)]
+        leaders.update(each.pid for each in marked)
+        # A child that cleared its environment is known by its parent, group or session.
+        doomed = {each for each in processes if _follows(each, leaders)}.union(marked)
+        for each in marked:
+            with suppress(psutil.Error):
+                doomed.update(each.children(recursive=True))
+        doomed = doomed.intersection(processes) - {psutil.Process()}
         if not doomed:
             return
-        for process in doomed:
+        for each in doomed:
             with suppress(psutil.Error):
-                process.kill()
+                each.kill()
 
 
-def _find_marked(mark: str) -> set[psutil.Process]:
-    found: set[psutil.Process] = set()
+def _living_processes() -> list[psutil.Process]:
+    living = []
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if f"{process.environ().get(MARK_VARIABLE)}/".startswith(f"{mark}/"):
-                found.add(process)
-                found.update(process.children(recursive=True))  # they may have cleared the mark
-    return found
+            if sys.platform == "win32" or process.status() != psutil.STATUS_ZOMBIE:
+                living.append(process)
+    return living
+
+
+def _has_mark(process: psutil.Process, mark: str) -> bool:
+    with suppress(psutil.Error, OSError):
+        return f"{process.environ().get(MARK_VARIABLE)}/".startswith(f"{mark}/")
+    return False
+
+
+def _follows(process: psutil.Process, leaders: set[int]) -> bool:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            return os.getpgid(process.pid) in leaders or os.getsid(process.pid) in leaders
+    return False
+
+
+def crash_quietly() -> None:
+    """For this process and its children: a night of crashes must leave no dumps or dialogs."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.SetErrorMode(msvcrt.SEM_FAILCRITICALERRORS | msvcrt.SEM_NOGPFAULTERRORBOX)
+    else:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
 
 def describe_exit(status: int) -> str:

@@ -1,8 +1,10 @@
 """The `uncheese` command."""
 
 import io
+import math
 import signal
 import sys
+import time
 from importlib.metadata import version
 from typing import Annotated
 
@@ -47,16 +49,22 @@ def _root(
     """Finds the exploits in a game before its players do."""
 
 
-def _interrupt_once(*_: object) -> None:
-    """A second Ctrl-C must not cut short the saving that the first began."""
-    signal.signal(signal.SIGINT, lambda *_: None)
-    signal.signal(signal.SIGTERM, lambda *_: None)
-    raise KeyboardInterrupt
+class _Interrupter:
+    """A second Ctrl-C must not cut short the saving that the first began, unless that is stuck."""
+
+    _GRACE_SECONDS = 3.0
+    _last = -math.inf
+
+    def __call__(self, *_: object) -> None:
+        if time.monotonic() > self._last + self._GRACE_SECONDS:
+            self._last = time.monotonic()
+            raise KeyboardInterrupt
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, _interrupt_once)
-    signal.signal(signal.SIGTERM, _interrupt_once)
+    interrupter = _Interrupter()
+    signal.signal(signal.SIGINT, interrupter)
+    signal.signal(signal.SIGTERM, interrupter)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for consoles that are not UTF-8
     try:

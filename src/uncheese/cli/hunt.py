@@ -27,6 +27,10 @@ def hunt(
     ] = None,
     out: options.Out = None,
     attach: options.Attach = False,
+    cluster: options.Cluster = None,
+    tls_ca_file: options.TlsCaFile = None,
+    tls_cert: options.TlsCert = None,
+    tls_key: options.TlsKey = None,
     as_json: options.Json = False,
     fail_on_finding: options.FailOnFinding = False,
 ) -> None:
@@ -35,6 +39,7 @@ def hunt(
     With no budget, it stops after a minute.
     """
     from uncheese.api import run_hunt
+    from uncheese.runner.tls import Tls
 
     show_study(
         lambda listener: run_hunt(
@@ -50,6 +55,8 @@ def hunt(
             time=time,
             workers=workers,
             attach=attach,
+            cluster=cluster,
+            tls=Tls(tls_ca_file, tls_cert, tls_key),
             listener=listener,
         ),
         as_json=as_json,

@@ -16,6 +16,10 @@ def map_(
     method: Annotated[str, Option(metavar="NAME", help="auto or paper.")] = "auto",
     out: options.Out = None,
     attach: options.Attach = False,
+    cluster: options.Cluster = None,
+    tls_ca_file: options.TlsCaFile = None,
+    tls_cert: options.TlsCert = None,
+    tls_key: options.TlsKey = None,
     as_json: options.Json = False,
     fail_on_finding: options.FailOnFinding = False,
 ) -> None:
@@ -24,6 +28,7 @@ def map_(
     With no budget, it stops after a minute.
     """
     from uncheese.api import run_map
+    from uncheese.runner.tls import Tls
 
     show_study(
         lambda listener: run_map(
@@ -36,6 +41,8 @@ def map_(
             time=time,
             workers=workers,
             attach=attach,
+            cluster=cluster,
+            tls=Tls(tls_ca_file, tls_cert, tls_key),
             listener=listener,
         ),
         as_json=as_json,

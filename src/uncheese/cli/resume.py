@@ -9,6 +9,10 @@ def resume(
     time: options.Time = None,
     workers: options.Workers = None,
     attach: options.Attach = False,
+    cluster: options.Cluster = None,
+    tls_ca_file: options.TlsCaFile = None,
+    tls_cert: options.TlsCert = None,
+    tls_key: options.TlsKey = None,
     as_json: options.Json = False,
     fail_on_finding: options.FailOnFinding = False,
 ) -> None:
@@ -17,6 +21,7 @@ def resume(
     A budget given here is added to what the study had.
     """
     from uncheese import api
+    from uncheese.runner.tls import Tls
 
     show_study(
         lambda listener: api.resume(
@@ -26,6 +31,8 @@ def resume(
             time=time,
             workers=workers,
             attach=attach,
+            cluster=cluster,
+            tls=Tls(tls_ca_file, tls_cert, tls_key),
             listener=listener,
         ),
         as_json=as_json,

@@ -39,6 +39,12 @@ class GameFault(Exception):
         self.exit_status = exit_status
 
 
+def read_step_seconds(seconds: Any) -> float | None:
+    if seconds is not None and not (isinstance(seconds, int | float) and 0 <= seconds < 1e9):
+        raise GameFault(f'"step_seconds" must be a positive number, not {seconds!r:.80}.')
+    return seconds or None
+
+
 _SCALARS = frozenset({bool, int, float, str, type(None)})
 
 

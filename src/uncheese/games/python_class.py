@@ -1,27 +1,31 @@
 """A user's Python class as a game."""
 
 import copy
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from uncheese.errors import UsageError
-from uncheese.games.interface import GameFault, View, plain
+from uncheese.games.interface import GameFault, View, plain, read_step_seconds
 from uncheese.runs import GameInfo, Values
 from uncheese.scenario.references import load_reference
 
 
 class PythonClass:
     def __init__(self, reference: str, folder: Path) -> None:
-        self._game = game = load_reference(reference, folder, "game.python")()
+        factory = load_reference(reference, folder, "game.python")
+        if not callable(factory):
+            raise UsageError(f"game.python: {reference} is not a class. Name the game's class.")
+        self._game = game = factory()
         for method in ("reset(seed, setup)", "step(action, args)"):
             if not callable(getattr(game, method.partition("(")[0], None)):
                 raise UsageError(f"game.python: {reference} needs a method {method}. Add it.")
-        actions = getattr(game, "actions", None)
+        actions = self._read("actions", None)
         if actions is None and not hasattr(game, "legal"):
             raise UsageError(f'game.python: {reference} names no actions. Add actions = ["JUMP"].')
         self.info = GameInfo(
             actions=None if actions is None else _names(actions),
-            step_seconds=getattr(game, "step_seconds", None),
+            step_seconds=read_step_seconds(plain(self._read("step_seconds", None))),
         )
 
     def reset(self, seed: int, setup: Values) -> View:
@@ -53,6 +57,8 @@ class PythonClass:
 
 
 def _names(actions: Any) -> tuple[str, ...]:
+    if isinstance(actions, str) or not isinstance(actions, Iterable):
+        raise GameFault(f"actions are a list of names, not {actions!r:.80}.")
     names = tuple(sorted(actions) if isinstance(actions, set | frozenset) else actions)
     if set(map(type, names)) - {str}:
         raise GameFault(f"actions are named by plain strings, not {names!r:.80}.")

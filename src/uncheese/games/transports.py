@@ -6,6 +6,7 @@ import selectors
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -15,7 +16,13 @@ from pydantic_core import from_json
 
 from uncheese.errors import GameUnusable
 from uncheese.games.interface import GameFault
-from uncheese.processes import MARK_VARIABLE, describe_exit, kill_marked, marked_environment
+from uncheese.processes import (
+    MARK_VARIABLE,
+    describe_exit,
+    kill_marked,
+    marked_environment,
+    new_mark,
+)
 
 QUIT_SECONDS = 0.5
 MAX_GREETING_BYTES = 1024
@@ -28,23 +35,39 @@ class Program:
     def __init__(
         self, command: list[str], folder: Path, variables: dict[str, str], **streams: Any
     ) -> None:
-        self._mark = f"{os.environ.get(MARK_VARIABLE, '')}/{secrets.token_hex(8)}"
+        self._mark = new_mark(os.environ.get(MARK_VARIABLE, "game"))
         environment = marked_environment(self._mark) | variables
         try:
-            self.process = subprocess.Popen(command, cwd=folder, env=environment, **streams)
+            self.process = subprocess.Popen(
+                command, cwd=folder, env=environment, process_group=0, **streams
+            )
         except (OSError, ValueError) as error:
             raise GameUnusable(f"game.command: {_why_not(command[0], folder, error)}") from None
+        self._is_closing = self._is_swept = False
+        self._attendant = threading.Thread(target=self._attend, daemon=True)
+        self._attendant.start()
 
     def wait(self, seconds: float) -> int | None:
-        with suppress(subprocess.TimeoutExpired):
-            return self.process.wait(seconds)
-        return None
+        self._attendant.join(seconds)
+        return self.process.returncode
 
     def close(self) -> None:
-        self.wait(QUIT_SECONDS)
-        kill_marked(self._mark)
-        self.process.kill()
-        self.process.wait()
+        self._is_closing = True
+        if self.wait(QUIT_SECONDS) is None:
+            kill_marked(self._mark, self.process.pid)
+            self.process.kill()
+        self._attendant.join()
+        if not self._is_swept:
+            kill_marked(self._mark)
+
+    def _attend(self) -> None:
+        """A dead game's children may hold its connection open, so a crash would look like a hang.
+
+        One that exits with status 0 may be a launcher, whose child is the game.
+        """
+        if self.process.wait() != 0 or self._is_closing:
+            kill_marked(self._mark, self.process.pid)
+            self._is_swept = True
 
 
 class Transport:
@@ -58,9 +81,12 @@ class Transport:
             self._writer.flush()
 
     def read_line(self, limit: int) -> bytes:
+        """A whole line, or the first `limit` bytes of one."""
         with suppress(OSError):
-            if line := self._reader.readline(limit):
+            line = self._reader.readline(limit)
+            if line.endswith(b"\n") or len(line) == limit:
                 return line
+            print(line.decode(errors="replace"), flush=True)  # it died in mid-sentence
         status = self._program.wait(2) if self._program else None
         if status is None:
             raise GameFault("the game closed its connection.")

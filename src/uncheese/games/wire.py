@@ -5,7 +5,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from uncheese.errors import InvalidSetup
-from uncheese.games.interface import GameFault, View
+from uncheese.games.interface import GameFault, View, read_step_seconds
 from uncheese.games.transports import Transport
 from uncheese.runs import GameInfo, Values
 
@@ -24,7 +24,7 @@ class Wire:
 
     def reset(self, seed: int, setup: Values) -> View:
         reply = self._ask({"op": "reset", "seed": seed, "setup": setup}, "state")
-        if reply.get("invalid"):
+        if _says(reply, "invalid", "state"):
             raise InvalidSetup(reply["invalid"])
         return self._view(reply)
 
@@ -49,7 +49,7 @@ class Wire:
             reply = _read_reply(text, expected)
             if reply is None:
                 print(text, end="", flush=True)  # a worker's output is the game's log
-            elif reply.get("error"):
+            elif _says(reply, "error", expected):
                 raise GameFault(f"the game reported an error: {reply['error']!s:.500}")
             else:
                 return reply
@@ -77,16 +77,19 @@ def _read_reply(text: str, expected: str) -> Values | None:
         if f'"{expected}"' in text:
             raise GameFault(f"a reply is broken JSON ({error}): {text.strip():.200}") from None
         return None
-    return reply if expected in reply or reply.get("error") or reply.get("invalid") else None
+    is_refusal = _says(reply, "error", expected) or _says(reply, "invalid", expected)
+    return reply if expected in reply or is_refusal else None
+
+
+def _says(reply: Values, key: str, expected: str) -> bool:
+    """Some serializers write every key, so an empty text counts only where it stands alone."""
+    return bool(reply.get(key)) or (reply.get(key) == "" and expected not in reply)
 
 
 def _read_hello(reply: Values) -> GameInfo:
     if reply.get("protocol") != PROTOCOL:
         raise GameFault(f"the game speaks protocol {reply.get('protocol')!r:.20}, not {PROTOCOL}.")
-    seconds = reply.get("step_seconds")
-    if seconds is not None and not (isinstance(seconds, int | float) and 0 <= seconds < 1e9):
-        raise GameFault(f'"step_seconds" must be a positive number, not {seconds!r:.80}.')
-    return GameInfo(actions=_read_names(reply, "actions"), step_seconds=seconds or None)
+    return GameInfo(_read_names(reply, "actions"), read_step_seconds(reply.get("step_seconds")))
 
 
 def _read_names(reply: Values, key: str) -> tuple[str, ...] | None:

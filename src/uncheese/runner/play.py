@@ -5,34 +5,46 @@ import math
 import time
 import traceback
 import zlib
-from collections.abc import MutableSequence, Sequence
+from types import FrameType
 
 from uncheese.errors import InvalidSetup, UncheeseError
 from uncheese.games.interface import Game, GameFault, View
 from uncheese.runner.observer import Observer, Unreadable
-from uncheese.runner.pulse import ACTIONS_BEGUN, REPLIES, STEPS
+from uncheese.runner.pulse import ACTIONS_BEGUN, REPLIES, STEPS, Pulse, styled
 from uncheese.runner.readings import as_readings, numbers_in
 from uncheese.runner.recorder import Recorder
 from uncheese.runs import Ending, Fault, Move, Outcome, Run, State
 
+MAX_MESSAGE_LENGTH = 700
 
-def play(
-    game: Game, observer: Observer, run: Run, pulse: MutableSequence[int] | None = None
-) -> Outcome:
+
+def play(game: Game, observer: Observer, run: Run, pulse: Pulse | None = None) -> Outcome:
     """Whatever the game does is an outcome. After a crash, the game must not be used again."""
-    return _Play(game, observer, run, [0, 0, 0] if pulse is None else pulse).outcome()
+    return _Play(game, observer, run, pulse or Pulse()).outcome()
 
 
 def as_fault(error: BaseException) -> Fault:
     if isinstance(error, GameFault):
-        return Fault(str(error), error.exit_status)
-    traceback.print_exception(error)  # into the game's log
-    where = traceback.extract_tb(error.__traceback__)[-1]
-    return Fault(f"the game raised {type(error).__name__} in {where.name}: {error!s:.500}")
+        return _fault(error, error.exit_status)
+    frames = error.__traceback__
+    while frames and frames.tb_next and _is_ours(frames.tb_frame):
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)  # into the game's log, which is short
+    where = traceback.extract_tb(frames)[-1]
+    return _fault(f"the game raised {type(error).__name__} in {where.name}: {error}")
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__package__")) in ("uncheese.runner", "uncheese.games")
+
+
+def _fault(message: object, exit_status: int | None = None) -> Fault:
+    """The game's words, cut to a size and an alphabet that can be stored."""
+    return Fault(str(message)[:MAX_MESSAGE_LENGTH].encode(errors="replace").decode(), exit_status)
 
 
 class _Play:
-    def __init__(self, game: Game, observer: Observer, run: Run, pulse: MutableSequence[int]):
+    def __init__(self, game: Game, observer: Observer, run: Run, pulse: Pulse) -> None:
         self._game, self._observer, self._run, self._pulse = game, observer, run, pulse
         # A bug may never come again, so it is recorded the first time.
         self._recorder = Recorder(game, run) if run.record or observer.seeks_bug else None
@@ -58,9 +70,9 @@ class _Play:
             ):
                 raise self._hint_problem
         except InvalidSetup as reason:
-            ending, fault = Ending.INVALID, Fault(str(reason))
+            ending, fault = Ending.INVALID, _fault(reason)
         except Unreadable as problem:
-            ending, fault = Ending.UNREADABLE, Fault(str(problem))
+            ending, fault = Ending.UNREADABLE, _fault(problem)
         except UncheeseError:
             raise
         except Exception as error:
@@ -87,11 +99,13 @@ class _Play:
         for position, move in enumerate(run.inputs.actions):
             if view.done:
                 break
-            self._pulse[ACTIONS_BEGUN] = position + 1
+            self._pulse.counters[ACTIONS_BEGUN] = position + 1
             if move.index is not None and view.legal:
-                move = self._resolve(position, move.index, view.legal)
+                move = styled(run, position, view.legal[move.index % len(view.legal)])
+                self._pulse.note(position, move.action)
             if move.action is None or move.action not in view.legal:
                 self._skipped.append(position)
+                self._pulse.note(position, None)
                 continue
             view, ending = self._hold(move.action, move, view)
             self._measure()
@@ -99,18 +113,13 @@ class _Play:
                 return ending
         return Ending.DONE if view.done else Ending.EXHAUSTED
 
-    def _resolve(self, position: int, index: int, legal: Sequence[str]) -> Move:
-        action = legal[index % len(legal)]
-        styles = self._run.styles[position] if self._run.styles else {}
-        return styles.get(action) or Move(action)
-
     def _hold(self, action: str, move: Move, view: View) -> tuple[View, Ending | None]:
         """Lets go early if the run ends or the action stops being legal."""
         self._played.append(move)
         ending = None
         for _ in range(move.hold):
             self._steps += 1
-            self._pulse[STEPS] = self._steps
+            self._pulse.counters[STEPS] = self._steps
             view = self._see(self._game.step(action, move.args), move)
             ending = self._observer.see(view.state, self._steps)
             if ending or view.done or action not in view.legal:
@@ -118,7 +127,7 @@ class _Play:
         return view, ending
 
     def _see(self, view: View, move: Move | None) -> View:
-        self._pulse[REPLIES] += 1
+        self._pulse.counters[REPLIES] += 1
         self._state = view.state
         if self._recorder:
             self._recorder.see(self._steps, move, view.state)

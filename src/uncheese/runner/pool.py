@@ -2,21 +2,23 @@
 
 import queue
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Protocol, TypeVar
 
 import psutil
 
-from uncheese.runner.reaper import Reaper
-from uncheese.runner.worker import Worker
+from uncheese.runner.worker import Crew, Worker
 from uncheese.runs import GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
+
+T = TypeVar("T")
 
 
 class Runner(Protocol):
     """Plays runs somewhere. Runs submitted one after another's end share a process."""
 
-    workers: int
+    @property
+    def workers(self) -> int: ...
 
     def start(self) -> Future[GameInfo]: ...
 
@@ -29,20 +31,25 @@ class Runner(Protocol):
 
 class Pool:
     def __init__(
-        self, scenario: Scenario, workers: int, invite: Callable[[str], None] | None = None
+        self,
+        scenario: Scenario,
+        workers: int,
+        invite: Callable[[str], None] | None = None,
+        *,
+        hurries: bool = False,
     ) -> None:
+        """With `hurries`, a game that is known to hang gets less than its timeout."""
         self.workers = workers
-        self._reaper = Reaper()
-        self._all = [Worker(scenario, self._reaper, invite) for _ in range(workers)]
+        self._crew = Crew(scenario, workers, invite, hurries=hurries and not invite)
         # Last in, first out: a game starts only once there is more work than the others can take.
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-        for worker in reversed(self._all):
+        for worker in reversed(self._crew.workers):
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(workers)
         self._era = 0
 
     def start(self) -> Future[GameInfo]:
-        return self._threads.submit(self._all[0].start)
+        return self._threads.submit(self._crew.workers[0].start)
 
     def submit(self, run: Run) -> Future[Outcome]:
         self._era += run.fresh
@@ -50,10 +57,8 @@ class Pool:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        with ThreadPoolExecutor(self.workers) as closers:
-            list(closers.map(Worker.close, self._all))
+        self._crew.close()
         self._threads.shutdown()
-        self._reaper.close()
 
     def _play(self, run: Run, era: int) -> Outcome:
         worker = self._idle.get()
@@ -61,6 +66,13 @@ class Pool:
             return worker.play(run, era)
         finally:
             self._idle.put(worker)
+
+
+def result_of(future: Future[T]) -> T:
+    """On Windows, Ctrl-C cannot end a wait that has no timeout."""
+    while not future.done():
+        wait([future], timeout=0.2)
+    return future.result()
 
 
 def usable_cores() -> int:

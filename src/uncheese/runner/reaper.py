@@ -1,21 +1,22 @@
 """A process that outlives a study just long enough to clean up, however the study ended."""
 
-import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from uncheese.processes import kill_marked, start_python
+from uncheese.errors import writing_to
+from uncheese.processes import kill_marked, new_mark, start_python
 
 
 class Reaper:
     """It waits for its input to close, which even `kill -9` does."""
 
     def __init__(self) -> None:
-        self.mark = secrets.token_hex(16)
-        self.folder = Path(tempfile.mkdtemp(prefix="uncheese-"))
+        self.mark = new_mark("study")
+        with writing_to("the folder for temporary files"):
+            self.folder = Path(tempfile.mkdtemp(prefix="uncheese-"))
         self._process = start_python(
             __name__,
             self.mark,
@@ -26,10 +27,10 @@ class Reaper:
         )
 
     def close(self) -> None:
-        self._process.communicate()
+        self._process.communicate(b"\n")  # a fork of the caller may hold the pipe open
 
 
 if __name__ == "__main__":
-    sys.stdin.read()
+    sys.stdin.readline()
     kill_marked(sys.argv[1])
     shutil.rmtree(sys.argv[2], ignore_errors=True)

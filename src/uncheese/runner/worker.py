@@ -1,187 +1,186 @@
-"""The outside of a worker: starts it, times each reply, and replaces it when it dies or hangs."""
+"""A supervised game: it plays runs, and is replaced whenever it dies or hangs."""
 
+import math
 import os
-import pickle
-import secrets
-import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from uncheese.errors import GameUnusable, UncheeseError
-from uncheese.processes import describe_exit, kill_marked, marked_environment, start_python
+from uncheese.processes import describe_exit, new_mark
+from uncheese.runner.link import WATCH_SECONDS, Link, Silence
 from uncheese.runner.log import Log
-from uncheese.runner.pulse import ACTIONS_BEGUN, REPLIES, STEPS, open_pulse
+from uncheese.runner.patience import Patience
 from uncheese.runner.reaper import Reaper
 from uncheese.runs import Ending, Fault, GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
+from uncheese.scenario.games import CommandGame
 
-WATCH_SECONDS = 0.05
-QUIT_SECONDS = 0.7
+BOOT_SECONDS = 120  # for our own Python to start, which no timeout of the game's should cover
 START_ATTEMPTS = 3
-KNOWN_HANG_SECONDS = 0.5
+
+
+class Closed(GameUnusable):
+    """The worker was closed under a run, which therefore says nothing about the game."""
+
+
+class Crew:
+    """The workers of one machine, and what they share. None starts a game until it is used."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        size: int,
+        invite: Callable[[str], None] | None = None,
+        *,
+        hurries: bool = False,
+    ) -> None:
+        self.scenario, self.invite = scenario, invite
+        # A game that the user started may stand in a debugger for any time.
+        self.start_timeout = math.inf if invite else scenario.game.start_timeout
+        timeout = math.inf if invite else scenario.game.timeout
+        self.patience = Patience(timeout, hurries)
+        self.has_started = False
+        self.closed = threading.Event()
+        self.reaper = Reaper()
+        self.workers = [Worker(self, number) for number in range(size)]
+
+    def close(self) -> None:
+        if self.closed.is_set():
+            return
+        self.closed.set()
+        with ThreadPoolExecutor(len(self.workers)) as closers:
+            list(closers.map(Worker.close, self.workers))
+        self.reaper.close()
 
 
 class Worker:
-    """One thread plays runs on it at a time. Any thread may close it."""
-
-    def __init__(
-        self, scenario: Scenario, reaper: Reaper, invite: Callable[[str], None] | None = None
-    ) -> None:
-        self._scenario, self._invite = scenario, invite
-        self._study_mark = reaper.mark
-        self._mark = self._new_mark()
-        self._pulse_file = reaper.folder / secrets.token_hex(8)
-        self._pulse = open_pulse(self._pulse_file)
-        self._log = Log()
-        self._process: subprocess.Popen[bytes] | None = None
+    def __init__(self, crew: Crew, number: int) -> None:
+        self._crew = crew
+        self._pulse_file = crew.reaper.folder / f"pulse-{number}"
+        self._log: Log | None = None
+        self._link: Link | None = None
         self._info: GameInfo | None = None  # None while the game is not open
-        self._has_started = self._is_used = self._timed_out = False
-        self._era = self._hangs = 0
-        self._slowest_reply = self._longest_silence = 0.0
-        self._patience: float | None = None  # seconds allowed for the reply now awaited
+        self._is_used = False
+        self._era = 0
         self._in_use = threading.RLock()
-        self._closed = threading.Event()
-        threading.Thread(target=self._watch, daemon=True).start()
 
     def start(self) -> GameInfo:
         """A game that has started before gets more tries, as a crash may leave a passing mess."""
+        crew = self._crew
         with self._in_use:
-            attempts = START_ATTEMPTS if self._has_started else 1
+            attempts = START_ATTEMPTS if crew.has_started else 1
             while self._info is None:
                 attempts -= 1
                 reply = self._open_game()
                 if isinstance(reply, GameInfo):
-                    self._info, self._has_started = reply, True
+                    self._info, crew.has_started = reply, True
+                    self._take_log()  # a fault's log is what the game wrote in play
                 elif not attempts:
-                    raise GameUnusable(describe_fault("The game did not start", reply))
+                    raise GameUnusable(self._why_it_did_not_start(reply))
             return self._info
 
     def play(self, run: Run, era: int = 0) -> Outcome:
-        """A process that has played runs of an earlier era is replaced first."""
+        """A game that has played runs of an earlier era is replaced first."""
         with self._in_use:
-            if (run.fresh or era > self._era) and self._is_used and not self._invite:
-                self._stop()
+            if (run.fresh or era > self._era) and self._is_used:
+                self._retire_game()
             self._era = max(era, self._era)
             self.start()
+            link, patience = self._link, self._crew.patience
+            assert link
             self._is_used = True
-            self._pulse[STEPS] = self._pulse[ACTIONS_BEGUN] = 0
-            reply = self._exchange(run, self._patience_for(run))
-            if isinstance(reply, Fault):
-                self._hangs += self._timed_out
-                ending = Ending.HANG if self._timed_out else Ending.CRASH
-                played = run.inputs.actions[: self._pulse[ACTIONS_BEGUN]]
-                return Outcome(ending, self._pulse[STEPS], played, fault=reply)
-            outcome: Outcome = reply
-            self._slowest_reply = max(self._slowest_reply, self._longest_silence)
-            if outcome.ending is Ending.CRASH and outcome.fault:
+            link.pulse.clear()
+            link.slowest_reply = 0.0
+            reply = self._ask(link, run, partial(patience.seconds_for, run))
+            patience.slowest_reply = max(patience.slowest_reply, link.slowest_reply - run.pause)
+            if not isinstance(reply, Outcome):
+                has_hung = isinstance(reply, Silence) and reply.waited is not None
+                patience.hangs += has_hung
+                ending = Ending.HANG if has_hung else Ending.CRASH
+                return Outcome(ending, *link.pulse.progress_of(run), fault=self._as_fault(reply))
+            if reply.ending is Ending.CRASH and reply.fault:
                 self._info = None
-                return replace(outcome, fault=replace(outcome.fault, log=self._log.take()))
-            return outcome
+                return replace(reply, fault=self._as_fault(reply.fault))
+            return reply
 
     def close(self) -> None:
-        if self._closed.is_set():
-            return
-        self._closed.set()
+        """Any thread may call it, once the crew is closed."""
         while not self._in_use.acquire(timeout=WATCH_SECONDS):
-            kill_marked(self._mark)
-        self._stop()
-        self._log.close()
-        self._in_use.release()
+            if link := self._link:
+                link.kill()
+        try:
+            self._stop()
+            if self._log:
+                self._log.close()
+        finally:
+            self._in_use.release()
 
-    def _patience_for(self, run: Run) -> float:
-        """A game that is known to hang gets the full timeout only when a hang is looked into."""
-        timeout = self._scenario.game.timeout
-        if self._hangs >= 2 and not run.aside:
-            timeout = min(timeout, KNOWN_HANG_SECONDS + 10 * self._slowest_reply)
-        return timeout + run.pause
+    def _retire_game(self) -> None:
+        if self._crew.invite:
+            return
+        if isinstance(self._crew.scenario.game, CommandGame):  # it has a process of its own
+            self._info, self._is_used = None, False
+        else:
+            self._stop()
 
     def _open_game(self) -> GameInfo | Fault:
-        if self._closed.is_set():
-            raise GameUnusable("The worker has been closed.")
-        request = None  # to a worker that lives, this means "open the game again"
-        if self._process is None:
-            self._mark = self._new_mark()
-            self._process = start_python(
-                "uncheese.runner.worker_process",
-                str(self._pulse_file),
-                cwd=self._scenario.folder,
-                # A fixed hash seed makes a game that walks through a set repeatable.
-                env={"PYTHONHASHSEED": "0", **marked_environment(self._mark)},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._log.writer,
-            )
+        crew = self._crew
+        self._require_open()
+        if self._link is None:
+            try:
+                self._log = self._log or Log()
+                mark = new_mark(crew.reaper.mark)
+                self._link = Link(mark, crew.scenario.folder, self._pulse_file, self._log)
+            except OSError as error:
+                return Fault(f"its worker process could not be started: {error}")
             search_path = [os.path.abspath(entry) for entry in sys.path]  # noqa: PTH100
-            request = (self._scenario, search_path, self._invite is not None)
-        reply: GameInfo | Fault = self._exchange(request, self._scenario.game.start_timeout)
-        return reply
+            setting = (crew.scenario, search_path, crew.invite is not None)
+            if (reply := self._ask(self._link, setting, lambda: BOOT_SECONDS)) is not True:
+                return self._as_fault(reply)
+        reply = self._ask(self._link, None, lambda: crew.start_timeout)
+        return reply if isinstance(reply, GameInfo) else self._as_fault(reply)
 
-    def _exchange(self, request: object, patience: float) -> Any:
-        """The worker's reply, or a Fault once it is dead."""
-        process = self._process
-        assert process and process.stdin and process.stdout
-        self._pulse[REPLIES] += 1
-        self._timed_out, self._longest_silence, self._patience = False, 0.0, patience
-        try:
-            process.stdin.write(pickle.dumps(request))
-            process.stdin.flush()
-            while isinstance(reply := pickle.load(process.stdout), str) and self._invite:
-                self._invite(reply)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            reply = None
-        finally:
-            self._patience = None
-        if isinstance(reply, GameInfo | Outcome) and not self._timed_out:
-            return reply
-        status = self._stop()
+    def _ask(self, link: Link, request: object, patience: Callable[[], float]) -> Any:
+        """After a Fault or a Silence, the process is gone."""
+        reply = link.ask(request, patience, self._crew.invite or print)
+        if isinstance(reply, Fault | Silence | UncheeseError):
+            self._stop()
+        self._require_open()
         if isinstance(reply, UncheeseError):
             raise reply
-        if self._timed_out:
-            reply = Fault(f"the game gave no reply in {patience:g} s.")
-        elif reply is None:
-            reply = Fault(f"the game {describe_exit(status)}.", status)
-        return replace(reply, log=self._log.take())
+        return reply
 
-    def _stop(self) -> int:
-        """Asks the worker to quit, then ends all that is left of it. Returns its exit status."""
-        process, self._process, self._info, self._is_used = self._process, None, None, False
-        if process is None:
-            return 0
-        assert process.stdin and process.stdout
-        with suppress(OSError):
-            process.stdin.close()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(QUIT_SECONDS)
-        kill_marked(self._mark)
-        process.kill()
-        process.stdout.close()
-        return process.wait()
+    def _require_open(self) -> None:
+        if self._crew.closed.is_set():
+            raise Closed("The worker has been closed.")
 
-    def _watch(self) -> None:
-        """Ends a worker that is silent for too long, which wakes the thread that waits on it."""
-        replies, silence, then = -1, 0.0, time.monotonic()
-        while not self._closed.wait(WATCH_SECONDS):
-            now = time.monotonic()
-            # A long gap means that the machine slept, which is no fault of the game's.
-            silence, then = silence + min(now - then, 10 * WATCH_SECONDS), now
-            mark, process, patience = self._mark, self._process, self._patience
-            if patience is None or process is None or self._pulse[REPLIES] != replies:
-                replies, silence = self._pulse[REPLIES], 0.0
-            elif silence > patience and not self._invite:  # a debugger may pause for any time
-                self._timed_out = True
-                kill_marked(mark)
-            elif silence > 1 and process.poll() is not None:  # an orphan holds its pipe open
-                kill_marked(mark)
-            self._longest_silence = max(self._longest_silence, silence)
+    def _stop(self) -> None:
+        link, self._link, self._info, self._is_used = self._link, None, None, False
+        if link:
+            link.stop()
 
-    def _new_mark(self) -> str:
-        """One for each process, so that a late kill cannot hit the next."""
-        return f"{self._study_mark}/{secrets.token_hex(8)}"
+    def _as_fault(self, reply: Fault | Silence) -> Fault:
+        if isinstance(reply, Silence) and reply.waited is not None:
+            reply = Fault(f"the game gave no reply in {reply.waited:.3g} s.")
+        elif isinstance(reply, Silence):
+            reply = Fault(f"the game {describe_exit(reply.exit_status)}.", reply.exit_status)
+        return replace(reply, log=self._take_log())
+
+    def _take_log(self) -> tuple[str, ...]:
+        return self._log.take() if self._log else ()
+
+    def _why_it_did_not_start(self, fault: Fault) -> str:
+        crew = self._crew
+        if not crew.has_started:
+            return describe_fault("The game did not start", fault)
+        text = describe_fault("The game did not start again", fault)
+        is_alone = len(crew.workers) == 1
+        return text if is_alone else f"{text}\nIf only one copy can run at a time, use --workers 1."
 
 
 def describe_fault(heading: str, fault: Fault) -> str:

@@ -4,17 +4,20 @@ import faulthandler
 import os
 import pickle
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from uncheese.errors import UncheeseError
 from uncheese.games import open_game
+from uncheese.processes import MARK_VARIABLE, crash_quietly, kill_marked
 from uncheese.runner.observer import Observer
 from uncheese.runner.play import as_fault, play
-from uncheese.runner.pulse import open_pulse
-from uncheese.runs import Ending, Run
+from uncheese.runner.pulse import Pulse
+
+
+class Dismissed(Exception):
+    """The supervisor has no more use for this worker, or is gone."""
 
 
 class Channel:
@@ -30,52 +33,51 @@ class Channel:
         )
 
     def receive(self) -> Any:
-        return pickle.load(self._requests)
-
-    def runs(self) -> Iterator[Run]:
-        with suppress(EOFError):
-            while True:
-                yield self.receive()
+        try:
+            return pickle.load(self._requests)
+        except (EOFError, pickle.UnpicklingError):
+            raise Dismissed from None
 
     def send(self, message: object) -> None:
-        self._replies.write(pickle.dumps(message))
-        self._replies.flush()
+        try:
+            self._replies.write(pickle.dumps(message))
+            self._replies.flush()
+        except OSError:
+            raise Dismissed from None
 
 
-def serve(channel: Channel, pulse_file: Path) -> None:
-    """Says GameInfo, or why not, each time it opens the game; then an Outcome for each run."""
-    pulse = open_pulse(pulse_file)
+def serve(channel: Channel, pulse: Pulse) -> None:
+    """Answers a Run with its Outcome, and None with the GameInfo of a newly opened game."""
     scenario, search_path, attach = channel.receive()
-    sys.path += [entry for entry in search_path if entry not in sys.path]
+    sys.path += [entry for entry in [*search_path, str(scenario.folder)] if entry not in sys.path]
+    channel.send(True)
+    channel.receive()
     observer = Observer(scenario)
     while True:
         game = open_game(scenario, channel.send if attach else None)
         try:
             channel.send(game.info)
-            for run in channel.runs():
-                outcome = play(game, observer, run, pulse)
-                channel.send(outcome)
-                if outcome.ending is Ending.CRASH:
-                    break
-            else:
-                return
+            while run := channel.receive():
+                channel.send(play(game, observer, run, pulse))
         finally:
             with suppress(Exception):
                 game.close()
-        channel.receive()  # the supervisor has taken the log, and wants the game again
 
 
 def main() -> None:
     channel = Channel()
     faulthandler.enable()
-    try:
-        serve(channel, Path(sys.argv[1]))
-    except (EOFError, BrokenPipeError):
-        pass  # the supervisor is gone
-    except UncheeseError as error:
-        channel.send(error)
-    except Exception as error:
-        channel.send(as_fault(error))
+    crash_quietly()
+    with suppress(Dismissed):
+        try:
+            serve(channel, Pulse.shared_through(Path(sys.argv[1])))
+        except Dismissed:
+            pass
+        except UncheeseError as error:
+            channel.send(error)
+        except Exception as error:
+            channel.send(as_fault(error))
+    kill_marked(os.environ[MARK_VARIABLE])
 
 
 if __name__ == "__main__":

@@ -1,25 +1,25 @@
 """Takes a study from its folder to its end, whether it is new or was stopped."""
 
-import pickle
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
-from uncheese.errors import UsageError
+from uncheese.hunt.faults import FaultWatch
 from uncheese.results import Results
-from uncheese.runner.pool import Runner
-from uncheese.runs import GameInfo, Run
+from uncheese.runner.pool import Runner, result_of
+from uncheese.runs import GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget, Limits
-from uncheese.study.course import Course, Diverged, Extension, code_fingerprint
+from uncheese.study.course import Course, Extension, code_fingerprint
 from uncheese.study.driver import Driver, Listener
-from uncheese.study.opening import check_opening
-from uncheese.study.records import Brief, Probe, Status
+from uncheese.study.finding_files import write_finding_files
+from uncheese.study.opening import Opening, check_opening
+from uncheese.study.records import Brief, Status
 from uncheese.study.searches import budget_warning, build_search
 from uncheese.study.store import Store
+from uncheese.study.unchanged import require_same_game
 
 OpenRunner = Callable[[Scenario], Runner]
 
@@ -29,115 +29,107 @@ def conduct(
 ) -> None:
     """The caller holds the folder's lock."""
     with closing(Store(folder, writable=True)) as store:
-        brief, status = store.require("brief", Brief), store.require("status", Status)
+        brief, status = store.brief(), store.require("status", Status)
         if status.state == "finished" and more is None:
+            # It may have been killed between its last save and these.
+            write_finding_files(folder, brief, store.require("results", Results))
             return
         scenario = brief.load_scenario().asking(brief.verb)
         with closing(open_runner(scenario)) as runner:
+            start = _Start(store, scenario, brief, status, runner, listener)
             info = store.get("info", GameInfo)
-            if info is None:
-                info = _open(store, scenario, brief, status, runner, listener)
-                course, checked = _begin(store, scenario, brief, status, info), Limits(0, 0)
-            else:
-                checked = _verify(store, info, runner)
-                course = _restore(store, listener) or _begin(store, scenario, brief, status, info)
+            checks = [] if info is None else require_same_game(store, info, runner)
+            course = start.open() if info is None else start.restore(info)
             status.state = "running"
             driver = Driver(folder, store, brief, status, course)
             if more:
-                limits = _extended(course.budget, status.seconds, more, checked)
-                driver.apply(Extension(limits, status.seconds))
+                limits = _extended(course.budget, status.seconds, more)
+                steps = sum(outcome.steps for outcome in checks)
+                driver.apply(Extension(limits, status.seconds, len(checks), steps))
             driver.drive(runner, listener)
 
 
-def _open(
-    store: Store,
-    scenario: Scenario,
-    brief: Brief,
-    status: Status,
-    runner: Runner,
-    listener: Listener,
-) -> GameInfo:
-    budget = Budget(status.limits)
-    runner.start().result()
-    began = time.monotonic()  # a slow start, or a user who attaches, takes none of the budget
-    opening = check_opening(scenario, brief, runner, budget)
-    budget.tick(time.monotonic() - began)
-    status.runs, status.steps, status.seconds = budget.runs, budget.steps, budget.seconds
-    status.remarks = opening.remarks + budget_warning(scenario, brief, budget, runner.workers)
-    if brief.attached:
-        status.remarks.append("The game was attached, so all rates were measured in one process.")
-    for remark in status.remarks:
-        listener.notice(remark)
-    with store.transaction():
-        store.put(info=opening.info, probes=opening.probes, status=status)
-    return opening.info
+class _Start:
+    """The ways to a course that is ready to be driven."""
 
+    def __init__(
+        self,
+        store: Store,
+        scenario: Scenario,
+        brief: Brief,
+        status: Status,
+        runner: Runner,
+        listener: Listener,
+    ) -> None:
+        self._store, self._scenario, self._brief = store, scenario, brief
+        self._status, self._runner, self._listener = status, runner, listener
 
-def _begin(
-    store: Store, scenario: Scenario, brief: Brief, status: Status, info: GameInfo
-) -> Course:
-    """A new search, which goes on from whatever an earlier one found."""
-    budget = Budget(status.limits, status.runs, status.steps)
-    budget.tick(status.seconds)
-    earlier = store.require("results", Results)
-    # A seed of its own for each beginning, or it would prove on seeds that it had searched.
-    is_first = not status.tally.runs
-    seed = brief.seed if is_first else zlib.crc32(f"{brief.seed} {status.runs}".encode())
-    search = build_search(scenario, brief, info, budget, seed, None if is_first else earlier)
-    course = Course(search, budget, brief.in_flight, status.tally)
-    with store.transaction():
-        store.put_checkpoint(code_fingerprint(), course.checkpoint())
-    course.scheduler.ask()
-    return course
+    def open(self) -> Course:
+        opening = self._check_opening()
+        with self._store.transaction():
+            self._store.put(info=opening.info, probes=opening.probes, status=self._status)
+            return self._begin(opening.info, self._brief.seed, None, opening.played)
 
-
-def _restore(store: Store, listener: Listener) -> Course | None:
-    if state := store.checkpoint(code_fingerprint()):
-        course = Course.from_checkpoint(state)
-        course.scheduler.ask()
-        try:
-            for entries in store.journal():
-                for entry in pickle.loads(zlib.decompress(entries)):
-                    course.apply(entry, lambda state: None)
-        except Diverged:
-            pass
-        else:
-            return course
-    if store.journal():
-        listener.notice("The search has changed since this study. It goes on from what it found.")
-    return None
-
-
-def _verify(store: Store, info: GameInfo, runner: Runner) -> Limits:
-    """Refuses a game that no longer plays as recorded. Returns what finding that out cost."""
-    if runner.start().result().actions != info.actions:
-        raise UsageError("The game's actions have changed since this study. Start a new one.")
-    probes = store.require("probes", list[Probe])
-    if not probes:  # the game never did repeat a run
-        return Limits(0, 0)
-    probes += store.get("recent_probes", list[Probe]) or []
-    outcomes = [runner.submit(Run(each.inputs, each.seed, aside=True)).result() for each in probes]
-    for probe, outcome in zip(probes, outcomes, strict=True):
-        if outcome.digest == probe.digest or outcome.faulted:
-            continue
-        # A game that also differs from itself has not changed: it is unrepeatable.
-        again = [runner.submit(Run(probe.inputs, probe.seed, aside=True)) for _ in range(6)]
-        if all(future.result().digest == outcome.digest for future in again):
-            raise UsageError(
-                f"The game no longer plays as this study recorded (seed {probe.seed}), so new runs "
-                "cannot be mixed with the old. Start a new study, and compare with `uncheese diff`."
+    def restore(self, info: GameInfo) -> Course:
+        store = self._store
+        if self._runner.workers > self._brief.in_flight:
+            self._listener.notice(
+                f"This study keeps {self._brief.in_flight} runs in flight, so further workers idle."
             )
-    return Limits(len(outcomes), sum(outcome.steps for outcome in outcomes))
+        state = store.checkpoint(code_fingerprint())
+        if state and (course := Course.restored(state, store.journal())):
+            return course
+        self._listener.notice(
+            "The search has changed since this study. It goes on from what it found."
+        )
+        # A seed of its own for each beginning, or it would prove on seeds that it had searched.
+        seed = zlib.crc32(f"{self._brief.seed} {self._status.runs}".encode())
+        with store.transaction():
+            return self._begin(info, seed, store.require("results", Results))
+
+    def _check_opening(self) -> Opening:
+        scenario, brief, status = self._scenario, self._brief, self._status
+        budget = Budget(status.limits)
+        result_of(self._runner.start())
+        began = time.monotonic()  # a slow start, or a user who attaches, takes none of the budget
+        opening = check_opening(scenario, brief, self._runner, budget)
+        budget.tick(time.monotonic() - began)
+        status.runs, status.steps, status.seconds = budget.runs, budget.steps, budget.seconds
+        warnings = budget_warning(scenario, brief, budget, self._runner.workers)
+        status.remarks = opening.remarks + warnings
+        if brief.attached:
+            status.remarks.append(
+                "The game was attached, so all rates were measured in one process."
+            )
+        for remark in status.remarks:
+            self._listener.notice(remark)
+        return opening
+
+    def _begin(
+        self,
+        info: GameInfo,
+        seed: int,
+        earlier: Results | None,
+        played: Sequence[tuple[Run, Outcome]] = (),
+    ) -> Course:
+        status = self._status
+        budget = Budget(status.limits, status.runs, status.steps)
+        budget.tick(status.seconds)
+        search = build_search(self._scenario, self._brief, info, budget, seed, earlier)
+        assert isinstance(search, FaultWatch)
+        for run, outcome in played:  # a fault among them may never come again
+            search.see(run, outcome)
+        course = Course(search, budget, self._brief.in_flight, status.tally)
+        self._store.put_checkpoint(code_fingerprint(), course.checkpoint())
+        course.scheduler.ask()
+        return course
 
 
-def _extended(budget: Budget, seconds: float, more: Limits, spent: Limits) -> Limits:
+def _extended(budget: Budget, seconds: float, more: Limits) -> Limits:
     """Each limit given is added to what was left of its kind; the others are lifted."""
-    old, new = budget.limits, Limits()
-    if more.runs is not None:
-        new = replace(new, runs=(old.runs or budget.runs) + max(more.runs - (spent.runs or 0), 0))
-    if more.steps is not None:
-        added = max(more.steps - (spent.steps or 0), 0)
-        new = replace(new, steps=(old.steps or budget.steps) + added)
-    if more.seconds is not None:
-        new = replace(new, seconds=max(old.seconds or 0, seconds) + more.seconds)
-    return new
+    old = budget.limits
+    return Limits(
+        runs=more.runs and max(old.runs or 0, budget.runs) + more.runs,
+        steps=more.steps and max(old.steps or 0, budget.steps) + more.steps,
+        seconds=more.seconds and max(old.seconds or 0, seconds) + more.seconds,
+    )

@@ -7,7 +7,7 @@ import hashlib
 import pickle
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -40,6 +40,8 @@ class Tick:
 class Extension:
     limits: Limits
     seconds: float
+    runs_spent: int  # on checking that the game is the same
+    steps_spent: int
 
 
 Entry = Told | Tick | Extension
@@ -56,8 +58,24 @@ class Course:
         self._checkpointed_at = (budget.runs, budget.steps)
 
     @classmethod
-    def from_checkpoint(cls, state: bytes) -> Self:
-        return cls(*pickle.loads(state))
+    def restored(cls, checkpoint: bytes, journal: Iterable[bytes]) -> Self | None:
+        """None if the search does not take the same course again."""
+        try:
+            course = cls(*pickle.loads(checkpoint))
+            course.scheduler.ask()
+            for packed in journal:
+                for entry in pickle.loads(zlib.decompress(packed)):
+                    course.apply(entry, lambda state: None)
+        except (
+            Diverged,
+            pickle.UnpicklingError,
+            zlib.error,
+            EOFError,
+            ImportError,
+            AttributeError,
+        ):
+            return None
+        return course
 
     def checkpoint(self) -> bytes:
         return pickle.dumps((self.search, self.budget, self._in_flight, self.tally))
@@ -75,7 +93,9 @@ class Course:
                 scheduler.tell(outcome)
             case Tick(seconds):
                 budget.tick(seconds)
-            case Extension(limits, seconds):
+            case Extension(limits, seconds, runs_spent, steps_spent):
+                budget.runs += runs_spent
+                budget.steps += steps_spent
                 budget.limits = limits
                 budget.tick(seconds)
 
@@ -86,6 +106,10 @@ class Course:
             self._checkpointed_at, is_due = (budget.runs, budget.steps), False
         scheduler.draining = is_due
         return scheduler.ask()
+
+
+def pack(entries: list[Entry]) -> bytes:
+    return zlib.compress(pickle.dumps(entries), 1)
 
 
 def run_digest(run: Run) -> int:
@@ -100,8 +124,10 @@ def code_fingerprint() -> str:
     package = Path(__file__).parent.parent
     parts = ("evidence", "hunt", "map", "scenario", "search")
     files = [file for part in parts for file in sorted((package / part).rglob("*.py"))]
-    files += [package / "runs.py", package / "results.py", Path(__file__)]
-    digest = hashlib.sha256(f"{sys.version_info[:2]} {version('numpy')}".encode())
+    files += [package / name for name in ("runs.py", "results.py", "study/records.py")]
+    files.append(Path(__file__))
+    libraries = [version(name) for name in ("numpy", "scipy", "pydantic")]
+    digest = hashlib.sha256(f"{sys.version_info[:2]} {libraries}".encode())
     for file in files:
         digest.update(file.read_bytes())
     return digest.hexdigest()

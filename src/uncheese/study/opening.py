@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from uncheese.errors import GameUnusable, UsageError, did_you_mean
 from uncheese.hunt.repertoire import Repertoire
 from uncheese.runner.observer import visible_names
-from uncheese.runner.pool import Runner
+from uncheese.runner.pool import Runner, result_of
 from uncheese.runner.worker import describe_fault
 from uncheese.runs import Ending, GameInfo, Inputs, Outcome, Recording, Run, Values
 from uncheese.scenario import Scenario
@@ -17,7 +17,8 @@ from uncheese.study.records import Brief, Probe
 
 CLEAN_RUNS = 3
 MOST_RUNS = 16
-HANG_WEIGHT = 4  # a hang is dear, so fewer of them are waited for
+HANG_WEIGHT = 2  # a hang is dear, so fewer of them are waited for
+LEAK_ROUNDS = 3
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Opening:
     info: GameInfo
     probes: list[Probe] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    played: list[tuple[Run, Outcome]] = field(default_factory=list)
 
 
 def check_question(scenario: Scenario, verb: str) -> None:
@@ -66,7 +68,7 @@ def check_state_names(scenario: Scenario, recordings: list[Recording]) -> None:
 
 def check_opening(scenario: Scenario, brief: Brief, runner: Runner, budget: Budget) -> Opening:
     """Plays a few runs, within the budget."""
-    info = runner.start().result()
+    info = result_of(runner.start())
     check_action_names(scenario, info)
     for inputs in [*brief.starts, *filter(None, [brief.after])]:
         for move in inputs.actions:
@@ -74,7 +76,7 @@ def check_opening(scenario: Scenario, brief: Brief, runner: Runner, budget: Budg
 
     trial = _Trial(scenario, brief, info, runner, budget)
     clean = trial.find_clean_runs()
-    opening = Opening(trial.check_repeats(*clean[0]) if clean else info)
+    opening = Opening(trial.check_repeats(*clean[0]) if clean else info, played=trial.played)
     opening.probes = [Probe(inputs=r.inputs, seed=r.seed, digest=o.digest) for r, o in trial.probes]
     recordings = [outcome.recording for _, outcome in clean if outcome.recording]
     if recordings and all(holds_at_reset(scenario, recording) for recording in recordings):
@@ -98,43 +100,57 @@ class _Trial:
         self._seeds = Seeds(brief.seed, Lane.OPENING_CHECKS)
         self._repertoire = Repertoire(scenario, info, brief.after) if brief.verb == "hunt" else None
         self._attached = brief.attached
+        self._longest: int | None = None  # in actions
+        self.played: list[tuple[Run, Outcome]] = []
         self.probes: list[tuple[Run, Outcome]] = []
 
     def find_clean_runs(self) -> list[tuple[Run, Outcome]]:
-        played: list[tuple[Run, Outcome]] = []
         patience = MOST_RUNS
         while patience > 0 and len(self.probes) < CLEAN_RUNS:
             run = self._random_run()
             outcome = self._play(run)
             if outcome is None:
                 break
-            played.append((run, outcome))
             patience -= HANG_WEIGHT if outcome.ending is Ending.HANG else 1
             if not outcome.faulted and not outcome.invalid:
                 self.probes.append((run, outcome))
+            elif outcome.ending in (Ending.CRASH, Ending.HANG) and len(self.played) > 1:
+                # Where one action faults, so does nearly every long random run. A hunt can cope.
+                self._longest = max(len(outcome.played) // 2, 1)
 
-        outcomes = [outcome for _, outcome in played]
+        outcomes = [outcome for _, outcome in self.played]
         check_state_names(self._scenario, [each.recording for each in outcomes if each.recording])
         if patience <= 0 and all(outcome.faulted for outcome in outcomes):
             raise unusable(outcomes[-1], f"Each of the first {len(outcomes)} runs")
         return self.probes
 
     def check_repeats(self, run: Run, first: Outcome) -> GameInfo:
-        """Plays the run again in the used process, and if it differs, twice in new ones."""
-        run = replace(run, record=False)
-        again = self._play(run)
-        if again is None or again.digest == first.digest:
+        """A leak plays the run one way in every new process, and never that way in a used one."""
+        again = self._digest_of(run)
+        if again in (None, first.digest):
             return self._info
-        anew = [] if self._attached else [self._play(replace(run, fresh=True)) for _ in range(3)]
-        digests = {outcome.digest for outcome in anew if outcome}
-        self.probes = []
-        if len(digests) == 1:
+        others, self.probes = [each for each, _ in self.probes if each is not run], []
+        new, used = set(), set()
+        for _ in range(0 if self._attached else LEAK_ROUNDS):
+            new.add(self._digest_of(replace(run, fresh=True)))
+            if len(new) > 1:
+                break
+            for other in others:
+                self._digest_of(other)
+            used.add(self._digest_of(run))
+        if len(new) == 1 and not new & used:
             return replace(self._info, leaks=True)
         return replace(self._info, repeatable=False)
+
+    def _digest_of(self, run: Run) -> int | None:
+        outcome = self._play(replace(run, record=False))
+        return outcome.digest if outcome and not outcome.faulted else None
 
     def _random_run(self) -> Run:
         if self._repertoire:
             run = self._repertoire.random_run(self._rng, self._seeds.draw())
+            inputs = replace(run.inputs, actions=run.inputs.actions[: self._longest])
+            run = replace(run, inputs=inputs, styles=run.styles[: self._longest])
         else:
             run = Run(random_script(self._scenario, self._rng), self._seeds.draw())
         return replace(run, record=True, aside=True)
@@ -142,7 +158,8 @@ class _Trial:
     def _play(self, run: Run) -> Outcome | None:
         if not self._budget.allows(1, run.most_steps):
             return None
-        outcome = self._runner.submit(run).result()
+        outcome = result_of(self._runner.submit(run))
+        self.played.append((run, outcome))
         self._budget.runs += 1
         self._budget.steps += outcome.steps
         return outcome

@@ -5,6 +5,7 @@ and `checkpoint` hold the search's inner state, and only the code that wrote the
 """
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -16,7 +17,7 @@ from pydantic_core import to_json
 
 from uncheese.errors import UsageError, writing_to
 from uncheese.runs import Ending, Values
-from uncheese.study.records import Milestone
+from uncheese.study.records import Brief, Milestone
 
 T = TypeVar("T")
 
@@ -58,6 +59,8 @@ class Store:
             raise UsageError(
                 f"{folder} has study format {version}, and this uncheese reads format {FORMAT}. "
                 "Upgrade uncheese."
+                if version > FORMAT
+                else f"{self._file} is empty, or no study's. Check the path."
             )
         if writable:
             with self.transaction():
@@ -65,8 +68,13 @@ class Store:
                 self._db.execute("PRAGMA synchronous = NORMAL")
 
     @classmethod
-    def create(cls, folder: Path, **records: object) -> None:
+    def create(cls, folder: Path, brief: Brief, **records: object) -> None:
         """The file appears whole or not at all."""
+        records["brief"] = brief
+        with suppress(ValueError):  # on Windows, there is no way to another drive
+            records["way_to_game"] = Path(
+                os.path.relpath(brief.folder, folder.resolve())
+            ).as_posix()
         draft = folder / f".{STORE_NAME}"
         with writing_to(folder, sqlite3.OperationalError):
             draft.unlink(missing_ok=True)
@@ -107,6 +115,15 @@ class Store:
             raise UsageError(f"{self._file} is damaged: it has no {name}.")
         return record
 
+    def brief(self) -> Brief:
+        """A study that was moved or copied together with its game belongs to the game beside it."""
+        brief, way = self.require("brief", Brief), self.get("way_to_game", str)
+        if way is not None:
+            beside = (self._file.resolve().parent / way).resolve()
+            if (beside / brief.file).is_file() if brief.file else not brief.folder.is_dir():
+                brief.folder = beside
+        return brief
+
     def add_samples(self, samples: Iterable[Sample]) -> None:
         rows = ((*sample[:-1], json.dumps(sample.parameters)) for sample in samples)
         self._db.executemany("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -133,10 +150,16 @@ class Store:
     def add_to_journal(self, position: int, entries: bytes) -> None:
         self._db.execute("REPLACE INTO journal VALUES (?, ?)", [position, entries])
 
-    def journal(self) -> list[bytes]:
+    def journal_length(self) -> int:
         with self._reading():
-            rows = self._db.execute("SELECT entries FROM journal ORDER BY position")
-            return [entries for (entries,) in rows]
+            return int(self._db.execute("SELECT count(*) FROM journal").fetchone()[0])
+
+    def journal(self) -> Iterator[bytes]:
+        query = "SELECT entries FROM journal WHERE position = ?"
+        for position in range(self.journal_length()):
+            with self._reading():
+                (entries,) = self._db.execute(query, [position]).fetchone()
+            yield entries
 
     def put_checkpoint(self, code: str, state: bytes) -> None:
         """It stands for all that the journal held."""

@@ -11,7 +11,7 @@ from uncheese.runs import GameInfo
 from uncheese.scenario import Scenario
 from uncheese.study.finding_files import FINDINGS_FOLDER, file_name
 from uncheese.study.folder import is_in_use
-from uncheese.study.records import Brief, Status
+from uncheese.study.records import Status
 from uncheese.study.store import Sample, Store
 
 
@@ -21,7 +21,7 @@ class Study:
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder)
         with closing(Store(self.folder)) as store:
-            self.brief = store.require("brief", Brief)
+            self.brief = store.brief()
             self.status = store.require("status", Status)
             self.results = store.require("results", Results)
             self.info = store.get("info", GameInfo) or GameInfo()
