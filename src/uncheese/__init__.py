@@ -11,7 +11,10 @@ from uncheese.errors import GameUnusable, InvalidSetup, UncheeseError, UsageErro
 
 if TYPE_CHECKING:
     from uncheese.api import resume, run_hunt, run_map
+    from uncheese.check.diff import run_diff
+    from uncheese.check.files import run_check
     from uncheese.results import Finding, Region, Rule
+    from uncheese.runner.tls import Tls
     from uncheese.runs import Move
     from uncheese.scenario import Choices, Range, Scenario, load_scenario
     from uncheese.scenario.games import (
@@ -29,7 +32,10 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api": ("resume", "run_hunt", "run_map"),
+    "check.diff": ("run_diff",),
+    "check.files": ("run_check",),
     "results": ("Finding", "Region", "Rule"),
+    "runner.tls": ("Tls",),
     "runs": ("Move",),
     "scenario": ("Choices", "Range", "Scenario", "load_scenario"),
     "scenario.games": ("AtariGame", "CommandGame", "FootballGame", "GymnasiumGame", "PythonGame"),
@@ -43,8 +49,8 @@ _HOMES = {
 __all__ = [
     "ActionStyle", "AtariGame", "Choices", "CommandGame", "Finding", "FootballGame", "GameUnusable",
     "Goal", "GymnasiumGame", "Hunt", "InvalidSetup", "Map", "Move", "PythonGame", "Range", "Region",
-    "Rule", "Scenario", "ScriptLine", "Study", "UncheeseError", "UsageError",
-    "load_scenario", "resume", "run_hunt", "run_map",
+    "Rule", "Scenario", "ScriptLine", "Study", "Tls", "UncheeseError", "UsageError",
+    "load_scenario", "resume", "run_check", "run_diff", "run_hunt", "run_map",
 ]  # fmt: skip
 
 

@@ -51,7 +51,7 @@ class Finding(Data):
     faults: int = 0  # trials that crashed or hung, and so did not succeed
     skipped: int = 0  # actions not sent in all trials together, as they were not legal
     same_on_every_seed: bool = False
-    recurs: bool = True  # whether a bug, crash or hang came back in a new process
+    recurs: bool | None = True  # whether a bug or fault came back; None if it was not tried
     copies: int = 0  # other inputs seen that do the same thing
     leeway: Leeway | None = None
     fault: Fault | None = None

@@ -70,6 +70,9 @@ class Ending(StrEnum):
     UNREADABLE = "unreadable"  # an expression failed on the state
 
 
+JUDGED = (Ending.GOAL, Ending.UNLESS, Ending.DONE, Ending.EXHAUSTED)  # a success or a failure
+
+
 @dataclass(frozen=True)
 class Fault:
     message: str

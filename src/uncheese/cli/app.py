@@ -11,7 +11,9 @@ from typing import Annotated
 import typer
 
 from uncheese.cli.accuracy import accuracy
+from uncheese.cli.check import check
 from uncheese.cli.demo import demo
+from uncheese.cli.diff import diff
 from uncheese.cli.doctor import doctor
 from uncheese.cli.hunt import hunt
 from uncheese.cli.init import init
@@ -20,6 +22,7 @@ from uncheese.cli.output import say_error
 from uncheese.cli.replay import replay
 from uncheese.cli.report import report
 from uncheese.cli.resume import resume
+from uncheese.cli.schema import schema
 from uncheese.errors import UncheeseError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -31,7 +34,10 @@ app.command("map")(map_)
 app.command()(resume)
 app.command()(report)
 app.command()(replay)
+app.command()(check)
+app.command()(diff)
 app.command()(accuracy)
+app.command()(schema)
 
 
 def _print_version(is_asked: bool) -> None:

@@ -129,7 +129,7 @@ class HuntSearch:
         lacking = [
             kind.finding for kind in lab.kinds.all if kind.finding and not kind.finding.leeway
         ]
-        if not lacking or not self._method.polishes:
+        if not lacking or not self._method.polishes or lab.quest.near:
             return None
         plans = [lab.repertoire.plan_of(finding.inputs, lab.rng) for finding in lacking]
         needed = sum(runs_needed(lab, plan) * _steps(lab, plan) for plan in plans)

@@ -11,6 +11,7 @@ import numpy as np
 from uncheese.hunt.candidate import Candidate, Trial
 from uncheese.hunt.features import Features
 from uncheese.hunt.kinds import Kinds
+from uncheese.hunt.nearness import is_near
 from uncheese.hunt.quest import Quest
 from uncheese.hunt.repertoire import INDEXES, Plan, Repertoire
 from uncheese.results import Nearest
@@ -79,6 +80,8 @@ class Lab:
 
     def is_news(self, win: Trial) -> bool:
         """Whether a success is of a new kind, or shorter than its kind's finding. Counts copies."""
+        if self.quest.near and not is_near(self.quest.near.actions, win.outcome.played):
+            return False
         kind = self.kinds.kind_of(win)
         if kind is None:
             return True

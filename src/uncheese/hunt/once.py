@@ -31,7 +31,7 @@ class Sighting:
     outcome: Outcome
     inputs_of: Callable[[Plan], Inputs]
     is_same: Callable[[Outcome], bool]
-    recurs: bool = False
+    recurs: bool | None = None
     successes: int = 0
     trials: int = 0
 
@@ -58,6 +58,7 @@ class Sighting:
                 self.recurs = True
                 yield from self._shrink(simplifiers, effort, attempts=min(2 * tries - 1, 6))
                 return
+        self.recurs = False
 
     def measure(self, seeds: Seeds, effort: Effort) -> Task[None]:
         """How often it happens on other seeds."""

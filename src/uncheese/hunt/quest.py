@@ -16,3 +16,4 @@ class Quest:
     starts: Sequence[Inputs] = ()  # to measure, shrink and improve
     after: Inputs | None = None  # played at the start of every run
     accepted: Sequence[Finding] = ()  # kinds that are not to be reported
+    near: Inputs | None = None  # only successes like these count

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from uncheese.report import words
-from uncheese.runs import Ending
+from uncheese.runs import JUDGED, Ending
 from uncheese.study.stored import Study
 
 
@@ -16,8 +16,7 @@ def write_samples_csv(study: Study, file: Path) -> None:
         table = csv.writer(stream)
         table.writerow([*map(_as_cell, names), "success", "metric", "ending", "steps", "seed"])
         for sample in study.samples():
-            is_judged = sample.ending in (Ending.GOAL, Ending.UNLESS, Ending.DONE, Ending.EXHAUSTED)
-            success = int(sample.ending is Ending.GOAL) if is_judged else None
+            success = int(sample.ending is Ending.GOAL) if sample.ending in JUDGED else None
             point = (_as_cell(sample.parameters.get(name)) for name in names)
             table.writerow(
                 [*point, success, sample.metric, sample.ending, sample.steps, sample.seed]

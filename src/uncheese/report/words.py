@@ -8,11 +8,17 @@ import subprocess
 from collections.abc import Sequence
 from typing import Any
 
+from uncheese.map.sentences import sentence
 from uncheese.results import Finding, Leeway, Rate, Region
 from uncheese.runs import Move, Values
 
 LONGEST_FOLD = 16
 
+_RECURRENCE = {
+    True: "and again when replayed",
+    False: "but it did not come back",
+    None: "and the budget ended before it was tried again",
+}
 # Control characters, and those that reverse the direction of what follows.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -71,6 +77,12 @@ def actions(moves: Sequence[Move]) -> str:
     return ", ".join(parts) or "no action at all"
 
 
+def what(subject: Finding | Region) -> str:
+    if isinstance(subject, Finding):
+        return actions(subject.actions)
+    return "; or ".join(f"where {sentence(rule)}" for rule in subject.rules)
+
+
 def rate(measured: Finding | Region | Rate) -> str:
     low, high = measured.interval
     if isinstance(measured, Region) and measured.mean is not None:
@@ -114,8 +126,7 @@ def details(finding: Finding) -> list[str]:
     if finding.kind == "exploit":
         lines.append(rate(finding))
     else:
-        again = "and again when replayed" if finding.recurs else "but it did not come back"
-        lines.append(f"on seed {finding.seed}, {again}")
+        lines.append(f"on seed {finding.seed}, {_RECURRENCE[finding.recurs]}")
         lines += [f"on other seeds: {rate(finding)}"] if finding.trials else []
     if finding.skipped:
         lines.append(f"{count(finding.skipped, 'action')} in those runs skipped as not legal")

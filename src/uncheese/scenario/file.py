@@ -11,6 +11,7 @@ from uncheese.errors import UsageError, did_you_mean
 from uncheese.scenario.model import Scenario
 
 MAX_FILE_BYTES = 1_000_000
+MAX_DEPTH = 32
 
 
 def load_scenario(path: str | PathLike[str]) -> Scenario:
@@ -19,6 +20,8 @@ def load_scenario(path: str | PathLike[str]) -> Scenario:
         table = tomllib.loads(read_text(file, "scenario", MAX_FILE_BYTES))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{file} is not valid TOML: {_explain_toml(error)}") from None
+    if _is_deeper_than(table, MAX_DEPTH):
+        raise UsageError(f"{file} is nested over {MAX_DEPTH} levels deep, the limit.")
     file = file.resolve()
     return scenario_from(table, str(path)).located(file.parent, file)
 
@@ -70,6 +73,11 @@ def explain(error: ValidationError) -> str:
         case _:
             cause = f"{problem['msg'].replace('Input', 'this', 1)}, not {problem['input']!r:.60}."
     return f"{place}: {cause}" if place else cause
+
+
+def _is_deeper_than(value: Any, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return levels < 0 or any(_is_deeper_than(each, levels - 1) for each in inner)
 
 
 def _explain_toml(error: Exception) -> str:

@@ -68,6 +68,16 @@ class Scenario(Section):
         table.pop("map" if verb == "hunt" else "hunt", None)
         return self.model_validate(table).located(self.folder, self.file)
 
+    def narrowed(self, space: dict[str, Parameter]) -> Self:
+        """With these parameters in place of its own of the same names."""
+        space = self.space | space
+        fields = {name: getattr(self, name) for name in self.model_fields_set}
+        fields |= {"setup": fill(self.setup, space), "parameters": fill(self.parameters, space)}
+        lines = [line.narrowed(space) for line in self.script_lines]
+        fields["opening"] = lines.pop(0) if self.opening else None
+        fields["map"] = self.map.model_copy(update={"script": lines})
+        return type(self)(**fields).located(self.folder, self.file)
+
     @cached_property
     def opening_lines(self) -> list[ScriptLine]:
         return [self.opening] if self.opening else []

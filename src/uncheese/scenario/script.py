@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, PlainValidator
 
@@ -54,6 +54,10 @@ class ScriptLine(Section):
         yield from parameters_in(self.args)
         if isinstance(self.hold, Range):
             yield "hold", self.hold
+
+    def narrowed(self, space: dict[str, Parameter]) -> Self:
+        hold = space["hold"] if isinstance(self.hold, Range) else self.hold
+        return self.model_copy(update={"args": fill(self.args, space), "hold": hold})
 
     def expressions(self, names: Collection[str]) -> dict[str, Expression]:
         """The arguments that are computed from the parameters."""

@@ -12,6 +12,7 @@ class Lane(IntEnum):
     SEARCH = 0
     OPENING_CHECKS = 1
     FAULTS = 2
+    CHECKS = 3
 
 
 class Seeds:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from uncheese.hunt.faults import FaultWatch
 from uncheese.results import Results
 from uncheese.runner.pool import Runner, result_of
 from uncheese.runs import GameInfo, Outcome, Run
@@ -116,7 +115,6 @@ class _Start:
         budget = Budget(status.limits, status.runs, status.steps)
         budget.tick(status.seconds)
         search = build_search(self._scenario, self._brief, info, budget, seed, earlier)
-        assert isinstance(search, FaultWatch)
         for run, outcome in played:  # a fault among them may never come again
             search.see(run, outcome)
         course = Course(search, budget, self._brief.in_flight, status.tally)

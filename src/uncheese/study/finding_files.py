@@ -4,7 +4,7 @@ import json
 import os
 import re
 import zlib
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -19,6 +19,7 @@ from uncheese.scenario import Scenario, load_scenario
 from uncheese.scenario.file import explain, read_text, scenario_from
 from uncheese.scenario.parameters import fill, parameters_in
 from uncheese.study.records import Brief, Verb
+from uncheese.study.store import STORE_NAME, Store
 
 FORMAT = 1
 FINDINGS_FOLDER = "findings"
@@ -38,8 +39,11 @@ class FindingFile:
     scenario_table: dict[str, Any] | None
 
     def load_scenario(self) -> Scenario:
-        """Today's, found from the nearest folder above the file, or above here, that has it."""
-        starts = (self.path.resolve().parent, Path.cwd())
+        """Today's: looked for above the file, above its study's game, and above here."""
+        starts = [self.path.resolve().parent, Path.cwd()]
+        if (starts[0].parent / STORE_NAME).is_file():
+            with closing(Store(starts[0].parent)) as store:
+                starts.insert(1, store.brief().folder)
         for folder in (above for start in starts for above in (start, *start.parents)):
             place = folder / self.scenario_path
             if self.scenario_table is None and place.is_file():
@@ -129,11 +133,19 @@ def read_finding_file(path: Path) -> FindingFile:
 
 
 def finding_paths(path: Path) -> list[Path]:
-    """The file itself, a study's findings, or the JSON files at any depth of a folder."""
+    """The file itself, or those at any depth of a folder."""
     if not path.is_dir():
         return [path]
-    files = path.rglob("*.json")
-    return sorted(file for file in files if file.is_file() and not file.name.startswith("."))
+    files = (file for file in path.rglob("*") if file.suffix.lower() == ".json" and file.is_file())
+    return sorted(file for file in files if not file.name.startswith(".") and not _is_other(file))
+
+
+def _is_other(path: Path) -> bool:
+    """JSON that is plainly no finding. A broken file is kept, so that it cannot pass unseen."""
+    with suppress(UsageError):
+        document = read_json(path, "finding file")
+        return not isinstance(document, dict) or not document.keys() & {"format", "scenario"}
+    return False
 
 
 def read_json(path: Path, what: str) -> Any:

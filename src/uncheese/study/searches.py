@@ -25,7 +25,7 @@ def build_search(
     budget: Budget,
     seed: int,
     earlier: Results | None,
-) -> Search:
+) -> FaultWatch:
     search: Search
     if brief.verb == "hunt":
         quest = Quest(scenario, info, brief.max_findings, brief.starts, brief.after, brief.accepted)

@@ -5,14 +5,20 @@ from contextlib import closing
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from uncheese.errors import UsageError
+from uncheese.map import predictor
 from uncheese.results import Finding, Region, Results
-from uncheese.runs import GameInfo
+from uncheese.runs import JUDGED, Ending, GameInfo
 from uncheese.scenario import Scenario
 from uncheese.study.finding_files import FINDINGS_FOLDER, file_name
 from uncheese.study.folder import is_in_use
 from uncheese.study.records import Status
 from uncheese.study.store import Sample, Store
+
+if TYPE_CHECKING:
+    from uncheese.map.auto.predictor import Predictor
 
 
 class Study:
@@ -41,6 +47,17 @@ class Study:
     @property
     def regions(self) -> list[Region]:
         return self.results.regions
+
+    @cached_property
+    def predict(self) -> "Predictor":
+        """For a map: `study.predict({"x": 1.5})` is the chance, or the metric, at any point."""
+        if self.brief.verb != "map":
+            raise UsageError(f"{self.folder} is a hunt, and only a map predicts.")
+        samples = [sample for sample in self.samples() if sample.ending in JUDGED]
+        is_numeric = self.scenario.map.metric is not None
+        scores = [each.metric if is_numeric else each.ending is Ending.GOAL for each in samples]
+        rules = [rule for region in self.regions for rule in region.rules]
+        return predictor(self.scenario, [sample.parameters for sample in samples], scores, rules)
 
     def file_of(self, subject: Finding | Region) -> Path:
         return self.folder / FINDINGS_FOLDER / file_name(subject)

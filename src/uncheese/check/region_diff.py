@@ -1,0 +1,110 @@
+"""Compares two maps from their stored samples alone.
+
+Two maps of one build never draw the same edges, so a change in a region's size is no evidence.
+Instead, each run of one study in the area is paired with the other's nearest, and a region has
+changed only if those pairs differ, and in the same direction as its size.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+from scipy.special import stdtrit
+
+from uncheese.check.change import LEVEL, Change, Shift, Trend
+from uncheese.map.arrays import Floats
+from uncheese.map.boxes import Box, from_rule, inside_any, touching
+from uncheese.map.samples import Scoring
+from uncheese.map.space import Space
+from uncheese.results import Region
+from uncheese.runs import Outcome
+from uncheese.study.stored import Study
+
+MOST_SAMPLES = 50_000
+FEWEST_PAIRS = 10
+NEIGHBOURS = 8
+
+
+@dataclass(frozen=True)
+class _Runs:
+    table: Floats
+    scores: Floats
+
+    @classmethod
+    def of(cls, study: Study, space: Space) -> "_Runs":
+        scoring, samples = Scoring(study.scenario), list(study.samples(MOST_SAMPLES))
+        scores = np.array([scoring.score(Outcome(s.ending, metric=s.metric)) for s in samples])
+        table = space.table([sample.parameters for sample in samples])
+        return cls(table[~np.isnan(scores)], scores[~np.isnan(scores)])
+
+    def inside(self, boxes: list[Box]) -> "_Runs":
+        mask = inside_any(boxes, self.table)
+        return _Runs(self.table[mask], self.scores[mask])
+
+
+def diff_regions(before: Study, after: Study) -> list[Change]:
+    space, regions = Space(after.scenario), before.regions + after.regions
+    if not regions:
+        return []
+    boxes = [[from_rule(space, rule) for rule in region.rules] for region in regions]
+    touches = [
+        [any(touching(space, a, b) for a in first for b in second) for second in boxes]
+        for first in boxes
+    ]
+    count, labels = connected_components(np.array(touches), directed=False)
+    old_runs, new_runs = _Runs.of(before, space), _Runs.of(after, space)
+    changes = []
+    for label in range(count):
+        members = np.flatnonzero(labels == label).tolist()
+        area = [box for member in members for box in boxes[member]]
+        old = [regions[member] for member in members if member < len(before.regions)]
+        new = [regions[member] for member in members if member >= len(before.regions)]
+        gaps = _paired_gaps(space, area, old_runs.inside(area), new_runs.inside(area))
+        shift = _shift(gaps, LEVEL / count)
+        trend = _trend(old, new, shift)
+        if shift and after.scenario.map.direction == "below":  # back in the game's own terms
+            shift = Shift(-shift.mean, (-shift.interval[1], -shift.interval[0]), shift.pairs)
+        changes.append(Change(trend, old, new, shift))
+    return changes
+
+
+def _paired_gaps(space: Space, area: list[Box], old: _Runs, new: _Runs) -> Floats:
+    """New score less old, closest pairs first, with no run in two pairs."""
+    if min(len(old.scores), len(new.scores)) < FEWEST_PAIRS:
+        return np.empty(0)
+    # Only the columns that the rules name can matter, each measured against the area's own spread.
+    named = sorted({c for box in area for c in (*box.bounded, *dict(box.choices))}) or [0]
+    spread = np.vstack([old.table, new.table])[:, named].std(axis=0)
+    is_choice = np.array([space.columns[column].choices is not None for column in named])
+    scale = np.where(is_choice, 1e-3, np.where(spread > 0, spread, 1))
+    tree = KDTree(old.table[:, named] / scale)
+    distances, nearest = map(np.asarray, tree.query(new.table[:, named] / scale, NEIGHBOURS))
+    gaps: dict[int, float] = {}
+    taken: set[int] = set()
+    for flat in np.argsort(distances, axis=None, kind="stable").tolist():
+        row, other = flat // NEIGHBOURS, int(nearest.flat[flat])
+        if row not in gaps and other not in taken:
+            gaps[row] = new.scores[row] - old.scores[other]
+            taken.add(other)
+    return np.array(list(gaps.values()))
+
+
+def _shift(gaps: Floats, level: float) -> Shift | None:
+    pairs = len(gaps)
+    if pairs < FEWEST_PAIRS:
+        return None
+    # As if one more pair had differed as much as any, so that a few alike pairs are not certainty.
+    variance = gaps.var(ddof=1) + np.abs(gaps).max() ** 2 / pairs
+    reach = float(stdtrit(pairs - 1, 1 - level / 2) * np.sqrt(variance / pairs))
+    mean = float(gaps.mean())
+    return Shift(mean, (mean - reach, mean + reach), pairs)
+
+
+def _trend(old: list[Region], new: list[Region], shift: Shift | None) -> Trend:
+    growth = sum(region.share for region in new) - sum(region.share for region in old)
+    if shift and shift.interval[0] > 0 and growth > 0:
+        return Trend.GROWN if old else Trend.NEW
+    if shift and shift.interval[1] < 0 and growth < 0:
+        return Trend.SHRUNK if new else Trend.GONE
+    return Trend.SAME if old and new else Trend.UNSURE

@@ -1,0 +1,92 @@
+"""A diff in the terminal, as JSON and as a page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from uncheese.check.change import Change, Trend
+from uncheese.check.diff import Diff
+from uncheese.report import words
+from uncheese.report.html.page import write_page
+from uncheese.report.terminal import say
+from uncheese.results import Finding, Region
+from uncheese.study.finding_files import as_document
+
+MEANINGS = {
+    Trend.SAME: "No change that noise could not explain.",
+    Trend.UNSURE: "Only one study has it, and the other may just have missed it.",
+}
+
+
+def headline(diff: Diff) -> str:
+    counts = Counter(change.trend for change in diff.changes if change.is_change)
+    listed = ", ".join(f"{count} {trend}" for trend, count in counts.items())
+    return f"Changed: {listed}." if counts else "No change that noise could not explain."
+
+
+def title(change: Change) -> str:
+    subject = [*change.after, *change.before][0]
+    return f"{subject.kind} {words.what(subject)}" if isinstance(subject, Finding) else "sweet spot"
+
+
+def side(subjects: Sequence[Finding | Region]) -> list[str]:
+    """What one build shows of a change."""
+    lines = []
+    for subject in subjects:
+        if isinstance(subject, Region):
+            lines.append(f"{words.percent(subject.share)} of the space, {words.rate(subject)}")
+            lines.append(words.what(subject))
+        elif subject.kind == "exploit":
+            lines.append(words.rate(subject))
+        else:
+            lines.append(
+                f"{'happens' if subject.recurs else 'did not recur'}; {words.rate(subject)}"
+            )
+    return lines or ["not found"]
+
+
+def evidence(change: Change) -> list[str]:
+    lines = [MEANINGS[change.trend]] if change.trend in MEANINGS else []
+    if shift := change.shift:
+        low, high = shift.interval
+        lines.append(
+            f"Over {shift.pairs:,} pairs of runs at matching points, the result moved by "
+            f"{shift.mean:+.3g} (interval {low:+.3g} to {high:+.3g})."
+        )
+    return lines
+
+
+def print_diff(console: Console, diff: Diff) -> None:
+    say(console, f"From {diff.before.folder} to {diff.after.folder}", "dim")
+    say(console, headline(diff), "bold")
+    for change in diff.changes:
+        console.print()
+        say(console, f"{change.trend.upper()}  {title(change)}", "bold" if change.is_change else "")
+        for label, subjects in (("before: ", change.before), ("after:  ", change.after)):
+            say(console, label + f"\n{' ' * len(label)}".join(side(subjects)), indent=3)
+        for line in evidence(change):
+            say(console, line, indent=3)
+
+
+def diff_document(diff: Diff) -> dict[str, Any]:
+    changes = [
+        {
+            "status": change.trend,
+            "before": [as_document(subject) for subject in change.before],
+            "after": [as_document(subject) for subject in change.after],
+            "shift": change.shift and vars(change.shift),
+        }
+        for change in diff.changes
+    ]
+    return {"changed": any(change.is_change for change in diff.changes), "changes": changes}
+
+
+def write_diff_page(diff: Diff, file: Path) -> None:
+    rows = [
+        (change, title(change), side(change.before), side(change.after), evidence(change))
+        for change in diff.changes
+    ]
+    write_page(file, "diff.html", diff=diff, headline=headline(diff), rows=rows)
