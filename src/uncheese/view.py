@@ -7,13 +7,14 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from uncheese.runs import State, Values
 
 Point = tuple[float, float]
 Extent = tuple[float, float, float, float]  # the left, right, bottom and top edges
 Bounds = dict[str, tuple[float, float]]
+Symbol = Literal["circle", "square", "diamond", "triangle"]
 
 INK = "#1f2933"
 SWEET = "#f5b700"
@@ -29,6 +30,8 @@ class Shape:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"#[0-9a-fA-F]{6}", self.colour):
             raise ValueError(f"a colour is written as #rrggbb, not {self.colour!r}")
+        if not isinstance(self.label, str):
+            raise ValueError(f"a label is text, not {self.label!r}")
         if not all(math.isfinite(x) and math.isfinite(y) for x, y in self.points):
             raise ValueError(f"a shape needs finite points, not {self.points!r:.80}")
 
@@ -37,9 +40,14 @@ class Shape:
 class Marker(Shape):
     """A thing that stands at its last point. Earlier points are the way it came in this step."""
 
-    symbol: Literal["circle", "square", "diamond", "triangle"] = "circle"
+    symbol: Symbol = "circle"
     size: float = 10  # pixels across
     trail: bool = False  # a replay keeps its path, and a map shows that path as an arrow
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.symbol not in get_args(Symbol):
+            raise ValueError(f"a symbol is one of {get_args(Symbol)}, not {self.symbol!r}")
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ class View:
 
     title = "Level"
     extent: Extent = (0, 1, 0, 1)
-    close_up: Extent | None = None  # for maps, and for replays whose trails stay inside it
+    close_up: Extent | None = None  # for replays whose trails stay inside it
 
     def ground(self) -> list[Shape]:
         """What never moves."""

@@ -11,7 +11,7 @@ from uncheese.errors import writing_to
 
 # In runs, so that every machine shows the same result.
 HUNT_RUNS = 4000
-MAP_RUNS = 6000
+MAP_RUNS = 9000
 
 
 def demo(

@@ -52,7 +52,9 @@ class Atlas:
             for number, region in enumerate([*study.regions, *self.leads])
             for rule in region.rules
         ]
-        self.has_view = any(self.places) or any(patch.shapes for patch in self.patches)
+        in_view = [place for place in self.places if place]
+        in_view += [p for patch in self.patches for shape in patch.shapes for p in shape.points]
+        self.framing = drawing.view_around(in_view) if in_view else None  # of the game's own view
 
     @property
     def mark_names(self) -> dict[Mark, str]:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle, groupby, zip_longest
-from typing import Literal
 
 from PIL import Image
 
@@ -16,11 +15,12 @@ from uncheese.runs import Moment, State, Values
 from uncheese.scenario import Scenario, load_scenario
 from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.references import load_reference
-from uncheese.view import Bounds, Extent, Line, Marker, Point, Shape, View
+from uncheese.view import Bounds, Extent, Line, Marker, Point, Shape, Symbol, View
 
 LARGEST_BACKGROUND = (1600, 1600)
+ROOM = 0.15  # of the longer side
 NARROWEST, WIDEST = 0.5, 2.5  # of a picture whose two axes may have different units
-PATH_STYLES: list[tuple[str, Literal["circle", "square", "diamond", "triangle"]]] = [
+PATH_STYLES: list[tuple[str, Symbol]] = [
     ("#1d5fbf", "circle"),
     ("#c2410c", "square"),
     ("#0f766e", "diamond"),
@@ -35,8 +35,8 @@ class Framing:
 
     @classmethod
     def to_scale(cls, extent: Extent) -> "Framing":
-        left, right, bottom, top = extent
-        return cls(extent, abs((right - left) / (top - bottom)))
+        left, right, bottom, top = map(float, extent)
+        return cls((left, right, bottom, top), abs((right - left) / (top - bottom)))
 
     def holds(self, point: Point) -> bool:
         (left, right), (low, high) = sorted(self.extent[:2]), sorted(self.extent[2:])
@@ -70,7 +70,7 @@ class Drawing:
         self._problems: dict[str, str] = {}
         self.settings = scenario.report
         self.view: View | None = None
-        self.view_framings: list[Framing] = []
+        self._view_framings: list[Framing] = []
         self.background: Background | None = None
         # Today's table, so that a picture can be added to a study that has already run.
         if scenario.file and scenario.file.is_file():
@@ -80,7 +80,7 @@ class Drawing:
             with self._noting("report.view"):
                 view = load_reference(str(self.settings.view), scenario.folder, "report.view")()
                 extents = filter(None, [view.close_up, view.extent])
-                self.view_framings, self.view = list(map(Framing.to_scale, extents)), view
+                self._view_framings, self.view = list(map(Framing.to_scale, extents)), view
         if self.settings.background:
             file = scenario.folder / self.settings.background
             with self._noting("report.background"), Image.open(file) as image:
@@ -105,6 +105,19 @@ class Drawing:
                 return [Marker([place]).points[0] if place else None for place in places]
         return [None] * len(points)
 
+    def view_around(self, points: list[Point]) -> Framing:
+        """The part of the view that holds these points, with some room about them."""
+        whole = self._view_framings[-1]
+        room = ROOM * max(max(axis) - min(axis) for axis in zip(*points, strict=True))
+        edges: list[float] = []
+        for axis, ends in enumerate((whole.extent[:2], whole.extent[2:])):
+            values = [point[axis] for point in points]
+            low, high = max(min(values) - room, min(ends)), min(max(values) + room, max(ends))
+            if low >= high:
+                return whole
+            edges += (low, high) if ends[0] < ends[1] else (high, low)
+        return Framing.to_scale((edges[0], edges[1], edges[2], edges[3]))
+
     def film(self, moments: Sequence[Moment]) -> Film | None:
         scenes = [self._scene(moment.state) for moment in moments]
         if not any(scenes):
@@ -112,8 +125,8 @@ class Drawing:
         trailed = _points_of(marker for scene in scenes for marker in _with_trails(scene))
         if not self.view:
             return Film(scenes, [self._paths_framing(trailed)])
-        is_near = all(map(self.view_framings[0].holds, trailed))
-        return Film(scenes, self.view_framings[:: 1 if is_near else -1])
+        is_near = all(map(self._view_framings[0].holds, trailed))
+        return Film(scenes, self._view_framings[:: 1 if is_near else -1])
 
     def _scene(self, state: State) -> list[Shape]:
         if self.view:

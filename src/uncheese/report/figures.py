@@ -16,11 +16,6 @@ POINTS_A_PIXEL = 0.75
 SYMBOLS = {"circle": "o", "square": "s", "diamond": "d", "triangle": "^"}
 
 
-def new_figure(width: float, height: float) -> tuple[Figure, Axes]:
-    figure = Figure((width, height), layout="constrained")
-    return figure, figure.add_subplot()
-
-
 def set_stage(axes: Axes, drawing: Drawing, framing: Framing) -> None:
     if drawing.background:
         draw_background(axes, drawing.background)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from uncheese.errors import writing_to
 from uncheese.map.arrays import Floats
@@ -23,8 +24,9 @@ MARK_STYLES: dict[Mark, dict[str, Any]] = {
     Mark.MISS: {"marker": "x", "color": "#8b95a1", "markeredgewidth": 0.4, "markersize": 2.5},
     Mark.NO_RESULT: {"marker": "s", "color": "#c2410c", "fillstyle": "none", "markersize": 2.5},
 }
-CAPTION_WIDTH, CAPTION_LINES = 52, 32
+CAPTION_WIDTH, CAPTION_LINES = 54, 30
 FEW_STEPS = 40
+CELLS = (120, 90)
 
 
 def write_map_image(study: Study, file: Path, axis_names: list[str] | None = None) -> None:
@@ -32,9 +34,10 @@ def write_map_image(study: Study, file: Path, axis_names: list[str] | None = Non
     drawing = Drawing(study.scenario)
     atlas = Atlas(study, drawing, list(study.samples(MOST_SAMPLES)))
     with rc_context(figures.SETTINGS):
-        figure, axes = figures.new_figure(11, 6)
-        if atlas.has_view and not axis_names:
-            figures.set_stage(axes, drawing, drawing.view_framings[0])
+        figure = Figure((11, 6), layout="constrained")
+        axes, margin = figure.subplots(1, 2, width_ratios=(2, 1))
+        if atlas.framing and not axis_names:
+            figures.set_stage(axes, drawing, atlas.framing)
             spots = np.array([place or (np.nan, np.nan) for place in atlas.places]).reshape(-1, 2)
             _draw_map(axes, atlas, spots, [patch.shapes for patch in atlas.patches])
             for region in study.regions[:1]:
@@ -46,12 +49,13 @@ def write_map_image(study: Study, file: Path, axis_names: list[str] | None = Non
                 figures.draw_background(axes, drawing.background)
                 figures.frame(axes, drawing.background.framing)
             _draw_map(axes, atlas, spots, [_boxes(patch, columns) for patch in atlas.patches])
-        title = f"{summary.question(study)}\n{summary.headline(study)}"
+        title = f"{summary.question(study)}\n{summary.headline(study)}".replace("`", '"')
         figure.suptitle(words.printable(title), x=0.01, ha="left", fontsize=11, wrap=True)
-        axes.text(1.03, 1, _caption(study), transform=axes.transAxes, va="top", linespacing=1.4)
+        margin.set_axis_off()
+        margin.text(0, 1, _caption(study), va="top", fontsize=8, in_layout=False)
         figures.add_legend(figure, axes)
         with writing_to(file):
-            figure.savefig(file, dpi=150, bbox_inches="tight")
+            figure.savefig(file, dpi=150)
 
 
 def _set_chart(axes: Axes, atlas: Atlas, columns: list[int]) -> Floats:
@@ -86,8 +90,12 @@ def _draw_map(axes: Axes, atlas: Atlas, spots: Floats, outlines: list[list[Shape
     for patch, shapes in drawn:
         if not patch.is_lead:
             figures.draw_shapes(axes, shapes, alpha=0.4)
+    # One run for each small cell, so that the mix of marks shows the rate where runs crowd.
+    cells = np.floor(axes.transLimits.transform(spots) * CELLS)
+    _, shown = np.unique(np.nan_to_num(cells, nan=-1), axis=0, return_index=True)
     for mark, name in reversed(atlas.mark_names.items()):
-        axes.plot(*spots[atlas.marks == mark].T, linestyle="", label=name, **MARK_STYLES[mark])
+        xs, ys = spots[shown[atlas.marks[shown] == mark]].T
+        axes.plot(xs, ys, linestyle="", label=name, **MARK_STYLES[mark])
     numbered = set()
     for patch, shapes in drawn:
         label, dashes = ("lead", "--") if patch.is_lead else ("", "-")

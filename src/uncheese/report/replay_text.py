@@ -1,5 +1,7 @@
 """A replay in the terminal, step by step."""
 
+from itertools import groupby
+
 from rich.console import Console
 
 from uncheese.report import words
@@ -10,7 +12,8 @@ from uncheese.runs import Moment, Values
 from uncheese.scenario.fields import fields_of
 from uncheese.study.replay import Replay
 
-MOST_FIELDS_A_LINE = 8
+MOST_PARTS = 12  # of one line
+MOST_ITEMS_OF_A_LIST = 4
 LONGEST_VALUE = 60
 
 
@@ -42,13 +45,17 @@ def what_led_to(moment: Moment) -> str:
 
 
 def _news(before: Values, fields: Values) -> str:
-    """The fields that changed. Items of lists come last, as there are often very many."""
+    """The fields that changed. A list in which much changed is only named."""
     changed = [name for name in fields if name not in before or fields[name] != before[name]]
-    changed.sort(key=lambda name: "[" in name)
-    shown = {name: words.value(fields[name]) for name in changed[:MOST_FIELDS_A_LINE]}
-    more = f" and {len(changed) - len(shown)} more" if len(changed) > len(shown) else ""
-    cut = {name: text[:LONGEST_VALUE].replace("\n", " ") for name, text in shown.items()}
-    return words.values(cut) + more
+    parts = []
+    for owner, group in groupby(changed, key=lambda name: name.partition("[")[0]):
+        names = list(group)
+        if len(names) > MOST_ITEMS_OF_A_LIST:
+            parts.append(f"{owner} ({len(names)} items)")
+        else:
+            parts += [f"{name}={words.value(fields[name]):.{LONGEST_VALUE}}" for name in names]
+    more = f" and {len(parts) - MOST_PARTS} more" if len(parts) > MOST_PARTS else ""
+    return ", ".join(parts[:MOST_PARTS]).replace("\n", " ") + more
 
 
 def _comparison(replay: Replay) -> str:

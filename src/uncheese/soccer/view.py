@@ -61,7 +61,7 @@ class Pitch(View):
 
     def rule(self, bounds: Bounds) -> list[Shape]:
         if "x" in bounds and "z" in bounds:
-            return [Area(rectangle(bounds["x"], bounds["z"]), label="where the corner lands")]
+            return [Area(rectangle(bounds["x"], bounds["z"]), label="where to aim")]
         people = {"shooter": Area([], label="shooter"), "goalie": Area([], KEEPER_SPOT, "goalie")}
         return [
             _standing_room(name, area, bounds)

@@ -61,10 +61,12 @@ def replay(
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Name one of the files in a study's findings folder.")
     file = read_finding_file(path)
+    home = path.resolve().parent.parent
+    study = Study(home) if (home / STORE_NAME).is_file() else None
     scenario = file.load_scenario()
     if invite and not isinstance(scenario.game, CommandGame):
         raise UsageError("--attach needs a `command` game, which connects through a bridge.")
-    inputs, seed, recorded = _choose_run(file, scenario, seed)
+    inputs, seed, recorded = _choose_run(file, scenario, seed, _recordings(file, study))
 
     # A Gymnasium window keeps its own pace.
     has_own_pace = isinstance(scenario.game, GymnasiumGame)
@@ -104,9 +106,9 @@ def _is_same(then: Any, now: Any) -> bool:
 
 
 def _choose_run(
-    file: FindingFile, scenario: Scenario, seed: int | None
+    file: FindingFile, scenario: Scenario, seed: int | None, recordings: list[Recording]
 ) -> tuple[Inputs, int, Recording | None]:
-    subject, recordings = file.subject, _recordings(file)
+    subject = file.subject
     if seed is None:
         own = subject.seed if isinstance(subject, Finding) else 0
         seed = recordings[0].seed if recordings else own
@@ -124,12 +126,11 @@ def _choose_run(
     return scenario.scripted(space.values(point[0])), seed, recorded
 
 
-def _recordings(file: FindingFile) -> list[Recording]:
+def _recordings(file: FindingFile, study: Study | None) -> list[Recording]:
     """From the file itself, or from its study if it still lies there and has not been edited."""
-    folder = file.path.resolve().parent.parent
-    if file.subject.recordings or not (folder / STORE_NAME).is_file():
+    if file.subject.recordings or study is None:
         return file.subject.recordings
-    study, name = Study(folder), file_name(file.subject)
+    name = file_name(file.subject)
     subjects: list[Finding | Region] = [*study.findings, *study.regions]
     return next((each.recordings for each in subjects if file_name(each) == name), [])
 

@@ -23,7 +23,8 @@ class Chapter:
         samples = list(study.samples(MOST_SAMPLES))
         self.atlas = Atlas(study, self.drawing, samples) if self.verb == "map" else None
         self.curves = progress.curves(study, samples)
-        self.budgets, self.outlook = progress.budgets(study), progress.outlook(study)
+        self.budgets = progress.budgets(study)
+        self.outlook = progress.outlook(study, self.threshold)
 
         packer = Packer()
         self.replays = Replays(study, self.drawing, packer)
@@ -32,7 +33,7 @@ class Chapter:
             self.replays.add(subject)
         self.data: dict[str, Any] = {
             "replays": self.replays.packed,
-            "map": self.atlas and map_data(study, self.atlas, self.drawing, packer),
+            "map": self.atlas and map_data(study, self.atlas, packer),
             "ground": packer.shapes(self.drawing.ground()),
             "background": packer.background(self.drawing.background),
             "styles": packer.styles,
@@ -56,9 +57,9 @@ class Chapter:
             return summary.what_was_tried(self.study)
         best, is_alone = self.claims[0], len(self.claims) == 1
         if best.kind == "bug":
-            return [f"{'It' if is_alone else 'The first'} happened {self.facts(best)[0]}."]
+            return [f"{'The bug' if is_alone else 'The first'} happened {self.facts(best)[0]}."]
         worked = "" if best.same_on_every_seed else "worked in "
-        return [f"{'It' if is_alone else 'The best'} {worked}{words.rate(best)}."]
+        return [f"{'The exploit' if is_alone else 'The best'} {worked}{words.rate(best)}."]
 
     @staticmethod
     def facts(finding: Finding) -> list[str]:

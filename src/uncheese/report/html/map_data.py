@@ -7,17 +7,16 @@ from typing import Any
 from uncheese.map.space import Column
 from uncheese.report import words
 from uncheese.report.atlas import Atlas, Patch
-from uncheese.report.drawing import Drawing
 from uncheese.report.html.packing import Packer, short
 from uncheese.study.stored import Study
 
 DIGITS_OF_A_WIDTH = 4
 
 
-def map_data(study: Study, atlas: Atlas, drawing: Drawing, packer: Packer) -> dict[str, Any]:
+def map_data(study: Study, atlas: Atlas, packer: Packer) -> dict[str, Any]:
     columns = zip(atlas.space.columns, atlas.table.T.tolist(), strict=True)
-    view = atlas.has_view and {
-        "framing": asdict(drawing.view_framings[0]),
+    view = atlas.framing and {
+        "framing": asdict(atlas.framing),
         "places": [place and [short(place[0]), short(place[1])] for place in atlas.places],
         "arrows": [packer.shapes(atlas.arrows(region)) for region in study.regions],
     }
@@ -28,7 +27,7 @@ def map_data(study: Study, atlas: Atlas, drawing: Drawing, packer: Packer) -> di
         "rules": [_rule(patch, packer) for patch in atlas.patches],
         "axes": atlas.best_axes(),
         "levelAxes": atlas.level_axes,
-        "view": view or None,
+        "view": view,
     }
 
 

@@ -47,6 +47,7 @@ class Packer:
     def _style(self, shape: Shape) -> int:
         style = vars(shape) | {"kind": type(shape).__name__, "label": words.printable(shape.label)}
         del style["points"]
+        style |= {name: float(style[name]) for name in ("size", "width") if name in style}
         return self._styles.setdefault(tuple(style.items()), len(self._styles))
 
 

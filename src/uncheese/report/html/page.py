@@ -17,7 +17,7 @@ from uncheese.map.sentences import sentence
 from uncheese.report import summary, words
 
 PACKAGE = "uncheese.report.html"
-STYLES = ("base", "report")
+STYLES = ("base", "report", "pictures", "player", "map")
 
 
 def write_page(file: Path, template: str, scripts: Sequence[str] = (), **context: object) -> None:

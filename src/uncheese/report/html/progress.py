@@ -67,22 +67,24 @@ def curves(study: Study, samples: list[Sample]) -> list[Curve]:
     ]
 
 
-def outlook(study: Study) -> list[str]:
+def outlook(study: Study, threshold: float) -> list[str]:
     """What the course of the search suggests. It is no promise."""
     results, lines = study.results, []
     if study.brief.verb == "map":
         lines.append(
-            "A map searches first, and proves its sweet spots with the last of its budget. "
-            "More runs sharpen their edges, and show smaller ones."
+            "More runs find smaller sweet spots and sharper edges. "
+            "A map spends the last of its budget on proof, so they all appear late."
         )
     elif len(study.findings) == study.brief.max_findings:
         lines.append("It did not look for more, so there may be others.")
     elif study.findings:
         lines.append(_last_gain(study, "The last new finding came", lambda each: each.claims))
-    elif results.nearest and not study.status.tally.successes:
+    elif results.nearest:
         lines.append(_last_gain(study, "The hint last improved", lambda each: each.nearest))
-    if leads := len(results.leads) + len(results.region_leads):
-        lines.append(f"More runs could confirm or rule out {words.count(leads, 'lead')}.")
+    intervals = [lead.interval for lead in results.leads]
+    intervals += [lead.interval for lead in results.region_leads]
+    if unsettled := sum(low <= threshold <= high for low, high in intervals):
+        lines.append(f"More runs could confirm or rule out {words.count(unsettled, 'lead')}.")
     return list(filter(None, lines))
 
 

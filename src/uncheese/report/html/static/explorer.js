@@ -19,7 +19,10 @@ function ticksOf(column, ends, most) {
   const power = 10 ** Math.floor(Math.log10(rough));
   const gap = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.ceil(low / gap);
-  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, index) => (first + index) * gap);
+  return Array.from(
+    { length: Math.floor(high / gap) - first + 1 },
+    (_, index) => (first + index) * gap,
+  );
 }
 
 /** The same for a run at each redraw, so that marks keep still. */
@@ -41,7 +44,9 @@ function drawAxes([across, up], [endsX, endsY], toPixels, { left, top, width, he
   }
   for (const tick of ticksOf(up, endsY, height / 45)) {
     const [, y] = toPixels([0, tick]);
-    const label = text(brief(labelOf(up, tick), LONGEST_TICK_LABEL), left - 6, y + 4, { class: "up" });
+    const label = text(brief(labelOf(up, tick), LONGEST_TICK_LABEL), left - 6, y + 4, {
+      class: "up",
+    });
     axes.append(svg("path", { d: `M${left},${y}h${width}` }), label);
   }
   axes.append(
@@ -81,12 +86,17 @@ class Explorer {
 
   buildSlider(column, index) {
     const { name, low, high, step } = column;
-    const range = { min: low, max: high, step: step ?? (high - low) / 100 };
+    const range = {
+      min: low,
+      max: high,
+      step: step ?? (high - low) / 100,
+      value: (low + high) / 2,
+    };
     const slider = html("input", { type: "range", ...range, "aria-label": name });
     const any = html("input", { type: "checkbox", checked: "", "aria-label": `Any ${name}` });
     const value = html("output");
-    const row = html("div", { class: "slider free" }, html("span", {}, name), slider, value);
-    row.append(html("label", {}, any, " any"));
+    const row = html("div", { class: "slider free" }, html("span", {}, name), value);
+    row.append(html("label", {}, any, " any"), slider);
     const update = () => {
       if (any.checked) this.fixed.delete(index);
       else this.fixed.set(index, slider.valueAsNumber);
@@ -134,15 +144,22 @@ class Explorer {
     if (level) picture.append(drawBackground(level, toPixels));
     const slices = [...this.fixed].filter(([index]) => !this.axes.includes(index));
     const spots = map.marks.map((_, run) =>
-      this.isInSlices(run, slices) ? toPixels(shown.map((each, axis) => spreadValue(each, run, axis))) : null,
+      this.isInSlices(run, slices)
+        ? toPixels(shown.map((each, axis) => spreadValue(each, run, axis)))
+        : null,
     );
-    this.layers = new MapLayers(picture, map, spots, (rule) => this.boxesOf(rule, slices, toPixels));
+    this.layers = new MapLayers(picture, map, spots, (rule) =>
+      this.boxesOf(rule, slices, toPixels),
+    );
     stage.replaceChildren(picture);
     this.describe(slices, spots.filter(Boolean).length);
   }
 
   plotArea(up, aspect) {
-    const longest = Math.min(Math.max(...(up.choices ?? [""]).map((each) => each.length)), LONGEST_TICK_LABEL);
+    const longest = Math.min(
+      Math.max(...(up.choices ?? [""]).map((each) => each.length)),
+      LONGEST_TICK_LABEL,
+    );
     const left = Math.max(MARGIN.left, 30 + 7 * longest);
     const room = this.part(".stage").clientWidth - left - MARGIN.right;
     const height = Math.min(room / (aspect ?? 1), tallestPicture() - MARGIN.bottom);
@@ -161,15 +178,24 @@ class Explorer {
     const [xs, ys] = this.axes.map((index) => rule.spans[index] ?? [axisEnds(this.columns[index])]);
     return xs.flatMap(([left, right]) =>
       ys.map(([bottom, top]) => {
-        const corners = [[left, top], [right, top], [right, bottom], [left, bottom]];
+        const corners = [
+          [left, top],
+          [right, top],
+          [right, bottom],
+          [left, bottom],
+        ];
         return { ...SWEET_SPOT, points: corners.map(toPixels) };
       }),
     );
   }
 
   describe(slices, count) {
-    const narrowed = new Set(this.data.map.rules.flatMap((rule) => (rule.isLead ? [] : rule.narrowed)));
-    const loose = [...narrowed].filter((index) => !this.axes.includes(index) && !this.fixed.has(index));
+    const narrowed = new Set(
+      this.data.map.rules.flatMap((rule) => (rule.isLead ? [] : rule.narrowed)),
+    );
+    const loose = [...narrowed].filter(
+      (index) => !this.axes.includes(index) && !this.fixed.has(index),
+    );
     const names = loose.map((index) => this.columns[index].name).join(", ");
     this.part(".shown").textContent = [
       slices.length ? `${count} of ${this.data.map.marks.length} runs lie near the sliders.` : "",

@@ -1,13 +1,14 @@
 // Ties a map's pictures to its list of rules, and its regions to their replays.
 
 /** Where a rule has areas of several kinds, each kind is named, as colour alone would not do. */
-function nameAreas(outlines) {
+function nameAreas(outlines, width) {
   const labels = [...new Set(outlines.map((shape) => shape.label).filter(Boolean))];
   if (labels.length < 2) return [];
   return labels.map((label) => {
     const points = outlines.flatMap((shape) => (shape.label === label ? shape.points : []));
     const [x, y] = topCorner(points, 1);
-    return svg("text", { class: "area-name", x: x + 4, y: y - 3 }, label);
+    const anchor = x > 0.75 * width ? "end" : "start";
+    return svg("text", { class: "area-name", x: x + 4, y: y - 3, "text-anchor": anchor }, label);
   });
 }
 
@@ -18,8 +19,13 @@ class ViewPicture {
     this.stage = root.querySelector(".stage");
     this.arrows = data.map.view.arrows.map((shapes) => unpackShapes(shapes, data.styles));
     this.outlines = data.map.rules.flatMap((rule) => (rule.isLead ? [] : this.shapesOf(rule)));
-    const arrowKey = this.arrows.flat().slice(-1).map((arrow) => ({ ...arrow, label: "movement in one run" }));
-    root.querySelector(".legend").append(...mapLegend(data.map, this.outlines), ...legendOf(arrowKey));
+    const arrowKey = this.arrows
+      .flat()
+      .slice(-1)
+      .map((arrow) => ({ ...arrow, label: "movement in one run" }));
+    root
+      .querySelector(".legend")
+      .append(...mapLegend(data.map, this.outlines), ...legendOf(arrowKey));
     whenResized(this.stage, () => this.draw());
   }
 
@@ -29,11 +35,16 @@ class ViewPicture {
 
   draw() {
     const { map } = this.data;
-    const { picture, toPixels } = setStage(this.stage, this.data, map.view.framing, "The sweet spots");
+    const { picture, toPixels } = setStage(
+      this.stage,
+      this.data,
+      map.view.framing,
+      "The sweet spots",
+    );
     const inPixels = (shape) => ({ ...shape, points: shape.points.map(toPixels) });
     const spots = map.view.places.map((place) => place && toPixels(place));
     this.layers = new MapLayers(picture, map, spots, (rule) => this.shapesOf(rule).map(inPixels));
-    picture.append(...nameAreas(this.outlines.map(inPixels)));
+    picture.append(...nameAreas(this.outlines.map(inPixels), picture.clientWidth));
     this.arrows.forEach((shapes, region) => {
       const drawn = shapes.map((shape) => drawShape(shape, toPixels));
       picture.append(svg("g", { class: "arrows", "data-arrows": region }, ...drawn));
@@ -43,11 +54,11 @@ class ViewPicture {
 
 function wireLighting(section, map, pictures) {
   section.querySelectorAll(".rules li").forEach((item, index) => (item.dataset.rule = index));
+  const rulesOf = (region) => map.rules.filter((rule) => String(rule.region) === region);
   const rulesAt = (element) => {
     const rule = element?.closest("[data-rule]");
     if (rule) return [map.rules[rule.dataset.rule]];
-    const region = element?.closest("[data-region]")?.dataset.region;
-    return map.rules.filter((each) => String(each.region) === region);
+    return rulesOf(element?.closest("[data-region]")?.dataset.region);
   };
   const light = (element) => {
     const rules = rulesAt(element);
@@ -55,12 +66,18 @@ function wireLighting(section, map, pictures) {
       each.classList.toggle("lit", rules.includes(map.rules[each.dataset.rule]));
     }
     for (const each of section.querySelectorAll("[data-arrows]")) {
-      each.classList.toggle("lit", rules.some((rule) => String(rule.region) === each.dataset.arrows));
+      // The run that they show may lie in any of the region's rules.
+      each.classList.toggle(
+        "lit",
+        rulesOf(each.dataset.arrows).every((rule) => rules.includes(rule)),
+      );
     }
     for (const picture of pictures) picture.layers?.light(rules);
   };
-  for (const type of ["pointerover", "focusin"]) section.addEventListener(type, (event) => light(event.target));
-  for (const type of ["pointerleave", "focusout"]) section.addEventListener(type, () => light(null));
+  for (const type of ["pointerover", "focusin"])
+    section.addEventListener(type, (event) => light(event.target));
+  for (const type of ["pointerleave", "focusout"])
+    section.addEventListener(type, () => light(null));
 }
 
 function wireWatching(section, playerIn) {
@@ -72,7 +89,8 @@ function wireWatching(section, playerIn) {
     dialog.addEventListener("close", () => player?.pause(), { once: true });
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) player?.play();
   };
-  for (const card of cards) card.querySelector(".watch").addEventListener("click", () => watch(card));
+  for (const card of cards)
+    card.querySelector(".watch").addEventListener("click", () => watch(card));
   const onRegion = (event) => {
     const region = event.target.closest("[data-region]");
     if (!region || (event.key && event.key !== "Enter" && event.key !== " ")) return;

@@ -8,6 +8,7 @@ const MARKS = [
 ];
 const SWEET_SPOT = { kind: "Area", colour: "#f5b700", label: "sweet spot" };
 const BADGE_RADIUS = 10;
+const CELL = 6; // pixels
 const FEW_RUNS = 400; // they get larger marks
 
 function covers(spans, value) {
@@ -15,14 +16,24 @@ function covers(spans, value) {
 }
 
 function holdsRun(map, rule, run) {
-  return rule.narrowed.every((column) => covers(rule.spans[column], map.columns[column].values[run]));
+  return rule.narrowed.every((column) =>
+    covers(rule.spans[column], map.columns[column].values[run]),
+  );
 }
 
 /** `spots` has each run's pixels, or null for one that is not shown. */
 function drawRuns(map, spots, isWanted = () => true) {
   const zoom = spots.filter(Boolean).length < FEW_RUNS ? 1.6 : 1;
+  // One run for each small cell, or the marks drawn last would hide the others in a crowd.
+  const byCell = new Map();
+  spots.forEach((spot, run) => {
+    if (spot && isWanted(run))
+      byCell.set(String(spot.map((pixel) => Math.round(pixel / CELL))), run);
+  });
   return MARKS.map(({ name, symbol, radius }, mark) => {
-    const points = spots.filter((spot, run) => spot && map.marks[run] === mark && isWanted(run));
+    const points = [...byCell.values()]
+      .filter((run) => map.marks[run] === mark)
+      .map((run) => spots[run]);
     return svg("path", { class: `runs-${name}`, d: symbolPath(symbol, radius * zoom, points) });
   });
 }
@@ -34,11 +45,38 @@ function topCorner(points, side) {
 }
 
 /** Beside the outline, which may be smaller than the badge. */
-function drawBadge(number, outline) {
-  const [x, y] = topCorner(outline.points, -1);
+function drawBadge(number, points) {
+  const [x, y] = topCorner(points, -1);
   const inside = (pixel) => Math.max(pixel, BADGE_RADIUS + 1);
   const transform = `translate(${inside(x - 4)} ${inside(y - 6)})`;
-  return svg("g", { class: "badge", transform }, svg("circle", { r: BADGE_RADIUS }), svg("text", {}, number));
+  return svg(
+    "g",
+    { class: "badge", transform },
+    svg("circle", { r: BADGE_RADIUS }),
+    svg("text", {}, number),
+  );
+}
+
+/** All rules as one shape: the fills cover every edge but the outermost. */
+function drawWash(outlines) {
+  const draw = () => outlines.map((outline) => drawShape(outline));
+  return svg("g", { class: "wash" }, svg("g", { class: "edges" }, ...draw()), ...draw());
+}
+
+function drawRule({ index, isLead, outlines }) {
+  const shapes = outlines.map((outline) => drawShape(outline));
+  return svg("g", { class: isLead ? "rule lead" : "rule", "data-rule": index }, ...shapes);
+}
+
+function drawRegion(rules) {
+  const { region } = rules[0];
+  const label = `Watch a run from sweet spot ${region + 1}`;
+  const button = { role: "button", tabindex: 0, "aria-label": label, "data-region": region };
+  const badge = drawBadge(
+    region + 1,
+    rules.flatMap((rule) => rule.outlines[0].points),
+  );
+  return svg("g", button, ...rules.map(drawRule).reverse(), badge);
 }
 
 class MapLayers {
@@ -46,26 +84,18 @@ class MapLayers {
   constructor(picture, map, spots, outlinesOf) {
     Object.assign(this, { picture, map, spots });
     this.litRuns = svg("g", { class: "lit-runs" });
-    // One wash for all rules, so that it is no darker where they overlap.
-    const [wash, leads, regions] = [svg("g", { class: "wash" }), svg("g"), new Map()];
-    map.rules.forEach((rule, index) => {
-      const outlines = outlinesOf(rule);
-      if (!outlines.length) return;
-      const drawn = svg("g", { class: "rule", "data-rule": index }, ...outlines.map((each) => drawShape(each)));
-      if (!rule.isLead) wash.append(...outlines.map((each) => drawShape(each)));
-      if (rule.isLead) {
-        drawn.classList.add("lead");
-        leads.append(drawn);
-      } else if (regions.has(rule.region)) {
-        regions.get(rule.region).prepend(drawn);
-      } else {
-        const label = `Watch a run from sweet spot ${rule.region + 1}`;
-        const button = { role: "button", tabindex: 0, "aria-label": label, "data-region": rule.region };
-        regions.set(rule.region, svg("g", button, drawn, drawBadge(rule.region + 1, outlines[0])));
-      }
-    });
-    const allRuns = svg("g", { class: "all-runs" }, ...drawRuns(map, spots));
-    picture.append(wash, allRuns, leads, ...regions.values(), this.litRuns);
+    const rules = map.rules
+      .map((rule, index) => ({ ...rule, index, outlines: outlinesOf(rule) }))
+      .filter((rule) => rule.outlines.length);
+    const proven = rules.filter((rule) => !rule.isLead);
+    const regions = [...new Set(proven.map((rule) => rule.region))];
+    picture.append(
+      drawWash(proven.flatMap((rule) => rule.outlines)),
+      svg("g", { class: "all-runs" }, ...drawRuns(map, spots)),
+      ...rules.filter((rule) => rule.isLead).map(drawRule),
+      ...regions.map((region) => drawRegion(proven.filter((rule) => rule.region === region))),
+      this.litRuns,
+    );
   }
 
   /** Brings out the runs that lie in these rules, in every column and not only those on show. */

@@ -17,7 +17,8 @@ function sceneAt(scenes, position) {
   const [scene, next] = [scenes[Math.floor(position)], scenes[Math.ceil(position)]];
   if (scene === next) return scene;
   return scene.map((shape, place) => {
-    const glides = scene.length === next.length && shape.kind === "Marker" && next[place].kind === "Marker";
+    const glides =
+      scene.length === next.length && shape.kind === "Marker" && next[place].kind === "Marker";
     const way = [shape.points.at(-1), ...(glides ? next[place].points : [])];
     return shape.kind === "Marker" ? { ...shape, points: partOfWay(way, position % 1) } : shape;
   });
@@ -50,7 +51,9 @@ class Player {
 
   wireControls() {
     const scrubber = this.part(".scrubber");
-    this.part(".play").addEventListener("click", () => (this.isPlaying ? this.pause() : this.play()));
+    this.part(".play").addEventListener("click", () =>
+      this.isPlaying ? this.pause() : this.play(),
+    );
     this.part(".framing input").addEventListener("change", () => this.setStage());
     this.part(".more").addEventListener("toggle", () => this.listValues());
     scrubber.addEventListener("input", () => this.seek(scrubber.valueAsNumber));
@@ -82,7 +85,8 @@ class Player {
   }
 
   framingsBySize() {
-    const size = ({ extent: [left, right, bottom, top] }) => Math.abs((right - left) * (top - bottom));
+    const size = ({ extent: [left, right, bottom, top] }) =>
+      Math.abs((right - left) * (top - bottom));
     return [...(this.run.framings ?? [])].sort((a, b) => size(a) - size(b));
   }
 

@@ -32,7 +32,8 @@ function arrowhead(points, colour) {
 
 function drawShape(shape, toPixels = (point) => point) {
   const points = shape.points.map(toPixels);
-  if (shape.kind === "Area") return svg("polygon", { points: pointList(points), fill: shape.colour });
+  if (shape.kind === "Area")
+    return svg("polygon", { points: pointList(points), fill: shape.colour });
   if (shape.kind === "Marker") {
     const d = symbolPath(shape.symbol, shape.size / 2, points.slice(-1));
     return svg("path", { class: "marker", d, fill: shape.colour });
@@ -60,15 +61,25 @@ function setStage(stage, data, { extent, aspect }, label) {
   const toPixels = (point) => [x(point[0]), y(point[1])];
   const picture = svg("svg", { width, height, role: "group", "aria-label": label });
   if (data.background) picture.append(drawBackground(data.background, toPixels));
-  picture.append(...unpackShapes(data.ground, data.styles).map((each) => drawShape(each, toPixels)));
+  picture.append(
+    ...unpackShapes(data.ground, data.styles).map((each) => drawShape(each, toPixels)),
+  );
   stage.replaceChildren(picture);
   return { picture, toPixels };
 }
 
 const SWATCH_POINTS = {
   Marker: [[10, 8]],
-  Line: [[1, 8], [16, 8]],
-  Area: [[2, 2], [18, 2], [18, 14], [2, 14]],
+  Line: [
+    [1, 8],
+    [16, 8],
+  ],
+  Area: [
+    [2, 2],
+    [18, 2],
+    [18, 14],
+    [2, 14],
+  ],
 };
 
 function legendEntry(label, drawn) {
@@ -77,7 +88,9 @@ function legendEntry(label, drawn) {
 
 /** One entry for each label among the shapes. */
 function legendOf(shapes) {
-  const byLabel = new Map(shapes.filter((shape) => shape.label).map((shape) => [shape.label, shape]));
+  const byLabel = new Map(
+    shapes.filter((shape) => shape.label).map((shape) => [shape.label, shape]),
+  );
   return [...byLabel].map(([label, shape]) =>
     legendEntry(label, drawShape({ ...shape, points: SWATCH_POINTS[shape.kind] })),
   );

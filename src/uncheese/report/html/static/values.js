@@ -6,7 +6,11 @@ function isNumeric(value) {
 
 /** Numbers are drawn as a line. Text gets a tick wherever it changes. */
 function drawCourse(changes, across) {
-  const course = svg("svg", { viewBox: "0 0 100 20", preserveAspectRatio: "none", "aria-hidden": true });
+  const course = svg("svg", {
+    viewBox: "0 0 100 20",
+    preserveAspectRatio: "none",
+    "aria-hidden": true,
+  });
   const numbers = changes.filter(([, value]) => isNumeric(value));
   if (!numbers.length) {
     const ticks = changes.slice(1).map(([moment]) => `M${across(moment)},4v12`);
