@@ -1,6 +1,8 @@
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -8,6 +10,9 @@ from uncheese.cli import options
 from uncheese.cli.output import show_study
 from uncheese.cli.report import open_in_browser
 from uncheese.errors import writing_to
+
+if TYPE_CHECKING:
+    from uncheese.study.stored import Study
 
 # In runs, so that every machine shows the same result.
 HUNT_RUNS = 4000
@@ -32,35 +37,16 @@ def demo(
     if out is not None:
         require_empty(out)
     folder, console = make_folder(out, "demo"), Console()
-    hunt_file, map_file = (
-        _copy_scenario(f"corner-{verb}.toml", folder) for verb in ("hunt", "map")
-    )
+
+    def study(verb: str, run: Callable[..., "Study"], **budget: int) -> "Study":
+        scenario = _copy_scenario(f"corner-{verb}.toml", folder)
+        start = partial(run, scenario, out=folder / verb, seed=seed, workers=workers, **budget)
+        return show_study(lambda listener: start(listener=listener), as_json=False)
 
     say(console, "1 of 2: hunting for a corner that nearly always works.", "bold")
-    hunted = show_study(
-        lambda listener: run_hunt(
-            hunt_file,
-            out=folder / "hunt",
-            seed=seed,
-            max_findings=1,
-            runs=HUNT_RUNS,
-            workers=workers,
-            listener=listener,
-        ),
-        as_json=False,
-    )
+    hunted = study("hunt", run_hunt, runs=HUNT_RUNS, max_findings=1)
     say(console, "\n2 of 2: mapping where a corner should land.", "bold")
-    mapped = show_study(
-        lambda listener: run_map(
-            map_file,
-            out=folder / "map",
-            seed=seed,
-            runs=MAP_RUNS,
-            workers=workers,
-            listener=listener,
-        ),
-        as_json=False,
-    )
+    mapped = study("map", run_map, runs=MAP_RUNS)
     page = folder / REPORT_NAME
     write_report([mapped, hunted], page)
     is_open = open_it and open_in_browser(page)
