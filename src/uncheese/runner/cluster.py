@@ -50,6 +50,7 @@ class Cluster:
             ) from None
         self._seats: set[Seat] = set()  # all that are idle or in use
         self._machines: dict[str, int] = {}  # their numbers of threads
+        self._proven: set[str] = set()  # machines that have played
         self._unfit: set[str] = set()
         self._judging = threading.Lock()
         self._idle: queue.LifoQueue[Seat] = queue.LifoQueue()
@@ -87,7 +88,7 @@ class Cluster:
         while True:
             seat = self._take_seat()
             try:
-                return pickle.loads(self._ask(seat, pickle.dumps((run, era))))
+                reply = pickle.loads(self._ask(seat, pickle.dumps((run, era))))
             except (Closed, distributed.KilledWorker, CancelledError, ClosedClientError, OSError):
                 if not self._closed.wait(LOOK_SECONDS):
                     with suppress(Exception):  # a client that lost touch was taken for gone
@@ -96,6 +97,9 @@ class Cluster:
                 self._turn_away(seat.address, error)
             except Exception as error:
                 self._turn_away(seat.address, GameUnusable(f"A task failed there: {error!r:.300}"))
+            else:
+                self._proven.add(seat.address)
+                return reply
             finally:
                 self._idle.put(seat)
 
@@ -126,11 +130,15 @@ class Cluster:
         return seat.number < self._machines.get(seat.address, 0) and seat.address not in self._unfit
 
     def _turn_away(self, address: str, error: UncheeseError) -> None:
-        """One machine that cannot play must not end a study that others can carry."""
+        """One machine that cannot play must not end a study that others can carry.
+
+        Nor must a newcomer end one that is waiting for its machines to come back.
+        """
         with self._judging:
             if address in self._unfit or self._closed.is_set():
                 return
-            if not self._machines.keys() - self._unfit - {address}:
+            is_last = not self._machines.keys() - self._unfit - {address}
+            if is_last and (address in self._proven or not self._proven):
                 raise type(error)(f"On {address}: {error}")
             self._unfit.add(address)
         self._notice(f"The study goes on without {address}. {error}")
