@@ -3,7 +3,7 @@
 import math
 import random
 
-from games import Game, State
+from games import MOVES, Game, State
 
 
 class Ledge(Game):
@@ -65,7 +65,7 @@ length = 45
         self.at, self.bag, self.turn, self.is_open = (0, 0), [], 0, False
 
     def step(self, action: str, args: State) -> None:
-        dx, dy = {"UP": (0, 1), "DOWN": (0, -1), "LEFT": (-1, 0), "RIGHT": (1, 0)}.get(action, (0, 0))
+        dx, dy = MOVES.get(action, (0, 0))
         self.at = (min(max(self.at[0] + dx, 0), 8), min(max(self.at[1] + dy, 0), 8))
         self.turn += 1
         if action == "USE" and self.at == self.key:
@@ -103,7 +103,8 @@ length = 36
         self.hand, self.board, self.mana, self.draws = set(self.dealt), set(), 6, 0
 
     def legal(self) -> list[str]:
-        return [f"PLAY_{c}" for c in sorted(self.hand)] + [f"RECALL_{c}" for c in sorted(self.board)]
+        plays = [f"PLAY_{card}" for card in sorted(self.hand)]
+        return plays + [f"RECALL_{card}" for card in sorted(self.board)]
 
     def step(self, action: str, args: State) -> None:
         verb, card = action.split("_")[0], int(action.split("_")[1])

@@ -11,7 +11,8 @@ from uncheese.runs import Inputs, Recording
 from uncheese.search.protocol import Task
 
 RECORDED = 2
-HOPELESS = 0.1
+HOPELESS = 0.2
+FEW = 30
 FRESH_TRIES = 3
 PAPER_RUNS = 100
 
@@ -102,12 +103,9 @@ class Measurement:
             self.recordings.insert(0 if trial.success else 1, recording)
 
 
-def prove(measurement: Measurement, level: float, most: float) -> Task[bool]:
+def prove(measurement: Measurement, level: float, most: float, least: int) -> Task[bool]:
     """Tests that the rate is above the threshold, and gives up once that looks hopeless."""
     lab = measurement.lab
-    # Where runs are plenty, a few more give the reader a narrower interval.
-    plenty = lab.budget.runs_left_of(lab.repertoire.inputs(measurement.plan).steps)
-    least = 0 if lab.quest.info.leaks else int(min(plenty / 40, 100))
     while measurement.asked < max(most, least):
         successes, trials = measurement.counts
         needed = 0  # were all of them to succeed
@@ -117,6 +115,8 @@ def prove(measurement: Measurement, level: float, most: float) -> Task[bool]:
             break
         # The screening that led here is worth a few successes when deciding to go on.
         if needed and chance_above(successes + 4, trials + 4, lab.threshold) < HOPELESS:
+            break
+        if trials + 2 * needed > most + FEW and trials > FEW:  # it would take too long a streak
             break
         yield from measurement.extend(min(max(needed, least - trials), max(trials, 8)))
     return is_above(*measurement.counts, lab.threshold, level)

@@ -2,21 +2,19 @@
 
 import math
 import random
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from uncheese.hunt.auto.lenses import Lenses
+from uncheese.hunt.auto.transitions import Transitions
 from uncheese.hunt.candidate import Trial
 from uncheese.hunt.features import Table
 from uncheese.hunt.repertoire import Plan
-from uncheese.runs import Ending, Move
+from uncheese.runs import Ending
 
 MOST_CELLS = 20_000  # in each lens
-MOST_EXITS = 200_000
 TOURNAMENT = 24
 WORTH_OF_A_MOVE = 0.98  # a route one move longer must be this much surer
-UNTESTED_MOVE = 0.98  # the chance that a move seen once does the same again
 PRIOR_WEIGHT = 2
 
 
@@ -31,14 +29,16 @@ class Route:
     as_seen: Plan | None = None  # if `plan` was pieced together, the plan that really got there
     tries: int = 0
     arrivals: int = 0
+    trust: float = field(init=False)
+    merit: float = field(init=False)
 
-    @property
-    def trust(self) -> float:
-        return (self.arrivals + PRIOR_WEIGHT * self.guess) / (self.tries + PRIOR_WEIGHT)
+    def __post_init__(self) -> None:
+        self.weigh()
 
-    @property
-    def merit(self) -> float:
-        return self.trust * WORTH_OF_A_MOVE ** len(self.plan.moves)
+    def weigh(self) -> None:
+        """After any change. Kept, since comparing merits is most of what the archive does."""
+        self.trust = (self.arrivals + PRIOR_WEIGHT * self.guess) / (self.tries + PRIOR_WEIGHT)
+        self.merit = self.trust * WORTH_OF_A_MOVE ** len(self.plan.moves)
 
 
 Rank = Callable[[Route], float]
@@ -60,7 +60,7 @@ class Archive:
         self._trusts_all = trusts_all  # for a bug, a route that worked once is good enough
         self._cells: list[dict[int, Cell]] = [{} for _ in lenses.shares]
         self._lists: list[list[Cell]] = [[] for _ in lenses.shares]
-        self._exits: Counter[tuple[object, ...]] = Counter()  # of (state, move[, next state])
+        self.transitions = Transitions()
         self._shortcuts_tried = self._shortcuts_held = 2
 
     def __bool__(self) -> bool:
@@ -73,7 +73,7 @@ class Archive:
         """Takes over another's routes. `rows` are their readings, in the order of its `cells`."""
         self._shortcuts_tried, self._shortcuts_held = old._shortcuts_tried, old._shortcuts_held
         if old.lenses.columns == self.lenses.columns:
-            self._exits = old._exits
+            self.transitions = old.transitions
         states = self.lenses.identities(rows)
         for cell, keys, state in zip(old.cells(), self.lenses.keys(rows), states, strict=True):
             cell.route.state = state
@@ -105,7 +105,7 @@ class Archive:
     def learn(self, trial: Trial, cell: Cell | None, route: Route | None) -> None:
         """Takes a run that began by following `route` to `cell`, or with neither, any run."""
         keys, states = self.lenses.keys(trial.table), self.lenses.identities(trial.table)
-        self._count_exits(trial, states)
+        self.transitions.learn(states, trial.plan.moves)
         depth, trust = 0, 1.0
         if cell and route:
             depth = len(route.plan.moves)
@@ -120,12 +120,6 @@ class Archive:
                 if here and place < trial.reached:
                     here.exits.add(trial.plan.moves[place].action)
 
-    def rerouted(self, trial: Trial) -> Plan:
-        """Its plan, by the best known way through the states that it passed."""
-        keys, states = self.lenses.keys(trial.table), self.lenses.identities(trial.table)
-        *_, (_, end) = self._walk(trial, keys, states, 0, 1.0)
-        return end.plan
-
     def _note_try(self, route: Route, *, has_arrived: bool) -> None:
         if route.as_seen:
             self._shortcuts_tried += 1
@@ -134,13 +128,7 @@ class Archive:
         if not self._trusts_all:
             route.tries += 1
             route.arrivals += has_arrived
-
-    def _count_exits(self, trial: Trial, states: list[int]) -> None:
-        if len(self._exits) > MOST_EXITS:
-            self._exits.clear()
-        for move, state, after in zip(trial.plan.moves, states, states[1:], strict=False):
-            self._exits[state, move] += 1
-            self._exits[state, move, after] += 1
+        route.weigh()
 
     def _walk(
         self, trial: Trial, keys: list[list[int]], states: list[int], start: int, trust: float
@@ -161,17 +149,12 @@ class Archive:
             known = cell.route if cell and cell.route.state == states[depth] else None
             if known and known.plan == plan:
                 known.guess = trust  # the counts behind it have grown since
-            elif known and takes_shortcuts and known.plan.values == plan.values:
-                if known.merit > found.merit:
-                    plan, trust, is_pieced = known.plan, known.trust, True
-            trust *= self._chance(states[depth], moves[depth], states[depth + 1])
+                known.weigh()
+            elif known and takes_shortcuts and known.merit > found.merit:
+                plan, trust, is_pieced = known.plan, known.trust, True
+            if not self._trusts_all:
+                trust *= self.transitions.chance(states[depth], moves[depth], states[depth + 1])
             plan = plan.with_moves(plan.moves, moves[depth : depth + 1])
-
-    def _chance(self, state: int, move: Move, after: int) -> float:
-        if self._trusts_all:
-            return 1.0
-        same, tried = self._exits[state, move, after], self._exits[state, move]
-        return (same + UNTESTED_MOVE**2) / (tried + 1)
 
     def _offer(self, route: Route, keys: list[int]) -> Cell | None:
         """Returns its cell in the joint lens."""

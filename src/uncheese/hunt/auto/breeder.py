@@ -6,13 +6,14 @@ lost, and it lives only if it wins there: where a seed repeats, that spares the 
 would take to tell a harmless change from a helpful one.
 """
 
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from uncheese.hunt.auto.atlas import Atlas
 from uncheese.hunt.auto.moves import rollout
-from uncheese.hunt.auto.mutations import MUTATIONS, Mutation, Site, nudge
+from uncheese.hunt.auto.mutations import MOVE_MUTATIONS, VALUE_MUTATIONS, Mutation, Site, nudge
 from uncheese.hunt.candidate import Candidate, Trial
 from uncheese.hunt.lab import Lab
 from uncheese.hunt.repertoire import Plan
@@ -22,6 +23,8 @@ MOST_FAMILIES = 16
 MOST_MEMBERS = 10
 PRIOR_WEIGHT = 3
 PATIENCE = 300  # runs without progress, after which a family's claim on the budget has halved
+MOST_REMATCHES = 3  # the surer the parent, the more of its lost seeds a child must win
+GAIN = 0.25  # of the gap to certainty, guessed for each of those that it wins
 TARGETED = 0.6
 MOST_APPETITE = 0.85
 
@@ -47,6 +50,7 @@ class Member:
 @dataclass(eq=False)
 class Family:
     members: list[Member]
+    tried: deque[Plan] = field(default_factory=lambda: deque(maxlen=100))
     record: float = 0.0
     idle: int = 0  # runs since the record
 
@@ -71,7 +75,7 @@ class Breeder:
     def __init__(self, lab: Lab, atlas: Atlas) -> None:
         self._lab, self._atlas = lab, atlas
         self._families: list[Family] = []
-        self._scores = [_Score() for _ in MUTATIONS]
+        self._scores = {mutation: _Score() for mutation in MOVE_MUTATIONS + VALUE_MUTATIONS}
         self._founders = _Score(0.5, 1.0)  # how founders' own tests have gone
         self._known_kinds = 0
 
@@ -124,43 +128,42 @@ class Breeder:
             family.record, family.idle = candidate.cautious_mean, 0
 
     def _mutate(self, family: Family, parent: Member) -> Task[None]:
-        lab, rng = self._lab, self._lab.rng
-        loss = rng.choice(parent.candidate.losses)
-        index, plan = self._child(parent.candidate, loss)
-        (trial,) = yield from lab.play([plan], [loss.seed])
-        self._atlas.learn(trial)
-        self._scores[index].lived += trial.success
-        self._scores[index].died += not trial.success
-        if not trial.success or not lab.is_news(trial):
-            return
-        guess = (3 * parent.mean + 1) / 4
-        child = Member(Candidate(trial.plan, trial), guess, tests=1)
-        family.members.append(child)
-        if len(family.members) > MOST_MEMBERS:
-            family.members.remove(min(family.members, key=lambda member: member.mean))
-        yield from self._test(family, child)
+        lab, losses = self._lab, parent.candidate.losses
+        losses = lab.rng.sample(losses, min(len(losses), 1 + int(MOST_REMATCHES * parent.mean)))
+        mutation, plan = self._child(family, parent.candidate, losses[0])
+        guess = parent.mean
+        for loss in losses:
+            (trial,) = yield from lab.play([plan], [loss.seed])
+            self._atlas.learn(trial)
+            if not trial.success:
+                self._scores[mutation].died += 1
+                return
+            plan, guess = trial.plan, guess + GAIN * (1 - guess)
+        self._scores[mutation].lived += 1
+        if lab.is_news(trial):
+            child = Member(Candidate(plan, trial), guess, tests=1)
+            family.members.append(child)
+            if len(family.members) > MOST_MEMBERS:
+                family.members.remove(min(family.members, key=lambda member: member.mean))
+            yield from self._test(family, child)
 
-    def _child(self, parent: Candidate, loss: Trial) -> tuple[int, Plan]:
+    def _child(self, family: Family, parent: Candidate, loss: Trial) -> tuple[Mutation, Plan]:
         lab, rng = self._lab, self._lab.rng
-        plan = parent.trimmed
-        usable = [index for index, each in enumerate(MUTATIONS) if self._applies(each, plan)]
-        weights = [rng.betavariate(self._scores[i].lived, self._scores[i].died) for i in usable]
-        for _ in range(4):
-            (index,) = rng.choices(usable, weights)
-            child = MUTATIONS[index](
-                Site(lab, self._atlas, parent, plan, self._place(parent, loss))
-            )
-            if child != plan:
+        plan, length = parent.trimmed, lab.repertoire.length
+        usable = MOVE_MUTATIONS * bool(length) + VALUE_MUTATIONS * bool(lab.repertoire.dials(plan))
+        scores = [self._scores[mutation] for mutation in usable]
+        weights = [rng.betavariate(score.lived, score.died) for score in scores]
+        relatives = [member.candidate.plan for member in family.members]
+        for _ in range(8):
+            (mutation,) = rng.choices(usable, weights) if usable else (nudge,)
+            site = Site(lab, self._atlas, parent, relatives, plan, self._place(parent, loss))
+            child = mutation(site)
+            if child != plan and child not in family.tried:
                 break
+        family.tried.append(child)
         # A change may put the goal a little further off.
         moves = child.moves + parent.plan.moves[len(plan.moves) :][:2] + rollout(lab, 1)
-        return index, child.with_moves(moves[: max(lab.repertoire.length, len(plan.moves))])
-
-    def _applies(self, mutation: Mutation, plan: Plan) -> bool:
-        repertoire = self._lab.repertoire
-        if mutation is nudge:
-            return bool(repertoire.dials(plan)) or not repertoire.length
-        return repertoire.length > 0
+        return mutation, child.with_moves(moves[: max(length, len(plan.moves))])
 
     def _place(self, parent: Candidate, loss: Trial) -> int:
         """Mostly at or just before the move with which the loss parted from the win."""

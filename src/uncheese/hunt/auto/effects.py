@@ -28,7 +28,7 @@ class Effects:
             causes.append(trial.plan.moves[max(end - WINDOW, 0) : end])
 
     def draw(self, rng: random.Random) -> tuple[Move, ...]:
-        """As many of the last moves as two causes of one change have in common, and at least one."""
+        """The last moves that two causes of one change have in common, and at least one."""
         if not self._causes:
             return ()
         causes = rng.choice(list(self._causes.values()))

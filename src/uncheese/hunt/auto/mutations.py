@@ -1,14 +1,16 @@
 """Small changes to a plan that sometimes wins."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from statistics import fmean
 
 from uncheese.hunt.auto.atlas import Atlas
 from uncheese.hunt.auto.moves import LONGEST_CHUNK, few, looped, nudged, rollout
 from uncheese.hunt.candidate import Candidate
 from uncheese.hunt.lab import Lab
-from uncheese.hunt.repertoire import Plan
+from uncheese.hunt.repertoire import Plan, tidy
 from uncheese.runs import Move
+from uncheese.scenario import Range
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Site:
     lab: Lab
     atlas: Atlas
     parent: Candidate
+    relatives: list[Plan]
     plan: Plan
     place: int
 
@@ -84,18 +87,32 @@ def regrow(site: Site) -> Plan:
 
 
 def reroute(site: Site) -> Plan:
-    """The surest and shortest way that the explorer knows through the same states."""
-    archive, win = site.atlas.archive, site.parent.win
-    if archive is None:
+    """The surest known way between two of the states that the plan passed when it won."""
+    archive, win, rng = site.atlas.archive, site.parent.win, site.lab.rng
+    if archive is None or site.place >= win.reached:
         return site.plan
-    rerouted = archive.rerouted(replace(win, table=site.lab.features.widened(win.table)))
-    return rerouted.with_moves(rerouted.moves, site.plan.moves[win.reached :])
+    states = archive.lenses.identities(site.lab.features.widened(win.table))
+    start = rng.choice((0, rng.randint(0, site.place)))
+    end = rng.choice((win.reached, rng.randint(site.place + 1, win.reached)))
+    way, moves = archive.transitions.surest_way(states[start], states[end], rng), site.plan.moves
+    return site.plan if way is None else site.plan.with_moves(moves[:start], way, moves[end:])
 
 
 def nudge(site: Site) -> Plan:
     return nudged(site.lab, site.plan, site.place)
 
 
-MUTATIONS: tuple[Mutation, ...] = (
-    substitute, insert, delete, shift, copy, cause, loop, regrow, reroute, nudge,
+def blend(site: Site) -> Plan:
+    """The mean of its relatives' values. Each is near the best by luck, and luck averages out."""
+    plan, repertoire = site.plan, site.lab.repertoire
+    for dial in repertoire.dials(plan):
+        if dial.position is None and isinstance(dial.parameter, Range):
+            mean = fmean(relative.values[dial.name] for relative in site.relatives)
+            plan = repertoire.turned(plan, dial, tidy(dial.parameter, mean))
+    return plan
+
+
+MOVE_MUTATIONS: tuple[Mutation, ...] = (
+    substitute, insert, delete, shift, copy, cause, loop, regrow, reroute,
 )  # fmt: skip
+VALUE_MUTATIONS: tuple[Mutation, ...] = (nudge, nudge, nudge, nudge, blend)

@@ -2,9 +2,8 @@
 
 Where the paper is silent:
 
-- A run that ends early keeps its last hint for each action that it did not play, so that it does
-  not look fitter for having fewer terms. One that faulted, or had an invalid start, gets the worst
-  hint of its generation for each.
+- A run that fails early can no longer reach the goal, so each action that it did not play counts
+  as the worst hint of its generation. It never looks fitter for having fewer terms.
 - A success must beat any failure whatever the hint's scale or sign. So a generation's hints are
   shifted to start at zero if any is below, and a failure's sum starts at one more than the
   longest possible success. Neither changes the order among failures.
@@ -36,8 +35,7 @@ class Scale:
 def near_goal(outcome: Outcome, scale: Scale) -> list[float]:
     """The hint after each of the `length` actions."""
     hints = [scale.worst if math.isnan(hint) else hint + scale.shift for hint in outcome.hints[1:]]
-    last = hints[-1] if hints and not outcome.faulted else scale.worst
-    return hints + [last] * (scale.length - len(hints))
+    return hints + [scale.worst] * (scale.length - len(hints))
 
 
 def single_fit(outcome: Outcome, scale: Scale) -> float:
