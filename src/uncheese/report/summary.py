@@ -78,8 +78,8 @@ def map_insights(study: Study) -> list[str]:
     if results.too_small:
         spots = words.count(len(results.too_small), "spot")
         lines.append(f"Set aside as too small for a player to hit: {spots}.")
-    if results.unseen_share is not None:
-        share = words.percent(results.unseen_share)
+    if study.status.state == "finished" and (results.unseen_share or 1) < 1:
+        share = words.percent(results.unseen_share or 1)
         lines.append(f"A clear sweet spot larger than {share} of the space would have been seen.")
     return lines
 

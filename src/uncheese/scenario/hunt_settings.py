@@ -33,5 +33,5 @@ class Hunt(Section):
     reliability: float = Field(default=0.8, gt=0, lt=1, description="The rate an exploit exceeds.")
     cells: ExpressionText | None = Field(default=None, description="What makes states differ.")
     evidence: Literal["sequential", "80-of-100"] = "sequential"
-    known: list[str] = Field(default=["findings"], description="Where accepted findings are kept.")
+    known: list[str] | None = Field(default=None, description="Where accepted findings are kept.")
     paper: PaperHunt = PaperHunt()

@@ -12,8 +12,15 @@ from uncheese.runs import Inputs, Move
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import explain, read_text
 from uncheese.scenario.parameters import flatten
-from uncheese.study.finding_files import MAX_FILE_BYTES, finding_paths, read_finding_file, read_json
+from uncheese.study.finding_files import (
+    FINDINGS_FOLDER,
+    MAX_FILE_BYTES,
+    finding_paths,
+    read_finding_file,
+    read_json,
+)
 
+_ACCEPTED = re.compile(r'"mark"\s*:\s*"accepted"')
 _REPEATED = re.compile(r"(.+?)\s+[x*]\s*(\d{1,4})")
 
 
@@ -47,18 +54,29 @@ def as_inputs(actions: list[str | Move]) -> Inputs:
 
 
 def accepted_findings(scenario: Scenario) -> list[Finding]:
-    """Those under `hunt.known` that are marked as accepted and belong to this scenario."""
+    """This scenario's findings that are marked as accepted."""
     accepted = []
-    for name in scenario.hunt.known:
-        place = scenario.folder / name
-        if not place.exists() and "known" in scenario.hunt.model_fields_set:
-            raise UsageError(f"hunt.known: there is no {place}. Correct the path.")
-        for path in finding_paths(place) if place.exists() else ():
+    for path in _kept_files(scenario):
+        if _ACCEPTED.search(read_text(path, "finding file", MAX_FILE_BYTES)):
             file = read_finding_file(path)
-            is_ours = scenario.file is None or Path(file.scenario_path).name == scenario.file.name
-            if file.mark == "accepted" and is_ours and isinstance(file.subject, Finding):
+            is_ours = Path(file.scenario_path).name == (scenario.file or scenario.folder).name
+            if (is_ours or file.scenario_table) and isinstance(file.subject, Finding):
                 accepted.append(file.subject)
     return accepted
+
+
+def _kept_files(scenario: Scenario) -> list[Path]:
+    """By default, under findings/ beside the scenario, or above it in its repository."""
+    if scenario.hunt.known is None:
+        folders = [scenario.folder, *scenario.folder.parents]
+        top = next((index for index, each in enumerate(folders) if (each / ".git").exists()), 0)
+        places = [folder / FINDINGS_FOLDER for folder in folders[: top + 1]]
+        return [path for place in places if place.is_dir() for path in finding_paths(place)]
+    places = [scenario.folder / name for name in scenario.hunt.known]
+    for place in places:
+        if not place.exists():
+            raise UsageError(f"hunt.known: there is no {place}. Correct the path.")
+    return [path for place in places for path in finding_paths(place)]
 
 
 def _names_in(text: str) -> list[str]:

@@ -1,0 +1,68 @@
+import subprocess
+import sys
+from itertools import combinations
+
+import pytest
+
+from tests.check.arena import lay_out, patch
+from uncheese import UsageError, run_diff, run_hunt, run_map
+
+
+def trends(before, after, **options):
+    return [change.trend for change in run_diff(before, after, workers=1, **options).changes]
+
+
+def map_of(folder, seed=0, **changes):
+    return run_map(
+        lay_out(folder, **changes), runs=1000, seed=seed, out=folder / "s", workers=1
+    ).folder
+
+
+def hunt_of(folder, name="s", seed=0):
+    return run_hunt(
+        folder / "arena.toml", steps=8000, seed=seed, out=folder / name, workers=1
+    ).folder
+
+
+@pytest.fixture(scope="module")
+def maps(tmp_path_factory):
+    return [map_of(tmp_path_factory.mktemp("map"), seed) for seed in range(4)]
+
+
+def test_other_seeds_are_no_change(maps):
+    assert [trends(*pair) for pair in combinations(maps, 2)] == [["same"]] * 6
+
+
+def test_a_smaller_spot_has_shrunk_and_the_other_way_round_grown(maps, tmp_path):
+    smaller = map_of(tmp_path, spot=[2, 3])
+    assert (trends(maps[0], smaller), trends(smaller, maps[0])) == (["shrunk"], ["grown"])
+
+
+def test_a_spot_that_moved_is_one_new_and_one_gone_on_the_page(maps, tmp_path):
+    moved = map_of(tmp_path / "<b>", spot=[7, 9])
+    command = [sys.executable, "-m", "uncheese", "diff", maps[0], moved]
+    assert "Changed: 1 new, 1 gone." in subprocess.check_output(command, text=True)
+    page = (moved / "diff.html").read_text(encoding="utf-8")
+    assert "New: sweet spot" in page and "Gone: sweet spot" in page
+
+
+def test_exploits_are_played_on_the_other_build(tmp_path):
+    lay_out(tmp_path / "old")
+    lay_out(tmp_path / "new", gap=None, bomb=1)
+    old, new = hunt_of(tmp_path / "old"), hunt_of(tmp_path / "new")
+    assert trends(old, new) == ["new", "gone"]
+    assert trends(old, new, play=False) == ["unsure", "unsure"]
+    assert set(trends(old, hunt_of(tmp_path / "old", "again", seed=1))) == {"same"}
+
+
+def test_a_build_that_was_patched_in_place_is_not_taken_for_the_old_one(tmp_path):
+    lay_out(tmp_path)
+    old = hunt_of(tmp_path, "old")
+    patch(tmp_path, gap=None, bomb=1)
+    assert trends(old, hunt_of(tmp_path, "new")) == ["gone", "unsure"]
+
+
+def test_a_hunt_and_a_map_cannot_be_compared(maps, tmp_path):
+    lay_out(tmp_path)
+    with pytest.raises(UsageError, match="differ in their command"):
+        run_diff(maps[0], hunt_of(tmp_path))
