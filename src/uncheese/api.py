@@ -149,10 +149,11 @@ def _conduct(folder: Path, sitting: Sitting, more: Limits | None) -> Study:
         conduct(folder, sitting.open_runner, sitting.listener, more)
     except KeyboardInterrupt:
         raise Interrupted(_closed(folder, "interrupted")) from None
-    except UncheeseError:
+    except UncheeseError as error:
         with suppress(UncheeseError):  # the first error is the one to tell
             if Study(folder).status.state == "failed":
                 _closed(folder, "failed")
+                error.args = (f"{error}\nWhat the study found until then is in {folder}.",)
         raise
     return _closed(folder, "finished")
 

@@ -69,8 +69,7 @@ def test_a_fault_that_did_not_come_back_hides_no_other():
 
 def test_a_fault_in_the_last_run_is_reported_as_untried():
     results, _, _ = watch(lambda history, run: (Ending.CRASH, "died"), runs=1)
-    assert [each.kind for each in results.findings] == ["crash"]
-    assert "not yet tried again" in results.notes[0]
+    assert [(each.kind, each.recurs) for each in results.findings] == [("crash", None)]
 
 
 def test_a_hang_is_avoided_with_moves_in_between():

@@ -32,8 +32,15 @@ def play(pool, actions, **flags):
     return pool.submit(run_of(actions, **flags)).result(120)
 
 
+@pytest.fixture(params=[*GAMES, "python, as on Windows"])
+def kind(request, monkeypatch):
+    if request.param in GAMES:
+        return request.param
+    monkeypatch.setattr("uncheese.runner.worker.FORKS", False)
+    return "python"
+
+
 @posix_only
-@pytest.mark.parametrize("kind", GAMES)
 def test_each_fault_is_an_outcome_and_the_next_run_plays(tmp_path, kind):
     causes = {"DA": "segfault", "DB": "exit", "DC": "raise", "DD": "hang"}
     faults = [{"after": after, "do": cause} for after, cause in causes.items()]
@@ -98,12 +105,22 @@ def test_endless_output_fills_nothing(tmp_path, kind, fault, ending):
     assert_no_process_is_left(tmp_path)
 
 
-@pytest.mark.parametrize("kind", ["python", "stdio"])
 def test_a_fresh_run_is_the_first_of_its_process(tmp_path, kind):
     with closing(Pool(make_lock(tmp_path, kind, stiff_for=1), 1)) as pool:
         opened = [play(pool, "ABC", fresh=fresh).success for fresh in (False, False, True, False)]
     assert opened == [False, True, False, True]
     assert len(set(lines_of(tmp_path / "starts.txt"))) == 2
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_game_that_dies_between_runs_costs_at_most_one(tmp_path, kind, fresh):
+    with closing(Pool(make_lock(tmp_path, kind), 1)) as pool:
+        play(pool, "A")
+        game = psutil.Process(int(lines_of(tmp_path / "starts.txt")[0]))
+        game.kill()
+        wait_until(lambda: game not in processes_in(tmp_path))
+        endings = [play(pool, "ABC", fresh=each).ending for each in (fresh, False, True, False)]
+    assert endings == [Ending.GOAL if fresh else Ending.CRASH] + [Ending.GOAL] * 3
 
 
 def test_closing_ends_hung_games_and_their_children(tmp_path):

@@ -89,15 +89,12 @@ class FaultWatch:
         results = self._search.results()
         findings = [finding for finding in results.findings if not finding.fault]
         findings += filter(None, (group.finding() for group in self._groups))
-        symptoms, untried = {group.symptom for group in self._groups}, 0
+        symptoms = {group.symptom for group in self._groups}
         for sighting in self._waiting:
             if _symptom_of(sighting.outcome) not in symptoms:
                 symptoms.add(_symptom_of(sighting.outcome))
                 findings.append(sighting.finding())
-                untried += 1
         notes = [f"{n:,} runs could not be judged. {why}" for why, n in self._unreadable.items()]
-        if untried or (self._in_hand and not self._in_hand.recurs):
-            notes.append("The latest crash or hang is not yet tried again. That needs more budget.")
         if self._cut_short:
             notes.append(f"{self._cut_short:,} runs were stopped just short of a known hang.")
         return results.model_copy(update={"findings": findings, "notes": results.notes + notes})
@@ -222,7 +219,7 @@ def _needs_luck(fault: Sighting | Finding) -> bool:
 
 def _accepted_group(finding: Finding) -> _Group:
     symptom, last = _symptom(finding.kind, finding.fault), _last_action(finding.actions)
-    return _Group(symptom, last, at_any_action=not finding.recurs or _needs_luck(finding))
+    return _Group(symptom, last, at_any_action=finding.recurs is False or _needs_luck(finding))
 
 
 def _carried_group(finding: Finding) -> _Group:

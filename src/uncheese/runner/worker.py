@@ -14,14 +14,16 @@ from uncheese.errors import GameUnusable, UncheeseError
 from uncheese.processes import describe_exit, new_mark
 from uncheese.runner.link import WATCH_SECONDS, Link, Silence
 from uncheese.runner.log import Log
+from uncheese.runner.order import Order
 from uncheese.runner.patience import Patience
 from uncheese.runner.reaper import Reaper
 from uncheese.runs import Ending, Fault, GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
-from uncheese.scenario.games import CommandGame
 
 BOOT_SECONDS = 120  # for our own Python to start, which no timeout of the game's should cover
+CLOSE_SECONDS = 2
 START_ATTEMPTS = 3
+FORKS = sys.platform == "linux"  # where forking is both there and safe
 
 
 class Closed(GameUnusable):
@@ -87,8 +89,8 @@ class Worker:
     def play(self, run: Run, era: int = 0) -> Outcome:
         """A game that has played runs of an earlier era is replaced first."""
         with self._in_use:
-            if (run.fresh or era > self._era) and self._is_used:
-                self._retire_game()
+            if (run.fresh or era > self._era) and self._is_used and not self._crew.invite:
+                self._close_game()
             self._era = max(era, self._era)
             self.start()
             link, patience = self._link, self._crew.patience
@@ -104,7 +106,7 @@ class Worker:
                 ending = Ending.HANG if has_hung else Ending.CRASH
                 return Outcome(ending, *link.pulse.progress_of(run), fault=self._as_fault(reply))
             if reply.ending is Ending.CRASH and reply.fault:
-                self._info = None
+                self._close_game()
                 return replace(reply, fault=self._as_fault(reply.fault))
             return reply
 
@@ -120,13 +122,9 @@ class Worker:
         finally:
             self._in_use.release()
 
-    def _retire_game(self) -> None:
-        if self._crew.invite:
-            return
-        if isinstance(self._crew.scenario.game, CommandGame):  # it has a process of its own
-            self._info, self._is_used = None, False
-        else:
-            self._stop()
+    def _close_game(self) -> None:
+        assert self._link
+        self._ask(self._link, Order.CLOSE, lambda: CLOSE_SECONDS)
 
     def _open_game(self) -> GameInfo | Fault:
         crew = self._crew
@@ -139,17 +137,20 @@ class Worker:
             except OSError as error:
                 return Fault(f"its worker process could not be started: {error}")
             search_path = [os.path.abspath(entry) for entry in sys.path]  # noqa: PTH100
-            setting = (crew.scenario, search_path, crew.invite is not None)
-            if (reply := self._ask(self._link, setting, lambda: BOOT_SECONDS)) is not True:
+            setting = (crew.scenario, search_path, crew.invite is not None, FORKS)
+            reply = self._ask(self._link, setting, lambda: BOOT_SECONDS)
+            if self._link is None:
                 return self._as_fault(reply)
-        reply = self._ask(self._link, None, lambda: crew.start_timeout)
+        reply = self._ask(self._link, Order.OPEN, lambda: crew.start_timeout)
         return reply if isinstance(reply, GameInfo) else self._as_fault(reply)
 
     def _ask(self, link: Link, request: object, patience: Callable[[], float]) -> Any:
-        """After a Fault or a Silence, the process is gone."""
+        """After a Fault or a Silence, the game is gone."""
         reply = link.ask(request, patience, self._crew.invite or print)
         if isinstance(reply, Fault | Silence | UncheeseError):
             self._stop()
+        elif isinstance(reply, int):  # the game's process has ended, and the worker lives on
+            self._info, self._is_used, reply = None, False, Silence(reply, None)
         self._require_open()
         if isinstance(reply, UncheeseError):
             raise reply

@@ -1,19 +1,25 @@
 """The inside of a worker: it holds one game, and plays the runs that its supervisor sends."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from uncheese.errors import UncheeseError
 from uncheese.games import open_game
-from uncheese.processes import MARK_VARIABLE, crash_quietly, kill_marked
+from uncheese.processes import MARK_VARIABLE, crash_quietly, kill_marked, new_mark
 from uncheese.runner.observer import Observer
+from uncheese.runner.order import Order
 from uncheese.runner.play import as_fault, play
 from uncheese.runner.pulse import Pulse
+from uncheese.scenario import Scenario
+from uncheese.scenario.games import CommandGame
 
 
 class Dismissed(Exception):
@@ -47,21 +53,49 @@ class Channel:
 
 
 def serve(channel: Channel, pulse: Pulse) -> None:
-    """Answers a Run with its Outcome, and None with the GameInfo of a newly opened game."""
-    scenario, search_path, attach = channel.receive()
+    """Gives each game a process of its own, and says an exit status whenever it holds none."""
+    scenario, search_path, attach, forks = channel.receive()
     sys.path += [entry for entry in [*search_path, str(scenario.folder)] if entry not in sys.path]
-    channel.send(True)
-    channel.receive()
-    observer = Observer(scenario)
+    host = partial(_host_game, channel, pulse, scenario, attach)
+    status = 0
     while True:
-        game = open_game(scenario, channel.send if attach else None)
-        try:
-            channel.send(game.info)
-            while run := channel.receive():
-                channel.send(play(game, observer, run, pulse))
-        finally:
-            with suppress(Exception):
-                game.close()
+        channel.send(status)
+        while channel.receive() is not Order.OPEN:
+            pass  # it was meant for a game that died while it was idle
+        if isinstance(scenario.game, CommandGame):
+            host()
+        elif forks:
+            status = _in_a_fork(host)
+        else:
+            return host()
+
+
+def _host_game(channel: Channel, pulse: Pulse, scenario: Scenario, attach: bool) -> None:
+    """Says the GameInfo, and then an Outcome for each Run, until it is told to close."""
+    observer = Observer(scenario)
+    game = open_game(scenario, channel.send if attach else None)
+    try:
+        channel.send(game.info)
+        while (run := channel.receive()) is not Order.CLOSE:
+            channel.send(play(game, observer, run, pulse))
+    finally:
+        with suppress(Exception):
+            game.close()
+
+
+def _in_a_fork(host: Callable[[], None]) -> int:
+    """A new process that need not import uncheese again. None of the user's code has run yet."""
+    assert sys.platform != "win32"
+    mark = new_mark(os.environ[MARK_VARIABLE])
+    gc.freeze()  # or each fork would copy all our objects just to look at them
+    if not (child := os.fork()):
+        os.setpgid(0, 0)
+        os.environ[MARK_VARIABLE] = mark
+        host()
+        sys.exit()
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    kill_marked(mark, child)
+    return status
 
 
 def main() -> None:
