@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.results import Results
+from uncheese.results import Results, Rule
 from uncheese.runs import Values
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget
@@ -30,9 +30,15 @@ def new_search(
 
 
 def predictor(
-    scenario: Scenario, values: Sequence[Values], scores: Sequence[float | None]
+    scenario: Scenario,
+    values: Sequence[Values],
+    scores: Sequence[float | None],
+    rules: Sequence[Rule] = (),
 ) -> "Predictor":
-    """A score is 1 or 0 for success, or the metric as the game gave it, or None for neither."""
+    """A score is 1 or 0 for success, or the metric as the game gave it, or None for neither.
+
+    The study's rules, if given, show the fit where to start.
+    """
     from uncheese.map.auto.predictor import Predictor
 
-    return Predictor(scenario, values, scores)
+    return Predictor(scenario, values, scores, rules)

@@ -24,10 +24,17 @@ class Claim:
     def is_shown_by(self, scores: Floats, level: float) -> bool:
         return self._yardstick.log_evidence(scores) >= -math.log(level)
 
-    def runs_needed(self, scores: Floats | None = None, level: float = STUDY_ERROR) -> float:
-        """About how many more, after these fresh scores. Infinite if it looks false."""
+    def runs_needed(
+        self, scores: Floats | None = None, level: float = STUDY_ERROR, hope: float = 0.0
+    ) -> float:
+        """About how many more, after these fresh scores. Infinite if it looks false.
+
+        With `hope`, the true mean is taken to be that many standard errors higher than it looks.
+        """
         scores = np.empty(0) if scores is None else scores
-        mean = (self._guess * GUESS_WEIGHT + scores.sum()) / (GUESS_WEIGHT + len(scores))
+        runs = GUESS_WEIGHT + len(scores)
+        mean = (self._guess * GUESS_WEIGHT + scores.sum()) / runs
+        mean += hope * self._yardstick.spread / math.sqrt(runs)
         growth = self._yardstick.growth(float(mean))
         lacking = -math.log(level) - self._yardstick.log_evidence(scores)
         lacking += MIXTURE_COST / (1 + len(scores) / GUESS_WEIGHT)

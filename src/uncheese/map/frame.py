@@ -27,6 +27,7 @@ from uncheese.search.seeds import Seeds
 
 LARGEST_BATCH = 2000  # so that the search soon comes to rest for a checkpoint
 RUNS_UNTIL_PACE_IS_KNOWN = 500  # what is planned for, under a time limit alone
+PACE_ERROR, SECONDS_TO_FIND_RULES = 0.04, 3
 PROOF_TASK_RUNS = 16  # when time runs out, the outcomes of an unfinished task are lost
 
 
@@ -96,7 +97,7 @@ class MapSearch:
             if self._pending:
                 return None
             self._claims = self._current_claims()
-            self._reserve.size_for(self._claims, len(self._samples), planned)
+            self._reserve.size_for(self._claims, len(self._samples), planned, self._slack(planned))
             if self._reserve.is_reached(room):
                 self._begin_proof(room)
                 return self._next_in_proof(room)
@@ -117,6 +118,11 @@ class MapSearch:
         self._is_proving, self._claims = False, []
         self._reserve.start_over(len(self._samples), room)
         return self._next_in_search(room)
+
+    def _slack(self, planned: int) -> float:
+        """Runs to add to the reserve, as a time limit also pays for finding the rules."""
+        seconds = self._budget.limits.seconds
+        return planned * (PACE_ERROR + SECONDS_TO_FIND_RULES / seconds) if seconds else 0
 
     def _current_claims(self) -> list[Claim]:
         space, precision = self._space, self._scenario.map.precision

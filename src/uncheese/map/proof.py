@@ -18,6 +18,8 @@ from uncheese.runs import Recording
 FEWEST_REGION_RUNS = 10
 KEPT_FOR_A_JOIN = 3  # runs held back for each rule that joins another, to measure their region
 STRIDE = 0.3  # of the runs that a rule should still need, so that few are asked in vain
+LARGE_RULE = 0.03  # of all that the rules cover
+SECOND_CHANCE = 1.5  # standard errors
 REPLACED_AT = 0.7  # an earlier rule goes when new ones cover this much of it
 MOST_RECORDED = 6  # runs of one rule or region, in the hope of a success and a failure
 
@@ -65,8 +67,13 @@ class Proof:
             if shape not in self._earlier:
                 lacking = FEWEST_REGION_RUNS - len(self._stream(shape).runs)
                 wanted += self._ask(shape, lacking, room - len(wanted))
-        joins = sum(len(shape) - 1 for shape in self._shapes)
-        wanted += self._for_claims(room - len(wanted) - KEPT_FOR_A_JOIN * joins)
+        spare = room - len(wanted) - KEPT_FOR_A_JOIN * sum(len(each) - 1 for each in self._shapes)
+        wanted += self._for_claims(self._open(), spare)
+        if not wanted:
+            # Bad luck in its first runs must not lose a large rule while there is room.
+            large = LARGE_RULE * sum(claim.worth for claim in self._claims)
+            unlucky = [claim for claim in self._open() if claim.worth >= large]
+            wanted = self._for_claims(unlucky, spare, SECOND_CHANCE)
         return wanted or self._for_regions(room)
 
     def add(self, cell: Cell, run: FreshRun) -> None:
@@ -97,14 +104,14 @@ class Proof:
         return regions
 
     def leads(self) -> list[Region]:
-        """The open rules that their fresh runs, if they had any, do not speak against."""
+        """The open rules that still look true, by the search and their fresh runs together."""
         leads = []
         for claim in self._open():
             stream = self._streams.get((claim.box,))
             scores = stream.scores if stream else np.empty(0)
             if not len(scores):
                 leads.append(self._surveyor.searched(claim.box))
-            elif scores.mean() > self._surveyor.samples.threshold:
+            elif math.isfinite(claim.runs_needed(scores)):
                 leads.append(self._region((claim.box,)))
         return sorted(leads, key=lambda lead: -lead.share)
 
@@ -118,11 +125,11 @@ class Proof:
     def _proved(self) -> list[Box]:
         return [claim.box for claim in self._claims if claim.proved]
 
-    def _for_claims(self, room: int) -> list[Wanted]:
+    def _for_claims(self, claims: list[Claim], room: int, hope: float = 0.0) -> list[Wanted]:
         """The rules that add most for their cost go first, as far as the room should reach."""
-        needs = {claim: self._runs_needed(claim, STUDY_ERROR) for claim in self._open()}
+        needs = {claim: self._runs_needed(claim, STUDY_ERROR, hope) for claim in claims}
         if needs and not self._errors.claim_stands:  # one rule pays for the first claim
-            firsts = {claim: self._runs_needed(claim, self._first_level) for claim in needs}
+            firsts = {claim: self._runs_needed(claim, self._first_level, hope) for claim in needs}
             cheapest = min(firsts, key=firsts.__getitem__)
             needs[cheapest] = firsts[cheapest]
         wanted: list[Wanted] = []
@@ -136,11 +143,11 @@ class Proof:
                 wanted += asked
         return wanted
 
-    def _runs_needed(self, claim: Claim, level: float) -> float:
+    def _runs_needed(self, claim: Claim, level: float, hope: float) -> float:
         stream = self._stream((claim.box,))
         scores = stream.scores
         runs_a_score = (len(stream.runs) + 4) / (len(scores) + 4)
-        return claim.runs_needed(scores, level) * runs_a_score
+        return claim.runs_needed(scores, level, hope) * runs_a_score
 
     def _for_regions(self, room: int) -> list[Wanted]:
         """Narrows the intervals, first those with the fewest runs for their region's size."""

@@ -39,7 +39,7 @@ class Reserve:
         has_grown = done >= GROWTH_BETWEEN_LOOKS * (self._looked_at - self._start)
         return has_grown or room <= self.runs
 
-    def size_for(self, claims: list[Claim], samples: int, planned: int) -> None:
+    def size_for(self, claims: list[Claim], samples: int, planned: int, slack: float) -> None:
         total_worth = sum(claim.worth for claim in claims) or 1
         needed, spare = float(FIRST_CLAIM_RUNS), 0.0
         for claim in claims:
@@ -50,6 +50,7 @@ class Reserve:
         needed += min(spare, MOST_SPARE * planned)
         if planned - samples > 2 * needed:
             needed *= MORE_RULES_LATER
+        needed += slack
         available = planned - self._start
         self.runs = math.ceil(min(max(needed, LEAST_SHARE * available), MOST_SHARE * available))
         self._looked_at = samples

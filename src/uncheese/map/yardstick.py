@@ -17,6 +17,7 @@ RUNS_FOR_A_LOCAL_SPAN = 50
 
 class Yardstick(Protocol):
     span: Interval
+    spread: float  # one score's standard deviation
 
     def log_evidence(self, scores: Floats) -> float:
         """That the true mean is above the threshold."""
@@ -42,6 +43,7 @@ class _Rates:
 
     def __init__(self, threshold: float) -> None:
         self._threshold = threshold
+        self.spread = math.sqrt(threshold * (1 - threshold))
 
     def log_evidence(self, scores: Floats) -> float:
         return rates.log_evidence_above(int(scores.sum()), len(scores), self._threshold)
@@ -57,7 +59,7 @@ class _Rates:
 class _Means:
     def __init__(self, threshold: float, seen: Floats) -> None:
         self._threshold = threshold
-        self._spread = float(seen.std()) if len(seen) else 0.0
+        self.spread = float(seen.std()) if len(seen) else 0.0
         self.span = means.span_around([threshold, *seen])
 
     def log_evidence(self, scores: Floats) -> float:
@@ -67,4 +69,4 @@ class _Means:
         return means.interval(scores, self.span)
 
     def growth(self, mean: float) -> float:
-        return means.growth(mean, self._spread, self._threshold, self.span)
+        return means.growth(mean, self.spread, self._threshold, self.span)

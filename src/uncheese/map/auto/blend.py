@@ -26,7 +26,7 @@ class Blend:
         return expected, sweet
 
     def fit_smooth(self) -> None:
-        """And weighs the models again: for the least squared error, or evenly if runs cannot say."""
+        """And weighs the models again: for least squared error, or evenly if runs cannot say."""
         seen = self.seen
         rows = self._rng.permutation(len(seen))[:MOST_RUNS]
         by_smooth = self.smooth.fit(rows, self.boxes.fineness(), self._rng)
@@ -34,5 +34,5 @@ class Blend:
         values, weights = seen.values(rows)
         seen.noise = seen.noise_around(values, by_boxes)
         apart, doubt = (by_smooth - by_boxes) * (weights == 1), seen.noise
-        self.raw = weight = (apart @ (values - by_boxes) + doubt / 2) / (apart @ apart + doubt)
+        weight = (apart @ (values - by_boxes) + doubt / 2) / (apart @ apart + doubt)
         self.smoothness = float(np.clip((weight - NEGLIGIBLE) / (1 - 2 * NEGLIGIBLE), 0, 1))

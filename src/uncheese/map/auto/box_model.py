@@ -67,7 +67,7 @@ class BoxModel:
         for turn, spot in enumerate(list(self.spots), self._updates):
             if spot in probed or turn % REFIT_EVERY == 0:
                 self.refit(spot)
-        self._learn_what_is_usual()
+        self.learn_what_is_usual()
 
     def refit(self, spot: Spot, least_support: float = LEAST_SUPPORT) -> None:
         spot.fit()
@@ -77,11 +77,15 @@ class BoxModel:
         elif spot.fits % SPLIT_EVERY == 0 and spot.support > 4 * SPLIT_GAIN:
             self._try_to_split(spot)
 
-    def add_spot(self, row: int) -> Spot:
-        """Around one run."""
-        spot = Spot(self.field, self.field.places[row] - self.grid.offsets)
-        spot.fit(rounds=3)
-        spot.fit()
+    def cells_of(self, row: int) -> Indexes:
+        return np.asarray(self.field.places[row] - self.grid.offsets)
+
+    def add_spot(
+        self, anchor: Indexes, evidence: Floats | None = None, rounds: Sequence[int] = (3, 2)
+    ) -> Spot:
+        spot = Spot(self.field, anchor, evidence)
+        for each in rounds:
+            spot.fit(each)
         self.spots.append(spot)
         return spot
 
@@ -127,7 +131,7 @@ class BoxModel:
                 half.withdraw()
             spot.explain()
 
-    def _learn_what_is_usual(self) -> None:
+    def learn_what_is_usual(self) -> None:
         field, threshold = self.field, self.seen.threshold
         even = np.flatnonzero(self._is_even)[-10 * NEIGHBOURS :]
         values, weights = self.seen.values(even)

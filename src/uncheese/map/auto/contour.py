@@ -1,4 +1,4 @@
-"""Chooses runs for the smooth model: where it is least sure which side of the threshold it is on."""
+"""Chooses runs for the smooth model, where it is least sure of the sweet spots' outline."""
 
 import numpy as np
 from scipy.special import logit, ndtr

@@ -26,7 +26,7 @@ class Grid:
     def __init__(self, space: Space) -> None:
         columns = space.columns[: space.parameters]
         most = min(max(2048 // len(columns), 320), 1024)
-        self.sizes = np.array(
+        self.sizes: Indexes = np.array(
             [len(c.choices) if c.choices else min(c.count or most, most) for c in columns]
         )
         self.shape = (len(columns), int(self.sizes.max()))
@@ -37,14 +37,14 @@ class Grid:
         self.exists = self.places < self.sizes[:, None]
 
     def cells(self, unit: Floats) -> Indexes:
-        return np.clip((unit * self.sizes).astype(np.intp), 0, self.sizes - 1)
+        return np.asarray(np.clip(unit * self.sizes, 0, self.sizes - 1), np.intp)
 
     def draw(self, weights: Floats, count: int, rng: np.random.Generator) -> Indexes:
         """Cells for each parameter, in proportion to its row of weights."""
         weights = weights * self.exists
         running = np.cumsum(weights / weights.sum(1, keepdims=True))
         found = np.searchsorted(running, rng.random((count, len(self.rows))) + self.rows)
-        return np.clip(found - self.offsets, 0, self.sizes - 1)
+        return np.asarray(np.clip(found - self.offsets, 0, self.sizes - 1))
 
     def cover(self, evidence: Floats, anchor: Indexes, shapes: Shapes) -> Floats:
         """The chance that a box which holds the anchor reaches each cell.

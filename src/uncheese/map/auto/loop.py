@@ -1,4 +1,4 @@
-"""The default method's loop: take in outcomes, refit, and share the next batch between the models."""
+"""The default method's loop: take in outcomes, refit, and let both models choose runs."""
 
 import math
 from collections import deque
@@ -83,7 +83,7 @@ class AutoMethod:
         return self._scout.unseen_share()
 
     def _mean_inside(self, box: Box, cloud: Cloud, inside: Mask) -> float:
-        """Runs crowd where a face is in doubt, so they are averaged by how sweet the point looks."""
+        """Runs crowd where a face is in doubt, so they are averaged in layers of sweetness."""
         table = self._seen.table
         rows = np.flatnonzero(box.contains(table))[-2000:]
         values, weights = self._seen.values(rows)

@@ -3,25 +3,36 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from uncheese.map.arrays import Indexes, Mask
 from uncheese.map.auto.blend import Blend
 from uncheese.map.auto.observations import Observations
+from uncheese.map.auto.spot import Spot
+from uncheese.map.boxes import from_rule
 from uncheese.map.samples import Scoring
 from uncheese.map.space import Space
+from uncheese.results import Rule
 from uncheese.runs import Values
 from uncheese.scenario import Scenario
 
 MOST_RUNS = 30_000
 SMOOTH_FITS = 5
-LEAST_SUPPORT = 5.0  # no run can be played again here, so a spot needs more from those there are
-MOST_SEEDS, MOST_MISSES = 150, 15
+LEAST_SUPPORT = 4.0  # no run can be played again here, so a spot needs more from those there are
+MOST_SPOTS, MOST_MISSES = 100, 25
+MOST_QUERIES = 2000
+NEIGHBOURS = 8
 
 
 class Predictor:
     """Called with a point, or `many` with a list. Building it fits the default method's models."""
 
     def __init__(
-        self, scenario: Scenario, values: Sequence[Values], scores: Sequence[float | None]
+        self,
+        scenario: Scenario,
+        values: Sequence[Values],
+        scores: Sequence[float | None],
+        rules: Sequence[Rule],
     ) -> None:
         self._space, self._scoring = Space(scenario), Scoring(scenario)
         rng = np.random.default_rng(0)
@@ -32,12 +43,22 @@ class Predictor:
         self._seen = Observations(self._space, self._scoring.threshold, self._scoring.numeric)
         self._seen.add(self._space.table([values[row] for row in rows]), np.array(flipped, float))
         self._blend = Blend(self._seen, rng)
-        self._blend.boxes.update(is_even=np.ones(len(rows), np.bool_))
-        if rows:
+        if not rows:
+            return
+        runs = KDTree(self._space.to_unit(self._seen.table))
+        self._blend.boxes.update(is_even=_lonely(runs))
+        self._blend.fit_smooth()
+        for rule in rules:
+            inside = np.flatnonzero(from_rule(self._space, rule).contains(self._seen.table))
+            if len(inside):
+                self._spot_around(inside)
+        self._find_spots(runs)
+        for _ in range(2):
+            self._blend.boxes.learn_what_is_usual()
+            for spot in list(self._blend.boxes.spots):
+                self._blend.boxes.refit(spot)
+        for _ in range(SMOOTH_FITS):
             self._blend.fit_smooth()
-            self._find_spots(rng)
-            for _ in range(SMOOTH_FITS):
-                self._blend.fit_smooth()
 
     def __call__(self, point: Values) -> float:
         return self.many([point])[0]
@@ -46,18 +67,38 @@ class Predictor:
         expected, _ = self._blend.predict(self._space.table(points))
         return [self._scoring.flip(score) for score in self._seen.as_scores(expected).tolist()]
 
-    def _find_spots(self, rng: np.random.Generator) -> None:
-        model = self._blend.boxes
-        is_untried = self._seen.values(slice(None))[0] > self._seen.threshold
+    def _spot_around(self, rows: Indexes) -> Spot:
+        """Just large enough for these runs. Most runs did well, so a loose start would run away."""
+        model, grid = self._blend.boxes, self._blend.boxes.grid
+        cells = np.sort(model.field.places[rows] - grid.offsets, 0)
+        is_held = (grid.places >= cells[0, :, None]) & (grid.places <= cells[-1, :, None])
+        is_held[grid.categorical] = False
+        is_held[grid.rows, cells] = True
+        evidence = np.where(is_held, 4.0, -150 / grid.sizes[:, None])
+        return model.add_spot(cells[len(rows) // 2], evidence, rounds=[0])
+
+    def _find_spots(self, runs: KDTree) -> None:
+        """From the unexplained runs whose neighbours did best."""
+        values, _ = self._seen.values(slice(None))
+        is_sweet = values > self._seen.threshold
+        seeds = np.flatnonzero(is_sweet)[:MOST_QUERIES]
+        _, near = runs.query(runs.data[seeds], k=range(1, min(NEIGHBOURS, len(values)) + 1))
         misses = 0
-        for _ in range(MOST_SEEDS):
-            is_open = is_untried & (model.field.log_unexplained > -0.5)
-            seeds = model.seeds(rng.permutation(np.flatnonzero(is_open))[:100])
-            if not len(seeds) or misses == MOST_MISSES:
-                break
-            is_untried[seeds[0]] = False
-            spot = model.add_spot(seeds[0])
-            spot.fit(rounds=3)
-            model.refit(spot, LEAST_SUPPORT)
-            misses = 0 if spot in model.spots else misses + 1
-            model.update(is_even=np.empty(0, np.bool_))
+        for rows in np.asarray(near)[np.argsort(-values[near].mean(1), kind="stable")]:
+            rows = rows[is_sweet[rows]]
+            if len(rows) and self._blend.boxes.field.log_unexplained[rows].mean() > -0.3:
+                spot = self._spot_around(rows)
+                for _ in range(3):
+                    spot.fit(rounds=1)
+                self._blend.boxes.refit(spot, LEAST_SUPPORT)
+                misses += spot not in self._blend.boxes.spots
+                is_sweet[rows] = False
+            if misses == MOST_MISSES or len(self._blend.boxes.spots) >= MOST_SPOTS:
+                return
+
+
+def _lonely(runs: KDTree) -> Mask:
+    """Runs crowd around the sweet spots, so the background is read from those that do not."""
+    some = np.asarray(runs.data[:MOST_QUERIES])
+    gaps = np.asarray(runs.query(some, k=[min(3, runs.n)])[0]).ravel()
+    return np.pad(gaps >= np.quantile(gaps, 0.8), (0, runs.n - len(gaps)))

@@ -1,4 +1,4 @@
-"""The edges that a rule may have along one column, with a small charge for each that reads badly."""
+"""The edges that a rule may have along one column, with a charge for those that read badly."""
 
 import math
 
@@ -32,27 +32,38 @@ class Ruler:
             )
             self._lows = np.append(column.low, self._marks)
             self._highs = np.append(self._marks, column.high)
-            charges = sum((counts % each > 0) / 2 for each in (5, 10, 50, 100)) * DIGIT_CHARGE
+            charges = (counts[:, None] % (5, 10, 50, 100) > 0).sum(1) / 2 * DIGIT_CHARGE
         self._charges = np.pad(CONDITION_CHARGE + charges, 1)
         self.size = len(self._lows)
 
     def bins(self, numbers: Floats) -> Indexes:
         return np.searchsorted(self._marks, numbers)
 
-    def best(self, gains: Floats) -> tuple[Mask, float]:
-        """The condition that gains most from the bins, and that gain less its charges."""
+    def best(self, gains: Floats, at_stake: float) -> tuple[Mask, float]:
+        """The condition that gains most from the bins, and that gain less its charges.
+
+        Those are shares of its gain, or of `at_stake` if that is more.
+        """
         if self._is_categorical:
             kept = gains >= min(0, gains.max())
             some = float(gains[kept].sum()) * (1 - CONDITION_CHARGE)
             return (kept, some) if some > gains.sum() else (kept | True, float(gains.sum()))
         running = np.append(0, np.cumsum(gains))
-        charges = self._charges * (running - np.minimum.accumulate(running)).max()
+        charges = self._charges * max((running - np.minimum.accumulate(running)).max(), at_stake)
         starts = (running + charges)[:-1]
         net = (running - charges)[1:] - np.minimum.accumulate(starts)
         last = int(net.argmax())
         kept = np.zeros(self.size, np.bool_)
         kept[starts[: last + 1].argmin() : last + 1] = True
         return kept, float(net[last])
+
+    def worst_gap(self, gains: Floats) -> tuple[float, int, int]:
+        """What the worst stretch of bins loses, and its start and end, as in a slice."""
+        running = np.append(0, np.cumsum(gains))
+        losses = np.maximum.accumulate(running) - running
+        end = int(losses.argmax())
+        loss = 0.0 if self._is_categorical else float(losses[end])
+        return loss, int(running[: end + 1].argmax()), end
 
     def condition_of(self, box: Box, index: int) -> Mask:
         if self._is_categorical:

@@ -17,10 +17,14 @@ from uncheese.map.space import Space
 
 WORTH_COVERING = 0.45  # the chance of being sweet; a little under half is best for the F1 score
 WORTH_AT_FIRST = 0.7  # or one loose box would swallow what several could fit well
-OVERLAP_GAIN = 0.1  # a fat rule is cheaper to prove than a thin one, so overlap is welcome
-LEAST_GAIN = 0.004  # of all there is to gain, for a rule that only trims another
-APART, CONVINCING = 0.8, 0.7  # but a rule this much alone, and this surely sweet, always stays
-FRESH_STARTS_LOST = 3  # in a row to the box model's spots, after which only those are tried
+OVERLAP_GAIN = 0.025  # a fat rule is cheaper to prove than a thin one, so overlap is welcome
+# What a rule that only trims others must add, as a share of all there is to gain. It grows with
+# each rule, as a long list is not read.
+LEAST_GAIN, MORE_FOR_EACH_RULE = 0.001, 0.0007
+APART, CONVINCING = 0.65, 0.65  # but a rule this much alone, and this surely sweet, always stays
+LEAST_GAP = 0.02  # of a rule's gain
+OVERLAP_STAKE = 0.7
+FRESH_STARTS_LOST = 6  # in a row to the box model's spots, after which only those are tried
 MOST_RULES = 100
 
 
@@ -48,7 +52,7 @@ class _Fitter:
 
     def fit(self, starts: Sequence[Box]) -> list[Box]:
         unused = {box: np.flatnonzero(box.contains(self._cloud.table)) for box in starts}
-        losses = 0
+        losses, most_gained = 0, 0.0
         while len(self._rules) < MOST_RULES and (unused or losses < FRESH_STARTS_LOST):
             open_gains = self._gains * (self._covers == 0)
             fresh = self._fresh_starts(open_gains) if losses < FRESH_STARTS_LOST else []
@@ -66,18 +70,27 @@ class _Fitter:
             if best:
                 self._add(best)
                 self._refit(self._touched_by(best))
-                losses = 0
+                # The refit can undo the addition, and that must not count as progress for ever.
+                gained = self._gains @ (self._covers > 0)
+                if gained > most_gained * (1 + LEAST_GAIN):
+                    losses, most_gained = 0, gained
         self._weigh(WORTH_COVERING)
         for _ in range(2):
+            for rule in list(self._rules):
+                self._cut_out_gap(rule)
             self._refit(sorted(self._rules, key=_gain))
         return [self._box(rule) for rule in self._rules]
+
+    @property
+    def _least_gain(self) -> float:
+        return float((LEAST_GAIN + MORE_FOR_EACH_RULE * len(self._rules)) * self._total_gain)
 
     def _weigh(self, worth_covering: float) -> None:
         """Only what a dull point costs depends on the bar, so a doubtful spot is not lost to it."""
         gains = self._cloud.volumes * (self._cloud.sweet - WORTH_COVERING)
         harshness = worth_covering / (1 - worth_covering) * (1 - WORTH_COVERING) / WORTH_COVERING
         self._gains = np.where(gains > 0, gains, harshness * gains)
-        self._least_gain = LEAST_GAIN * np.maximum(gains, 0).sum()
+        self._total_gain = np.maximum(gains, 0).sum()
 
     def _fresh_starts(self, open_gains: Floats) -> list[Box]:
         """The whole space, and small boxes around sweet points that no rule holds."""
@@ -102,9 +115,13 @@ class _Fitter:
         fails = [~kept[bins] for kept, bins in zip(conditions, self._bins, strict=True)]
         failed = np.sum(fails, 0, dtype=np.int16)
 
+        # A rule that adds little to those it overlaps must not buy that with many conditions.
+        at_stake = OVERLAP_STAKE * max(self._gains[(failed == 0) & (self._covers > 0)].sum(), 0)
+
         def best_for(index: int) -> tuple[Mask, float]:
             rows, ruler = np.flatnonzero(failed == fails[index]), self._rulers[index]
-            return ruler.best(np.bincount(self._bins[index][rows], gains[rows], ruler.size))
+            by_bin = np.bincount(self._bins[index][rows], gains[rows], ruler.size)
+            return ruler.best(np.asarray(by_bin, float), at_stake)
 
         order = list(range(len(conditions)))
         if not failed.any():  # from the whole space, the most telling column goes first
@@ -135,6 +152,30 @@ class _Fitter:
         self._rules.append(rule)
         self._covers[rule.rows] += 1
 
+    def _cut_out_gap(self, rule: _Rule) -> None:
+        """A rule that bridges a dull gap gains more than either side, but less than both."""
+        rows = rule.rows
+        gains = self._gains[rows] * (self._covers[rows] == 1)
+        gaps = [
+            ruler.worst_gap(np.asarray(np.bincount(bins[rows], gains, ruler.size), float))
+            for ruler, bins in zip(self._rulers, self._bins, strict=True)
+        ]
+        index = max(range(len(gaps)), key=lambda index: gaps[index][0])
+        loss, start, end = gaps[index]
+        if loss < max(self._least_gain, LEAST_GAP * gains.sum()):
+            return
+        self._remove(rule)
+        places = np.arange(self._rulers[index].size)
+        for side in (places < start, places >= end):
+            conditions = list(rule.conditions)
+            conditions[index] = conditions[index] & side
+            inside = rows[side[self._bins[index][rows]]]
+            self._add(_Rule(conditions, inside, float(self._gains[inside].sum())))
+
+    def _remove(self, rule: _Rule) -> None:
+        self._rules.remove(rule)
+        self._covers[rule.rows] -= 1
+
     def _touched_by(self, new: _Rule) -> list[_Rule]:
         is_inside = np.zeros(len(self._covers), np.bool_)
         is_inside[new.rows] = True
@@ -142,8 +183,7 @@ class _Fitter:
 
     def _refit(self, rules: list[_Rule]) -> None:
         for rule in rules:
-            self._rules.remove(rule)
-            self._covers[rule.rows] -= 1
+            self._remove(rule)
             if self._is_worth_keeping(improved := self._improved(rule.conditions)):
                 self._add(improved)
 

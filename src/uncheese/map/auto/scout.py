@@ -81,7 +81,8 @@ class Scout:
                 self._suspects.remove(suspect)
             is_new = suspect.evidence >= CONFIRMED and self._is_unexplained(suspect.row)
             if is_new:
-                self._finds.append((self._model.add_spot(suspect.row), self._finding_runs))
+                spot = self._model.add_spot(self._model.cells_of(suspect.row))
+                self._finds.append((spot, self._finding_runs))
 
     def unseen_share(self) -> float:
         """A clear sweet spot of this size is hit, played again and confirmed in 95% of studies."""
@@ -176,7 +177,7 @@ class Scout:
         )
 
     def _even_points(self, count: int) -> Floats:
-        """Mostly outside the known spots. A few stay inside, where a hole would not be seen else."""
+        """Mostly outside the known spots. A few stay inside, to show up a hole."""
         table = self._even.take(count)
         is_known = self._model.predict(table)[0] > self._seen.beyond(0.8)
         is_kept = ~is_known | (self._rng.random(len(table)) < 0.25)

@@ -87,9 +87,9 @@ class SmoothModel:
         self._surface = max(surfaces, key=lambda surface: surface.evidence)
 
         mean, spread = self.log_odds(seen.table[rows])
-        fitted, reach = expit(mean), spread**2 * data.weights
-        leverage = np.minimum(reach * fitted * (1 - fitted), 0.9)
-        left_out = _expected(mean - reach * (values - fitted) / (1 - leverage), spread)
+        rates, reach = expit(mean), spread**2 * data.weights
+        leverage = np.minimum(reach * rates * (1 - rates), 0.9)
+        left_out = _expected(mean - reach * (values - rates) / (1 - leverage), spread)
         self._noise = seen.noise_around(values, left_out)
         return left_out
 

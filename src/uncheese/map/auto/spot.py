@@ -82,7 +82,7 @@ class Spot:
             messages = np.log1p(by_the_rest * excess[:, None])
             self._messages = (messages + self._messages) / 2 if turn else messages
             evidence = np.bincount(places.ravel(), self._messages.ravel(), self.cover.size)
-            self._set_cover(evidence.reshape(self.cover.shape))
+            self._set_cover(np.asarray(evidence, float).reshape(self.cover.shape))
 
         inside, by_the_rest = self._beliefs(places)
         self._inside = np.minimum(inside, 1 - 1e-4).astype(float)
@@ -99,7 +99,7 @@ class Spot:
         self._field.log_unexplained[self._rows] += np.log1p(-self._inside)
 
     def halves(self, rng: np.random.Generator) -> list["Spot"]:
-        """Two spots in its place, parted where the runs speak most against it. None if too small."""
+        """Two spots in its place, parted where the runs speak most against it, if it has room."""
         grid, is_inside = self._field.grid, self.cover > 0.5
         running = np.cumsum(self._evidence * is_inside, 1)
         drops = (np.maximum.accumulate(running, 1) - running) * is_inside
@@ -148,7 +148,7 @@ class Spot:
         self._odds_against: Singles = ((1 - self.cover) / self.cover).astype(np.float32).ravel()
 
     def _beliefs(self, places: Indexes) -> tuple[Singles, Singles]:
-        """That each run is inside, and inside by all parameters but each. Its own say is left out."""
+        """That each run is inside, and inside by all parameters but each, less its own say."""
         within = 1 / (1 + self._odds_against[places] * np.exp(self._messages))
         inside = within.prod(1)
         return inside, np.minimum(inside[:, None] / within, 1)

@@ -1,0 +1,1 @@
+"""Measures the default way of mapping, beside other ways."""

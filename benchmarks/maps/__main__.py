@@ -1,0 +1,4 @@
+from benchmarks.maps.tables import main
+
+if __name__ == "__main__":
+    main()

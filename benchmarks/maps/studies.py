@@ -1,0 +1,61 @@
+"""Runs a whole map, proof included, against a function of a table of points."""
+
+import math
+import time
+from contextlib import suppress
+
+from uncheese.map import new_search
+from uncheese.map.boxes import from_rule
+from uncheese.map.space import Space
+from uncheese.runs import Ending, Outcome
+from uncheese.search.budget import Budget, Limits
+from uncheese.search.scheduler import run_search
+
+
+class _PlayedInBatches:
+    """A search and its game in one. A field is far quicker for many points at once."""
+
+    def __init__(self, search, scenario, play):
+        self._search, self._space, self._play = search, Space(scenario), play
+        self._is_numeric = scenario.map.metric is not None
+        self._scores = {}
+        self.game_seconds = 0.0
+
+    def next_task(self):
+        task = self._search.next_task()
+        return task and self._played(task)
+
+    def results(self):
+        return self._search.results()
+
+    def outcome(self, run):
+        score = self._scores.pop(run.seed)
+        if math.isnan(score):
+            return Outcome(Ending.INVALID)
+        if self._is_numeric:
+            return Outcome(Ending.DONE, steps=1, metric=score)
+        return Outcome(Ending.GOAL if score else Ending.DONE, steps=1)
+
+    def _played(self, task):
+        runs = next(task)  # a map's task is one batch
+        began = time.process_time()
+        scores = self._play(self._space.table([run.inputs.parameters for run in runs]))
+        self._scores.update(zip((run.seed for run in runs), scores.tolist(), strict=True))
+        self.game_seconds += time.process_time() - began
+        outcomes = yield runs
+        with suppress(StopIteration):
+            task.send(outcomes)
+
+
+def run_map(scenario, play, runs, seed):
+    """The results, and the CPU seconds that all but the game took."""
+    began = time.process_time()
+    budget = Budget(Limits(runs=runs))
+    search = _PlayedInBatches(new_search("auto", scenario, budget, seed), scenario, play)
+    results = run_search(search, budget, search.outcome)
+    return results, time.process_time() - began - search.game_seconds
+
+
+def confirmed_rules(scenario, play, runs, seed):
+    space, (results, _) = Space(scenario), run_map(scenario, play, runs, seed)
+    return [from_rule(space, rule) for region in results.regions for rule in region.rules]

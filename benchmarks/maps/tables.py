@@ -1,0 +1,171 @@
+"""Prints the tables of docs/benchmarks-map.md. Results are cached, so it can be run in parts."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.maps import peers
+from benchmarks.maps.problems import OWN, f1, field, planted
+from benchmarks.maps.studies import confirmed_rules, run_map
+from benchmarks.papers.gold import BLUR, CELLS, load_gold
+from benchmarks.papers.jobs import print_table, run_jobs
+from benchmarks.papers.problems import point_player, soccer_scenario
+from uncheese.map.boxes import inside_any
+
+JUDGE = Path(__file__).parents[1] / "referee" / "judge.py"
+REFEREE = [
+    *((name, 5000) for name in ("blobs2", "goalie4", "faint2", "box4", "box6", "box10")),
+    ("box10", 20_000),
+    ("rare6", 5000),
+    ("sparse10", 2000),
+]
+EMPTY = [("null4", 5000), ("close4", 5000)]
+OURS = [(name, 3000) for name in OWN]
+SAMPLERS = ("uniform", "boundary", "uncertainty", "bagging", "boosting", "bootstrap-lv")
+PEERS = {sampler: partial(peers.paper_sampler, sampler) for sampler in SAMPLERS}
+PEERS |= {"tree": peers.tuned_tree, "PRIM": peers.prim}
+QUICK_PEERS = ("uniform", "tree")
+VARIANTS = 10
+SOCCER_RUNS, SOCCER_SEEDS = (700, 2000), 5
+
+
+def judged_map(name, runs, variant):
+    """The real command, on a game in its own process."""
+    command = [sys.executable, JUDGE, "map", name, f"--budget={runs}"]
+    command += [f"--variants={variant}:{variant + 1}", "--", "--workers=1"]
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    printed = subprocess.check_output(command, env=os.environ | {"PATH": path}, text=True)
+    return json.loads(printed.splitlines()[-1])
+
+
+def map_by(method, name, runs, seed):
+    if name in CELLS:
+        scenario = soccer_scenario(name)
+        play, gold = point_player(scenario, seed), load_gold(name).truth(BLUR)
+        truth = gold.table, gold.positive, np.ones(len(gold.table))
+    else:
+        known = field(name, seed)
+        scenario, truth, play = known.scenario, known.truth, known.player(seed)
+    if method == "default":
+        rules = confirmed_rules(scenario, play, runs, seed)
+        maps = [(partial(inside_any, rules), len(rules))]
+    else:
+        maps = PEERS[method](scenario, play, runs, seed)
+    scored = [{"f1": f1(truth, claims), "rules": count} for claims, count in maps]
+    return max(scored, key=lambda each: each["f1"])
+
+
+def map_cost(name, runs):
+    known = field(name, 0)
+    return 1000 * run_map(known.scenario, known.player(0), runs, 0)[1] / runs
+
+
+def spot_is_found(background, runs, seed):
+    """A spot is planted that is just as large as a map of the bare background says it finds."""
+    bare = planted(background, 0, seed)
+    share = run_map(bare.scenario, bare.player(seed), runs, seed)[0].unseen_share
+    known = planted(background, share, seed)
+    rules = confirmed_rules(known.scenario, known.player(seed), runs, seed + 1)
+    return {"share": share, "found": f1(known.truth, partial(inside_any, rules)) > 0.1}
+
+
+def mean(results, key):
+    return np.mean([each[key] for each in results])
+
+
+def cell(results):
+    return f"{mean(results, 'f1'):.2f} ({mean(results, 'rules'):.0f})"
+
+
+def grouped(function, groups, options):
+    """`groups` gives the number of variants to run for each start of a job."""
+    jobs = {start: [(*start, each) for each in range(count)] for start, count in groups.items()}
+    done = run_jobs(function, [job for group in jobs.values() for job in group], options)
+    return {start: [done[job] for job in group] for start, group in jobs.items()}
+
+
+def referee_table(options):
+    groups = dict.fromkeys(REFEREE, VARIANTS) | dict.fromkeys(EMPTY, 2 * VARIANTS)
+    rows = []
+    for (name, runs), results in grouped(judged_map, groups, options).items():
+        scores = [each["f1"] or 0 for each in results]
+        shown = ["", ""] if (name, runs) in EMPTY else [f"{f(scores):.3f}" for f in (np.mean, min)]
+        false, rules, claimed = (
+            round(sum(each[key] for each in results)) for key in ("false_rules", "rules", "claimed")
+        )
+        counts = [
+            f"{rules / len(results):.1f}",
+            f"{false} of {rules}",
+            f"{claimed} of {len(results)}",
+        ]
+        rows.append([name, f"{runs:,}", *shown, *counts])
+    header = ["field", "runs", "mean F1", "lowest F1", "mean rules", "false rules", "with a region"]
+    print_table(header, rows)
+
+
+def peers_table(options):
+    counts = {name: VARIANTS if name in QUICK_PEERS else options.slow_variants for name in PEERS}
+    groups = {(name, *problem): counts[name] for name, problem in product(PEERS, REFEREE + OURS)}
+    done = grouped(map_by, {("default", *each): VARIANTS for each in OURS} | groups, options)
+    for problem, results in grouped(judged_map, dict.fromkeys(REFEREE, VARIANTS), options).items():
+        done["default", *problem] = results
+    methods = ["default", *PEERS]
+    rows = [
+        [name, f"{runs:,}", *(cell(done[method, name, runs]) for method in methods)]
+        for name, runs in REFEREE + OURS
+    ]
+    print_table(["field", "runs", *methods], rows)
+
+
+def soccer_table(options):
+    pairs = [
+        (("default", name, runs), ("uniform", name, 3 * runs))
+        for name, runs in product(CELLS, SOCCER_RUNS)
+    ]
+    done = grouped(map_by, {start: SOCCER_SEEDS for pair in pairs for start in pair}, options)
+    rows = [[a[1], f"{a[2]:,}", cell(done[a]), f"{b[2]:,}", cell(done[b])] for a, b in pairs]
+    print_table(["scenario", "runs", "default", "runs", "uniform with C4.5"], rows)
+
+
+def missed_table(options):
+    done = grouped(spot_is_found, {(0.05, 2000): 20, (0.3, 2000): 20}, options)
+    rows = [
+        [background, f"{runs:,}", f"{mean(each, 'share'):.2%}", f"{mean(each, 'found'):.0%}"]
+        for (background, runs), each in done.items()
+    ]
+    print_table(["background", "runs", "stated limit", "confirmed"], rows)
+
+
+def cost_table(options):
+    done = run_jobs(
+        map_cost, [("box10", 20_000), ("sparse10", 20_000), ("box10", 200_000)], options
+    )
+    rows = [[name, f"{runs:,}", f"{cost:.2f}"] for (name, runs), cost in done.items()]
+    print_table(["field", "runs", "CPU ms a run"], rows)
+
+
+TABLES = {
+    "referee": referee_table,
+    "peers": peers_table,
+    "soccer": soccer_table,
+    "missed": missed_table,
+    "cost": cost_table,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=TABLES)
+    parser.add_argument("--slow-variants", type=int, default=VARIANTS, help="for the slow peers")
+    parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("--fresh", action="store_true", help="ignore cached results")
+    options = parser.parse_args()
+    for name in [options.only] if options.only else TABLES:
+        TABLES[name](options)
