@@ -71,7 +71,7 @@ class _Fitter:
                 self._add(best)
                 self._refit(self._touched_by(best))
                 # The refit can undo the addition, and that must not count as progress for ever.
-                gained = self._gains @ (self._covers > 0)
+                gained = float(self._gains @ (self._covers > 0))
                 if gained > most_gained * (1 + LEAST_GAIN):
                     losses, most_gained = 0, gained
         self._weigh(WORTH_COVERING)
