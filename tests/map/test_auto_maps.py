@@ -92,6 +92,15 @@ def test_a_metric_is_mapped_where_its_mean_crosses_the_threshold(noise):
     assert np.median([f1(scenario, results, lambda x, y: x < 25) for results in studies]) > 0.93
 
 
+def test_a_small_sharp_spot_is_kept_beside_a_large_smooth_one():
+    def chance(x, y, z):
+        is_in_spot = 70 < x < 90 and 70 < y < 90 and 40 < z < 65
+        return 0.85 if is_in_spot else 0.05 + 0.8 / (1 + math.exp((x + y - 0.3 * z - 45) / 7))
+
+    studies = maps_of(scenario_of({**SQUARE, "z": REAL}), chance, 2000)
+    assert sum(len(results.regions) == 2 for results in studies) >= 2
+
+
 def test_excluded_setups_are_never_played():
     scenario, log = scenario_of(exclude="x + y > 110"), []
     results = mapped(scenario, chance_in(lambda x, y: x > 50), 800, log=log)

@@ -6,8 +6,10 @@ from uncheese.map.arrays import Floats
 from uncheese.map.auto.box_model import BoxModel
 from uncheese.map.auto.observations import Observations
 from uncheese.map.auto.smooth_model import SmoothModel
+from uncheese.map.auto.spot import Spot
 
 NEGLIGIBLE = 0.25  # a model with less weight would only blur the other
+CLEAR_LEAD = 2.0  # in squared error over the noise, which is about 5 in log likelihood
 MOST_RUNS = 12_000  # that the smooth model is fitted to; more than these are sampled
 
 
@@ -16,13 +18,18 @@ class Blend:
         self.seen = seen
         self.boxes, self.smooth = BoxModel(seen, rng), SmoothModel(seen)
         self.smoothness = 0.0  # the smooth model's weight
+        self._missed_by_smooth: list[Spot] = []
         self._rng = rng
 
     def predict(self, table: Floats) -> tuple[Floats, Floats]:
         """The expected value at each point, and the chance that this is above the threshold."""
-        weights = ((self.smooth, self.smoothness), (self.boxes, 1 - self.smoothness))
-        mixed = sum(weight * np.array(model.predict(table)) for model, weight in weights if weight)
-        expected, sweet = np.reshape(mixed, (2, -1))
+        if not self.smoothness:
+            return self.boxes.predict(table)
+        places, weights = self.boxes.places(table), np.full(len(table), self.smoothness)
+        for spot in self._missed_by_smooth:
+            weights *= 1 - spot.chance_inside(places)
+        by_boxes = np.array(self.boxes.predict(table))
+        expected, sweet = by_boxes + weights * (self.smooth.predict(table) - by_boxes)
         return expected, sweet
 
     def fit_smooth(self) -> None:
@@ -36,3 +43,8 @@ class Blend:
         apart, doubt = (by_smooth - by_boxes) * (weights == 1), seen.noise
         weight = (apart @ (values - by_boxes) + doubt / 2) / (apart @ apart + doubt)
         self.smoothness = float(np.clip((weight - NEGLIGIBLE) / (1 - 2 * NEGLIGIBLE), 0, 1))
+        # A small, sharp spot in a field that is smooth elsewhere must not be smoothed away.
+        leads = ((values - by_smooth) ** 2 - (values - by_boxes) ** 2) * (weights == 1) / seen.noise
+        self._missed_by_smooth = [
+            spot for spot in self.boxes.spots if spot.runs_inside()[rows] @ leads > CLEAR_LEAD
+        ]

@@ -22,7 +22,8 @@ from uncheese.scenario import Scenario
 SMALLEST_BATCH = 32
 BATCH_SHARE = 0.012  # of the runs so far, which keeps the cost of a run from growing
 FIRST_SMOOTH_FIT = 60
-MOST_FOR_THE_CONTOUR = 0.6
+MOST_FOR_THE_CONTOUR = 0.5
+LEAST_TRUST_IN_FACES = 0.5
 LAYERS = (0.6, 0.85, 0.97)  # of the chance of being sweet
 
 
@@ -100,7 +101,8 @@ class AutoMethod:
             math.floor(MOST_FOR_THE_CONTOUR * self._blend.smoothness * count)
         )
         busy = {purpose for batch in self._batches for purpose in batch.purposes}
-        scouted, purposes = self._scout.propose(count - len(on_contour), busy)
+        trust = 1 - (1 - LEAST_TRUST_IN_FACES) * self._blend.smoothness
+        scouted, purposes = self._scout.propose(count - len(on_contour), busy, trust)
         is_even = [purpose is None for purpose in purposes] + [False] * len(on_contour)
         table = np.vstack([scouted, on_contour])
         purposes += [None] * len(on_contour)

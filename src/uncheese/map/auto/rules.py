@@ -23,7 +23,7 @@ OVERLAP_GAIN = 0.025  # a fat rule is cheaper to prove than a thin one, so overl
 LEAST_GAIN, MORE_FOR_EACH_RULE = 0.001, 0.0007
 APART, CONVINCING = 0.65, 0.65  # but a rule this much alone, and this surely sweet, always stays
 LEAST_GAP = 0.02  # of a rule's gain
-OVERLAP_STAKE = 0.7
+OVERLAP_STAKE = 0.7  # of what a rule shares with others, on which its conditions are charged
 FRESH_STARTS_LOST = 6  # in a row to the box model's spots, after which only those are tried
 MOST_RULES = 100
 

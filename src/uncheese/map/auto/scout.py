@@ -49,11 +49,16 @@ class Scout:
         self._even_rows: list[int] = []
         self._even_skipped = 0  # for lying in a known spot
 
-    def propose(self, count: int, busy: Collection[Purpose]) -> tuple[Floats, list[Purpose]]:
-        """About `count` points. A busy spot is waiting for outcomes, so it is left alone."""
+    def propose(
+        self, count: int, busy: Collection[Purpose], trust: float
+    ) -> tuple[Floats, list[Purpose]]:
+        """About `count` points. A busy spot is waiting for outcomes, so it is left alone.
+
+        `trust` is how much it is worth, from 0 to 1, to know just where a spot's faces are.
+        """
         room = count - math.ceil(LEAST_EVEN * count)
         due = [suspect for suspect in self._suspects if not suspect.pending][: room // RETESTS]
-        probes, probed = self._probes(room - RETESTS * len(due), busy)
+        probes, probed = self._probes(room - RETESTS * len(due), busy, trust)
         due += self._new_suspects((room - len(probed)) // RETESTS - len(due), count)
         retested = [suspect for suspect in due for _ in range(RETESTS)]
         even = self._even_points(count - len(probed) - len(retested))
@@ -119,7 +124,9 @@ class Scout:
         sizing = (len(recent) + 1) * (10 * self._seen.space.parameters + 30)
         return (gained + hoped_for) / (self._finding_runs - before + sizing)
 
-    def _probes(self, most: int, busy: Collection[Purpose]) -> tuple[Floats, list[Spot]]:
+    def _probes(
+        self, most: int, busy: Collection[Purpose], trust: float
+    ) -> tuple[Floats, list[Spot]]:
         model, space, rng = self._model, self._seen.space, self._rng
         spots = model.spots
         # A spot that was hit is likely to be large enough to be hit, however little of it is known.
@@ -133,7 +140,7 @@ class Scout:
         yields = np.reshape(doubts, (len(spots), space.parameters, 1)) * DOUBT_SETTLED
         yields *= rng.lognormal(0, 0.2, (len(spots), space.parameters, 1))
         best = np.argsort(-yields, axis=None)[: max(most, 0)]
-        best = np.sort(best[yields.flat[best] > self._yield_of_finding()])
+        best = np.sort(best[trust * yields.flat[best] > self._yield_of_finding()])
         if not len(best):
             return space.reference[:0], []
         owners, parameters, _ = np.unravel_index(np.repeat(best, TRIES_A_PROBE), yields.shape)
