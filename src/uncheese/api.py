@@ -19,7 +19,7 @@ from uncheese.study.opening import check_question
 from uncheese.study.records import Brief, Status, Verb
 from uncheese.study.searches import METHODS
 from uncheese.study.sitting import Options, Sitting
-from uncheese.study.starts import accepted_findings, as_inputs, read_inputs
+from uncheese.study.starts import accepted_findings, as_inputs, is_finding_file, read_inputs
 from uncheese.study.store import Store
 from uncheese.study.stored import Study
 from uncheese.study.unchanged import require_same_scenario
@@ -49,6 +49,7 @@ def run_hunt(
 ) -> Study:
     """Looks for short input sequences that reach the goal."""
     scenario = _as_scenario(scenario)
+    from_finding = isinstance(start_from, str | os.PathLike) and is_finding_file(Path(start_from))
     if isinstance(start_from, list):
         start_from = as_inputs(start_from)
     elif start_from is not None and not isinstance(start_from, Inputs):
@@ -56,6 +57,7 @@ def run_hunt(
     extras = {
         "max_findings": max_findings,
         "starts": [start_from] if start_from else [],
+        "from_finding": from_finding,
         "after": read_inputs(Path(after), scenario) if after else None,
         "accepted": accepted_findings(scenario),
     }

@@ -1,12 +1,21 @@
 """What a study has learned, as plain data that outlives any change to the searches."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from uncheese.runs import Fault, Inputs, Move, Recording, Values
 
 Interval = tuple[float, float]
+
+
+def _check_move(move: Move) -> Move:
+    if (move.action is None) == (move.index is None):
+        raise ValueError('give it an "action", such as {"action": "JUMP"}.')
+    return move
+
+
+Moves = list[Annotated[Move, AfterValidator(_check_move)]]
 
 
 class Data(BaseModel):
@@ -44,7 +53,7 @@ class Finding(Data):
     setup: Values = {}
     parameters: Values = {}
     seed: int
-    actions: list[Move]
+    actions: Moves
     successes: int
     trials: int
     interval: Interval

@@ -3,11 +3,14 @@
 from array import array
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Annotated, Any
+
+from annotated_types import Interval
 
 State = dict[str, Any]
 Values = dict[str, Any]
 
+MAX_HOLD = 1_000_000
 SEED_COUNT = 2**31  # every engine's integers, and JSON's numbers, hold these
 
 
@@ -17,7 +20,7 @@ class Move:
 
     action: str | None = None
     args: Values = field(default_factory=dict)
-    hold: int = 1
+    hold: Annotated[int, Interval(ge=1, le=MAX_HOLD)] = 1  # checked where it is read from a file
     index: int | None = None
 
     def __hash__(self) -> int:

@@ -131,6 +131,15 @@ def test_a_players_inputs_are_measured_and_shrunk():
     assert words.actions(results.findings[0].actions) == "AIM x 2, SHOOT(power=0.6)"
 
 
+def test_a_hunt_from_a_finding_measures_its_leeway_first():
+    start = Inputs(actions=(*moves("AIM AIM"), Move("SHOOT", {"power": 0.6})))
+    strict = shooting(hunt={"length": 8, "reliability": 0.99})  # too dear to prove here
+    (lead,) = hunt_here(strict, 900, 0, starts=[start], from_finding=True).leads
+    assert lead.leeway.rooms[0].bounds == pytest.approx((0.5, 0.75), abs=0.02)
+    (finding,) = hunt_here(shooting(), 1500, 0, starts=[start], from_finding=True).findings
+    assert finding.leeway.rooms == lead.leeway.rooms
+
+
 def test_inputs_that_never_work_come_back_as_a_measured_lead():
     start = Inputs(actions=moves("WAVE"))
     (lead,) = hunt_here(shooting(goal={"when": "aimed > 99"}), 800, 0, starts=[start]).leads

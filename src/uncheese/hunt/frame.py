@@ -6,12 +6,12 @@ from functools import partial
 from typing import Protocol
 
 from uncheese.evidence.error_budget import ErrorBudget
-from uncheese.evidence.rates import interval
 from uncheese.hunt.bugs import settle_bug
 from uncheese.hunt.candidate import Candidate, Trial
 from uncheese.hunt.exploits import Exploits
 from uncheese.hunt.kinds import Kind
 from uncheese.hunt.lab import Lab
+from uncheese.hunt.leads import LEAD_RUNS, LEADS, Leads
 from uncheese.hunt.leeway import measure_leeway, runs_needed
 from uncheese.hunt.proof import Measurement
 from uncheese.hunt.repertoire import Plan
@@ -19,8 +19,6 @@ from uncheese.results import Finding, Leeway, Results
 from uncheese.runs import Inputs
 from uncheese.search.protocol import Task
 
-LEADS = 3
-LEAD_RUNS = 30
 START_RUNS = 30
 RECOGNITION_RUNS = 8
 AMPLE_RUNS = 4000  # with more than this left, the search goes on beside a proof
@@ -46,7 +44,8 @@ class HuntSearch:
         lab.nearest = earlier.nearest
         self._carried = found  # reported as they are, until they have been played again
         self._starts: list[Finding] = []
-        self._measured_leads: dict[Candidate, Finding] = {}
+        self._notes: list[str] = []
+        self._leads = Leads(lab)
         self._chores: deque[Callable[[], Task[None]]] = deque(
             [
                 *(partial(self._recognise, each, None) for each in lab.quest.accepted),
@@ -56,6 +55,7 @@ class HuntSearch:
             ]
         )
         self._ready: list[Candidate] = []
+        self._measures_leeway = method.polishes and not lab.seeks_bug and not lab.quest.near
         self._is_busy = self._is_settling = False
         self._looked_at = 0
 
@@ -71,12 +71,14 @@ class HuntSearch:
 
     def results(self) -> Results:
         findings = self._lab.kinds.findings() + self._carried
+        leads = [] if self._lab.seeks_bug else self._leads.best()
+        leads = [lead for lead in leads if all(lead.inputs != s.inputs for s in self._starts)]
         return Results(
             findings=findings,
-            leads=self._leads(findings),
+            leads=[] if findings else leads + self._starts,
             nearest=self._lab.nearest,
             error_spent=self._exploits.errors.spent,
-            notes=self._exploits.notes,
+            notes=self._notes + self._exploits.notes,
         )
 
     def _own_task(self) -> Task[None] | None:
@@ -129,51 +131,25 @@ class HuntSearch:
         lacking = [
             kind.finding for kind in lab.kinds.all if kind.finding and not kind.finding.leeway
         ]
-        if not lacking or not self._method.polishes or lab.quest.near:
+        if not lacking or not self._measures_leeway:
             return None
+        for start in self._starts:
+            if start.leeway and start.inputs == lacking[0].inputs:
+                lacking[0].leeway = start.leeway
+                return None
         plans = [lab.repertoire.plan_of(finding.inputs, lab.rng) for finding in lacking]
         needed = sum(runs_needed(lab, plan) * _steps(lab, plan) for plan in plans)
-        if not self._has_enough() and not self._is_left_over(1.3 * needed / lab.budget.steps_a_run):
+        is_asked_for = lab.quest.from_finding and len(lab.kinds.findings()) == 1
+        if not (is_asked_for or self._has_enough()) and not self._is_left_over(
+            1.3 * needed / lab.budget.steps_a_run
+        ):
             return None
         lacking[0].leeway = Leeway()
         return measure_leeway(lab, plans[0], lacking[0].leeway)
 
     def _lead_task(self) -> Task[None] | None:
-        if self._lab.kinds.findings() or not self._is_left_over(2 * LEADS * LEAD_RUNS):
-            return None
-        for candidate in self._distinct_contenders():
-            if candidate not in self._measured_leads and candidate.trials < LEAD_RUNS:
-                return self._measure_lead(candidate)
-        return None
-
-    def _measure_lead(self, candidate: Candidate) -> Task[None]:
-        measurement = Measurement(self._lab, candidate.trimmed)
-        while measurement.asked < LEAD_RUNS:
-            yield from measurement.extend(LEAD_RUNS // 3)
-            self._measured_leads[candidate] = measurement.finding(candidate.win)
-
-    def _distinct_contenders(self) -> list[Candidate]:
-        distinct: dict[Plan, Candidate] = {}
-        for candidate in self._lab.best_contenders():
-            distinct.setdefault(candidate.win.played, candidate)
-        return list(distinct.values())[:LEADS]
-
-    def _leads(self, findings: list[Finding]) -> list[Finding]:
-        reported = [finding.actions for finding in findings]
-        starts = [start for start in self._starts if start.actions not in reported]
-        if findings or self._lab.seeks_bug:
-            return [start for start in starts if not findings]
-        leads = [lead for each, lead in self._measured_leads.items() if not each.is_retired]
-        for candidate in self._distinct_contenders() if len(leads) < LEADS else ():
-            if candidate not in self._measured_leads:
-                leads.append(self._as_lead(candidate))
-        leads.sort(key=lambda lead: lead.interval[0], reverse=True)
-        return leads[:LEADS] + starts
-
-    def _as_lead(self, candidate: Candidate) -> Finding:
-        counts = {"successes": candidate.successes, "trials": candidate.trials}
-        lead = Measurement(self._lab, candidate.trimmed).finding(candidate.win)
-        return lead.model_copy(update={**counts, "interval": interval(**counts)})
+        is_due = not self._lab.kinds.findings() and self._is_left_over(2 * LEADS * LEAD_RUNS)
+        return self._leads.next_task() if is_due else None
 
     def _recognise(self, finding: Finding, reported: Finding | None) -> Task[None]:
         """Plays a known finding to see how it ends, so that its copies are known too."""
@@ -191,13 +167,21 @@ class HuntSearch:
         yield from measurement.extend(START_RUNS, anew=False)
         if not measurement.trials:
             return
-        self._starts.append(measurement.finding(measurement.trials[0]))
+        start = measurement.finding(measurement.trials[0])
+        self._starts.append(start)
+        if inputs in lab.quest.starts:
+            counts = f"{start.successes} of {start.trials}"
+            self._notes.append(f"The inputs that it started from met the goal in {counts} runs.")
         self._method.start_from(measurement.trials)
         if measurement.wins:
             candidate = Candidate(measurement.plan, measurement.wins[0])
             for trial in measurement.trials:
                 candidate.note(trial)
             lab.enter(candidate)
+            # Now, as a proof near the threshold could take all the budget.
+            if self._measures_leeway and lab.quest.from_finding:
+                start.leeway = Leeway()
+                yield from measure_leeway(lab, measurement.plan, start.leeway)
 
 
 def _steps(lab: Lab, plan: Plan) -> int:

@@ -17,3 +17,4 @@ class Quest:
     after: Inputs | None = None  # played at the start of every run
     accepted: Sequence[Finding] = ()  # kinds that are not to be reported
     near: Inputs | None = None  # only successes like these count
+    from_finding: bool = False  # the start is one, so its leeway comes first

@@ -145,7 +145,10 @@ class Repertoire:
                     dials.append(Dial(name, parameter, values[name], position))
                 if isinstance(style.hold, Range):
                     dials.append(Dial("hold", style.hold, move.hold, position, is_hold=True))
-        return dials
+        # A player's own inputs may hold anything.
+        return [
+            d for d in dials if isinstance(d.parameter, Choices) or type(d.value) in (int, float)
+        ]
 
     def turned(self, plan: Plan, dial: Dial, value: Any) -> Plan:
         if dial.position is None:

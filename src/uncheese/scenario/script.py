@@ -7,13 +7,11 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, PlainValidator
 
 from uncheese.errors import nearest_name
-from uncheese.runs import Move, Values
+from uncheese.runs import MAX_HOLD, Move, Values
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
 from uncheese.scenario.functions import CONSTANTS
 from uncheese.scenario.parameters import Parameter, Range, Table, fill, nest, parameters_in
 from uncheese.scenario.section import Section
-
-MAX_HOLD = 1_000_000
 
 
 def _read_hold(hold: Any) -> int | Range:

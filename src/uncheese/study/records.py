@@ -25,6 +25,7 @@ class Brief(Data):
     attached: bool = False
     max_findings: int | None = None
     starts: list[Inputs] = []
+    from_finding: bool = False
     after: Inputs | None = None
     accepted: list[Finding] = []
 

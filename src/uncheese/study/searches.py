@@ -28,7 +28,8 @@ def build_search(
 ) -> FaultWatch:
     search: Search
     if brief.verb == "hunt":
-        quest = Quest(scenario, info, brief.max_findings, brief.starts, brief.after, brief.accepted)
+        asked = (brief.max_findings, brief.starts, brief.after, brief.accepted)
+        quest = Quest(scenario, info, *asked, from_finding=brief.from_finding)
         search = new_hunt(brief.method, quest, budget, seed, earlier)
     else:
         from uncheese.map import new_search  # slow to import, and a hunt has no use for it

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from uncheese.errors import UsageError
-from uncheese.results import Finding
-from uncheese.runs import Inputs, Move
+from uncheese.results import Data, Finding, Moves
+from uncheese.runs import Inputs, Move, Values
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import explain, read_text
 from uncheese.scenario.parameters import flatten
@@ -24,15 +24,24 @@ _ACCEPTED = re.compile(r'"mark"\s*:\s*"accepted"')
 _REPEATED = re.compile(r"(.+?)\s+[x*]\s*(\d{1,4})")
 
 
+class _Report(Data):
+    """A player's inputs, as JSON."""
+
+    setup: Values = {}
+    parameters: Values = {}
+    actions: Moves
+
+
+def is_finding_file(path: Path) -> bool:
+    document = _read_document(path)
+    return isinstance(document, dict) and "format" in document
+
+
 def read_inputs(path: Path, scenario: Scenario) -> Inputs:
     """A finding file, a JSON list of actions, or action names parted by lines or commas."""
-    text = read_text(path, "list of actions", MAX_FILE_BYTES)
-    if not text.lstrip().startswith(("{", "[")):
-        document: Any = _names_in(text)
-    else:
-        document = read_json(path, "list of actions")
-    if isinstance(document, dict) and "format" in document:
+    if is_finding_file(path):
         return read_finding_file(path).inputs(scenario)
+    document = _read_document(path)
     if isinstance(document, list):
         document = {"actions": document}
     if isinstance(document.get("actions"), list):
@@ -40,13 +49,13 @@ def read_inputs(path: Path, scenario: Scenario) -> Inputs:
             {"action": move} if isinstance(move, str) else move for move in document["actions"]
         ]
     try:
-        inputs = TypeAdapter(Inputs).validate_python(document)
+        inputs = _Report.model_validate(document)
     except ValidationError as error:
         raise UsageError(f"{path}: {explain(error)}") from None
     if not inputs.actions:
         raise UsageError(f"{path} lists no actions. Write one a line.")
     parameters = flatten(scenario.setup, inputs.setup) | inputs.parameters
-    return Inputs(inputs.setup, inputs.actions, parameters)
+    return Inputs(inputs.setup, tuple(inputs.actions), parameters)
 
 
 def as_inputs(actions: list[str | Move]) -> Inputs:
@@ -77,6 +86,12 @@ def _kept_files(scenario: Scenario) -> list[Path]:
         if not place.exists():
             raise UsageError(f"hunt.known: there is no {place}. Correct the path.")
     return [path for place in places for path in finding_paths(place)]
+
+
+def _read_document(path: Path) -> Any:
+    text = read_text(path, "list of actions", MAX_FILE_BYTES)
+    is_json = text.lstrip().startswith(("{", "["))
+    return read_json(path, "list of actions") if is_json else _names_in(text)
 
 
 def _names_in(text: str) -> list[str]:

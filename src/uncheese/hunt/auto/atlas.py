@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uncheese.hunt.auto.archive import Archive, Cell, Route
+from uncheese.hunt.auto.cycles import Cycles
 from uncheese.hunt.auto.effects import Effects
 from uncheese.hunt.auto.lenses import Lenses
 from uncheese.hunt.candidate import Trial
@@ -22,6 +23,7 @@ class Atlas:
         self._lab = lab
         self.archive: Archive | None = None
         self.effects = Effects()
+        self.cycles = Cycles()
         self._recent: deque[Trial] = deque(maxlen=KEPT_TRIALS)
         self._replays: deque[tuple[Table, Table]] = deque(maxlen=KEPT_TRIALS)
         self._runs = self._fitted_at = self._fitted_fields = 0
@@ -37,6 +39,7 @@ class Atlas:
         if self.archive is not None:
             self.archive.learn(trial, cell, route)
             self.effects.learn(trial, self.archive.lenses.columns, self._lab.rng)
+            self.cycles.learn(trial, self.archive.lenses.columns, self._lab.rng)
         if self._is_due():
             self._fit()
 

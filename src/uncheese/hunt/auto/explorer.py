@@ -15,7 +15,8 @@ EFFECTS = 0.2
 BY_HINT = 0.35
 FROM_SCRATCH = 0.1
 NUDGES = 0.3
-LOOPS = 0.15
+LOOPS = 0.12
+CYCLES = 0.12
 
 
 class Explorer:
@@ -32,6 +33,8 @@ class Explorer:
         lab, rng = self._lab, self._lab.rng
         if self._starts and rng.random() < 1 / (2 + lab.budget.runs / 1000):
             return self._play(self._near(rng.choice(self._starts)))
+        if rng.random() < CYCLES and (plan := self._atlas.cycles.next_plan(lab.repertoire.length)):
+            return self._play(plan)
         if not self._atlas.archive or rng.random() < FROM_SCRATCH:
             return self._play(self._extended(Plan(lab.repertoire.random_values(rng), ()), None))
         cell = self._atlas.archive.choose(rng, len(lab.repertoire.names), self._rank())

@@ -49,6 +49,13 @@ def delete(site: Site) -> Plan:
     return site.spliced(few(site.lab, 3), ())
 
 
+def purge(site: Site) -> Plan:
+    """Without the move at the place, wherever it stands, and with the rest begun again."""
+    moves = site.plan.moves
+    kept = tuple(move for move in moves if move not in moves[site.place : site.place + 1])
+    return site.plan.with_moves(kept, kept[: len(moves) - len(kept)])
+
+
 def shift(site: Site) -> Plan:
     """The same moves in another order, which on a map is another way to the same spot."""
     rng, moves = site.lab.rng, list(site.plan.moves)
@@ -113,6 +120,6 @@ def blend(site: Site) -> Plan:
 
 
 MOVE_MUTATIONS: tuple[Mutation, ...] = (
-    substitute, insert, delete, shift, copy, cause, loop, regrow, reroute,
+    substitute, insert, delete, purge, shift, copy, cause, loop, regrow, reroute,
 )  # fmt: skip
 VALUE_MUTATIONS: tuple[Mutation, ...] = (nudge, nudge, nudge, nudge, blend)
