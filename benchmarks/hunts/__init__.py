@@ -1,0 +1,1 @@
+"""The default hunt beside the paper's method and random play."""
