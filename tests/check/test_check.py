@@ -46,7 +46,7 @@ def check(clone, kind, mark=None, **changes):
 def test_an_exploits_file_is_short_and_names_no_place_on_this_machine(original):
     text = (original / "findings" / "exploit.json").read_text()
     assert json.loads(text)["scenario"] == "game/arena.toml"
-    assert len(text.splitlines()) < 25 and str(original.parent) not in text
+    assert len(text.splitlines()) < 35 and str(original.parent) not in text
 
 
 @pytest.mark.parametrize(

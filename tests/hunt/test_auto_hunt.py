@@ -134,7 +134,8 @@ def test_a_players_inputs_are_measured_and_shrunk():
 def test_a_hunt_from_a_finding_measures_its_leeway_first():
     start = Inputs(actions=(*moves("AIM AIM"), Move("SHOOT", {"power": 0.6})))
     strict = shooting(hunt={"length": 8, "reliability": 0.99})  # too dear to prove here
-    (lead,) = hunt_here(strict, 900, 0, starts=[start], from_finding=True).leads
+    leads = hunt_here(strict, 900, 0, starts=[start], from_finding=True).leads
+    (lead,) = [each for each in leads if each.inputs == start]
     assert lead.leeway.rooms[0].bounds == pytest.approx((0.5, 0.75), abs=0.02)
     (finding,) = hunt_here(shooting(), 1500, 0, starts=[start], from_finding=True).findings
     assert finding.leeway.rooms == lead.leeway.rooms

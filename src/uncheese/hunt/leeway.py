@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 
-from uncheese.evidence.rates import interval
+from uncheese.evidence.rates import chance_above, interval
 from uncheese.hunt.lab import Lab
 from uncheese.hunt.repertoire import Dial, Plan, tidy
 from uncheese.results import Leeway, Rate, Room
 from uncheese.scenario import Choices, Range
 from uncheese.search.protocol import Task
 
-RUNS_A_POINT = 12
+RUNS_A_POINT = 12  # and up to as many again, where those leave doubt
+BATCH = 4
+HOPELESS = 0.02
+SLACK = 0.1  # one unlucky point would cut a range short
+DIGITS = 3
 HALVINGS = 4
 TIMING_RUNS = 30
 MOST_CHOICES = 12
@@ -66,12 +70,12 @@ def _edge(lab: Lab, plan: Plan, dial: Dial, span: Range, direction: int) -> Task
     """The farthest value that works: outwards in growing strides, so as not to leap a gap."""
     good: float = dial.value
     stride = max((span.max - span.min) * FIRST_STRIDE, span.step or 0)
-    while (bad := tidy(span, good + direction * stride)) != good:
+    while (bad := tidy(span, good + direction * stride, DIGITS)) != good:
         if not (yield from _works(lab, plan, dial, bad)):
             break
         good, stride = bad, 2 * stride
     for _ in range(HALVINGS):
-        middle = tidy(span, (good + bad) / 2)
+        middle = tidy(span, (good + bad) / 2, DIGITS)
         if middle in (good, bad):
             break
         works = yield from _works(lab, plan, dial, middle)
@@ -81,11 +85,11 @@ def _edge(lab: Lab, plan: Plan, dial: Dial, span: Range, direction: int) -> Task
 
 def _works(lab: Lab, plan: Plan, dial: Dial, value: object) -> Task[bool]:
     """Whether about as many runs succeed as the reliability asks. A guide, not a proof."""
-    turned, failures = lab.repertoire.turned(plan, dial, value), 0
-    most_failures = round((1 - lab.threshold) * RUNS_A_POINT + 0.5)
-    for _ in range(3):
-        trials = yield from lab.play([turned] * (RUNS_A_POINT // 3))
-        failures += sum(not trial.success for trial in trials)
-        if failures > most_failures:
+    turned, successes = lab.repertoire.turned(plan, dial, value), 0
+    for runs in range(BATCH, 2 * RUNS_A_POINT + 1, BATCH):
+        successes += sum(trial.success for trial in (yield from lab.play([turned] * BATCH)))
+        if chance_above(successes, runs, lab.threshold) < HOPELESS:
             return False
-    return True
+        if runs >= RUNS_A_POINT and successes >= lab.threshold * runs:
+            return True
+    return successes >= (lab.threshold - SLACK) * 2 * RUNS_A_POINT

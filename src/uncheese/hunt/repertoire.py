@@ -161,10 +161,10 @@ class Repertoire:
         return plan.with_move(dial.position, replace(move, args=args))
 
 
-def tidy(span: Range, number: float) -> float:
+def tidy(span: Range, number: float, digits: int = DIGITS) -> float:
     """An allowed value near a number, with no more digits than can matter."""
     if span.step is None:
-        number = round(number, DIGITS - math.ceil(math.log10(span.max - span.min)))
+        number = round(number, digits - math.ceil(math.log10(span.max - span.min)))
     return span.nearest(number)
 
 

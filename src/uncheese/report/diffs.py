@@ -16,7 +16,7 @@ from uncheese.results import Finding, Region
 from uncheese.study.finding_files import as_document
 
 MEANINGS = {
-    Trend.SAME: "No change that noise could not explain.",
+    Trend.SAME: "Any difference could be noise.",
     Trend.UNSURE: "Only one study has it, and the other may just have missed it.",
 }
 
@@ -24,7 +24,9 @@ MEANINGS = {
 def headline(diff: Diff) -> str:
     counts = Counter(change.trend for change in diff.changes if change.is_change)
     listed = ", ".join(f"{count} {trend}" for trend, count in counts.items())
-    return f"Changed: {listed}." if counts else "No change that noise could not explain."
+    unsure = sum(change.trend is Trend.UNSURE for change in diff.changes)
+    answer = f"Changed: {listed}." if counts else "No change is shown beyond noise."
+    return f"{answer} {unsure} could not be compared." if unsure else answer
 
 
 def title(change: Change) -> str:

@@ -24,6 +24,7 @@ from uncheese.study.store import STORE_NAME, Store
 FORMAT = 1
 FINDINGS_FOLDER = "findings"
 MAX_FILE_BYTES = 20_000_000
+LONGEST_LINE = 80
 MARKS = ("accepted", "required")
 
 _OUR_NAMES = re.compile(r"(exploit|bug|crash|hang|region)-[0-9a-f]{8}\.json")
@@ -99,7 +100,7 @@ def write_finding_files(study: Path, brief: Brief, results: Results) -> None:
         for name, subject in by_name.items():
             draft = folder / f".{name}.part"
             text = _as_text(_file_document(subject, study, brief, _mark_of(folder / name)))
-            draft.write_text(text, encoding="utf-8", newline="\n")
+            draft.write_text(f"{text}\n", encoding="utf-8", newline="\n")
             draft.replace(folder / name)
         for path in folder.iterdir():
             if _OUR_NAMES.fullmatch(path.name) and path.name not in by_name and not _mark_of(path):
@@ -194,19 +195,16 @@ def _holds_code(folder: Path, table: dict[str, Any]) -> bool:
     return all((folder / file).is_file() for file in files)
 
 
-def _as_text(document: dict[str, Any]) -> str:
-    """A key a line, and an action or rule a line, which keeps diffs small."""
-
-    def compact(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
-    lines = []
-    for key, value in document.items():
-        text = compact(value)
-        if key in ("actions", "rules") and value:
-            text = "[\n" + ",\n".join(f"    {compact(item)}" for item in value) + "\n  ]"
-        lines.append(f'  "{key}": {text}')
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+def _as_text(value: Any, key: str = "", indent: str = "") -> str:
+    """An action or a rule a line, and no long lines, which keeps diffs small."""
+    compact, inner = json.dumps(value, ensure_ascii=False), f"{indent}  "
+    if isinstance(value, list) and value and key in ("actions", "rules", "rooms", "log"):
+        lines = [json.dumps(item, ensure_ascii=False) for item in value]
+    elif isinstance(value, dict) and len(compact) > LONGEST_LINE:
+        lines = [f"{json.dumps(k)}: {_as_text(item, k, inner)}" for k, item in value.items()]
+    else:
+        return compact
+    return f"{compact[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{compact[-1]}"
 
 
 def _mark_of(path: Path) -> str | None:
