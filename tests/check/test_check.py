@@ -76,6 +76,12 @@ def test_the_verdict_in_a_clone(clone, kind, changes, status):
     assert exit_status([result]) == {"fixed": 0, "error": 3}.get(status, 1)
 
 
+def test_a_setup_that_the_scenario_no_longer_offers_is_an_error(clone):
+    renamed = SCENARIO.replace("{ min = 0, max = 10 }", '{ choices = ["high", "low"] }')
+    (clone / "game" / "arena.toml").write_text(renamed)
+    assert "no value for the scenario's parameter 'aim'" in check(clone, "exploit").verdict.reason
+
+
 def test_a_fix_gives_the_rate_that_remains(clone):
     low, high = check(clone, "exploit", climb=0.4).verdict.now.interval
     assert low < 0.4 < high < 0.8

@@ -74,7 +74,7 @@ def _read(path: Path) -> _Case:
         raise UsageError(
             f"{path} holds no finding files. Copy some from a study's findings folder."
         )
-    if path.suffix == ".toml":
+    if path.suffix.lower() == ".toml":
         scenario = load_scenario(path).asking("map")
         check_question(scenario, "map")
         return _Case(path, scenario, None)

@@ -108,7 +108,7 @@ def _as_function(body: ast.expr) -> Callable[[Mapping[str, Any]], Any]:
 def _explain(error: SyntaxError, text: str) -> str:
     if "&&" in text or "||" in text or "!" in text.replace("!=", ""):
         return "write `and`, `or` and `not`, as in Python."
-    return f"{error.msg}."
+    return error.msg if error.msg.endswith("?") else f"{error.msg}."
 
 
 class _DotsToKeys(ast.NodeTransformer):

@@ -15,7 +15,7 @@ from pydantic_core import from_json, to_json
 from uncheese.errors import UsageError, did_you_mean, writing_to
 from uncheese.results import Finding, Region, Results
 from uncheese.runs import Inputs
-from uncheese.scenario import Scenario, load_scenario
+from uncheese.scenario import Range, Scenario, load_scenario
 from uncheese.scenario.file import explain, read_text, scenario_from
 from uncheese.scenario.parameters import fill, parameters_in
 from uncheese.study.records import Brief, Verb
@@ -62,11 +62,13 @@ class FindingFile:
         finding = self.subject
         if not isinstance(finding, Finding):
             raise UsageError(f"{self.path} is a region, which has no one list of actions.")
-        for name, _ in parameters_in(scenario.setup):
-            if name not in finding.parameters:
+        for name, parameter in parameters_in(scenario.setup):
+            value = finding.parameters.get(name)
+            is_range = isinstance(parameter, Range)
+            if not (type(value) in (int, float) if is_range else parameter.holds(value)):
                 raise UsageError(
-                    f"{self.path} has no value for the scenario's parameter {name!r}. "
-                    'Add one under "parameters".'
+                    f"{self.path}: {value!r} is no value for the scenario's parameter {name!r}. "
+                    'Give it one under "parameters".'
                 )
         setup = fill(scenario.setup, finding.parameters)
         return Inputs(setup, tuple(finding.actions), finding.parameters)
@@ -109,8 +111,8 @@ def write_finding_files(study: Path, brief: Brief, results: Results) -> None:
 
 def read_finding_file(path: Path) -> FindingFile:
     document = read_json(path, "finding file")
-    if not isinstance(document, dict) or "format" not in document:
-        raise UsageError(f'{path} is not a finding file: it has no "format".')
+    if not isinstance(document, dict) or type(document.get("format")) is not int:
+        raise UsageError(f'{path} is not a finding file: it has no "format" number.')
     if (version := document.pop("format")) != FORMAT:
         raise UsageError(
             f"{path} has finding format {version!r}, and this uncheese reads format {FORMAT}. "
