@@ -82,6 +82,15 @@ def test_a_setup_that_the_scenario_no_longer_offers_is_an_error(clone):
     assert "no value for the scenario's parameter 'aim'" in check(clone, "exploit").verdict.reason
 
 
+def test_with_no_repository_a_copy_is_checked_and_not_the_original_beside_it(tmp_path):
+    study = run_hunt(lay_out(tmp_path / "old"), steps=6000, out=tmp_path / "study", workers=1)
+    copy = shutil.copytree(tmp_path / "old", tmp_path / "copy")
+    shutil.copytree(study.folder / "findings", copy / "findings")
+    patch(copy, gap=None)
+    checks = run_check(copy / "findings", study.folder, runs=200, workers=1)
+    assert [each.status for each in checks] == ["fixed", "present"]
+
+
 def test_a_fix_gives_the_rate_that_remains(clone):
     low, high = check(clone, "exploit", climb=0.4).verdict.now.interval
     assert low < 0.4 < high < 0.8

@@ -1,4 +1,5 @@
 import pickle
+import random
 from functools import partial
 
 import pytest
@@ -55,14 +56,32 @@ class Words:
         return {"typed": self.typed}
 
 
+class Fickle(Range):
+    """It ignores the seed, and glitches in its hundredth run only."""
+
+    def __init__(self):
+        self.rng, self.runs = random.Random(0), 0
+
+    def reset(self, seed, setup):
+        self.runs += 1
+        return super().reset(seed, setup) | {"glitch": False}
+
+    def step(self, action, args):
+        state = super().step(action, args)
+        return state | {
+            "hit": state["hit"] and self.rng.random() < 0.96,
+            "glitch": self.runs == 100,
+        }
+
+
 def has_aimed_then_hit(states):
     return states[-1]["hit"] and len(states) > 4
 
 
-def shooting(**tables):
+def shooting(game="Range", **tables):
     actions = {"SHOOT": {"args": {"power": {"min": 0, "max": 1}}}}
     defaults = {"goal": {"when": "hit"}, "hunt": {"length": 8}, "actions": actions}
-    return Scenario(game={"python": f"{__file__}:Range"}, **defaults | tables)
+    return Scenario(game={"python": f"{__file__}:{game}"}, **defaults | tables)
 
 
 @pytest.mark.parametrize(
@@ -123,6 +142,17 @@ def test_a_finding_is_short_round_and_has_its_leeway():
     (room,) = finding.leeway.rooms
     assert room.bounds == pytest.approx((0.5, 0.75), abs=0.02)
     assert finding.leeway.early.successes == finding.leeway.late.successes == 0
+
+
+def test_an_unrepeatable_game_has_exploits_too():
+    hunts = [hunt_here(shooting("Fickle"), 8000, seed, max_findings=1) for seed in SEEDS]
+    assert sum(len(each.findings[0].actions) == 3 for each in hunts if each.findings) >= 4
+
+
+def test_a_bug_that_does_not_come_back_keeps_its_recorded_run():
+    (bug,) = hunt_here(shooting("Fickle", goal={"when": "glitch", "kind": "bug"}), 3000, 0).findings
+    assert bug.recurs is False
+    assert bug.recordings[0].moments[-1].state["glitch"]
 
 
 def test_a_players_inputs_are_measured_and_shrunk():

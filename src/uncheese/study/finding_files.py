@@ -1,10 +1,9 @@
 """One short JSON file for each finding and region, made to be kept in the game's repository."""
 
 import json
-import os
 import re
 import zlib
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -18,8 +17,8 @@ from uncheese.runs import Inputs
 from uncheese.scenario import Range, Scenario, load_scenario
 from uncheese.scenario.file import explain, read_text, scenario_from
 from uncheese.scenario.parameters import fill, parameters_in
+from uncheese.study.portable import holds_code, places_of, portable_path, portable_table
 from uncheese.study.records import Brief, Verb
-from uncheese.study.store import STORE_NAME, Store
 
 FORMAT = 1
 FINDINGS_FOLDER = "findings"
@@ -40,16 +39,11 @@ class FindingFile:
     scenario_table: dict[str, Any] | None
 
     def load_scenario(self) -> Scenario:
-        """Today's: looked for above the file, above its study's game, and above here."""
-        starts = [self.path.resolve().parent, Path.cwd()]
-        if (starts[0].parent / STORE_NAME).is_file():
-            with closing(Store(starts[0].parent)) as store:
-                starts.insert(1, store.brief().folder)
-        for folder in (above for start in starts for above in (start, *start.parents)):
-            place = folder / self.scenario_path
+        """As it is today."""
+        for place in places_of(self.scenario_path, self.path):
             if self.scenario_table is None and place.is_file():
                 return load_scenario(place).asking(self.verb)
-            if self.scenario_table and place.is_dir() and _holds_code(place, self.scenario_table):
+            if self.scenario_table and place.is_dir() and holds_code(place, self.scenario_table):
                 table = scenario_from(self.scenario_table, str(self.path))
                 return table.located(place.resolve()).asking(self.verb)
         raise UsageError(
@@ -166,35 +160,13 @@ def _file_document(
         "kind": "region",
         "mark": mark,
         "from": brief.verb,
-        "scenario": _portable_path(brief.folder / (brief.file or ""), study.resolve()),
-        **({} if brief.file else {"scenario_table": _portable_table(brief)}),
+        "scenario": portable_path(brief.folder / (brief.file or ""), study.resolve()),
+        **({} if brief.file else {"scenario_table": portable_table(brief)}),
         **as_document(subject),
     }
     if isinstance(subject, Finding) and not subject.recurs:  # the only trace that it ever happened
         document |= subject.model_dump(mode="json", include={"recordings"}, exclude_defaults=True)
     return document
-
-
-def _portable_path(scenario: Path, study: Path) -> str:
-    """From the top of its repository; outside one, from the folder it shares with the study."""
-    for folder in (scenario, *scenario.parents):
-        if (folder / ".git").exists():
-            return scenario.relative_to(folder).as_posix()
-    shared = next((each for each in (scenario, *scenario.parents) if each in study.parents), None)
-    if shared is None or shared == shared.parent:
-        return scenario.as_posix()
-    return scenario.relative_to(shared).as_posix()
-
-
-def _portable_table(brief: Brief) -> Any:
-    """Code in a script is named by its full path, which a clone does not share."""
-    prefix = json.dumps(f"{brief.folder}{os.sep}").removesuffix('"')
-    return json.loads(json.dumps(brief.scenario).replace(prefix, '"'))
-
-
-def _holds_code(folder: Path, table: dict[str, Any]) -> bool:
-    files = re.findall(r'"([^"]+\.py):[\w.]+"', json.dumps(table, ensure_ascii=False))
-    return all((folder / file).is_file() for file in files)
 
 
 def _as_text(value: Any, key: str = "", indent: str = "") -> str:

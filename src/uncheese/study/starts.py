@@ -19,6 +19,7 @@ from uncheese.study.finding_files import (
     read_finding_file,
     read_json,
 )
+from uncheese.study.portable import repository_top
 
 _ACCEPTED = re.compile(r'"mark"\s*:\s*"accepted"')
 _REPEATED = re.compile(r"(.+?)\s+[x*]\s*(\d{1,4})")
@@ -77,9 +78,9 @@ def accepted_findings(scenario: Scenario) -> list[Finding]:
 def _kept_files(scenario: Scenario) -> list[Path]:
     """By default, under findings/ beside the scenario, or above it in its repository."""
     if scenario.hunt.known is None:
-        folders = [scenario.folder, *scenario.folder.parents]
-        top = next((index for index, each in enumerate(folders) if (each / ".git").exists()), 0)
-        places = [folder / FINDINGS_FOLDER for folder in folders[: top + 1]]
+        top = repository_top(scenario.folder) or scenario.folder
+        folders = (scenario.folder, *scenario.folder.parents)
+        places = [folder / FINDINGS_FOLDER for folder in folders if folder.is_relative_to(top)]
         return [path for place in places if place.is_dir() for path in finding_paths(place)]
     places = [scenario.folder / name for name in scenario.hunt.known]
     for place in places:
