@@ -62,7 +62,7 @@ class Lock:
             state["resets"] = self.resets
         if self.quirks.get("shows_clock"):
             state["clock"] = time.perf_counter_ns()
-        return state
+        return state | self.quirks.get("extras", {})
 
     def _misbehave(self, moment):
         for fault in self.quirks.get("faults", []):

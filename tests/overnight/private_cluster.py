@@ -45,6 +45,10 @@ class Halfway(Notices):
     def __init__(self, act):
         self._act = act
 
+    def notice(self, text):
+        print(text, flush=True)  # into the log that a failed test shows
+        self.append(text)
+
     def progress(self, status, results):
         if status.runs >= RUNS / 2 and self._act:
             act, self._act = self._act, None
@@ -60,8 +64,9 @@ class Stage:
         self.workers = [self.start_worker(), self.start_worker()]
         wait_until(lambda: count_seats(ADDRESS, tls) == 2, seconds=120)
 
-    def start_worker(self, **variables):
-        return self._start("dask_worker", ADDRESS, "--nthreads", "1", "--no-nanny", **variables)
+    def start_worker(self, *more, **variables):
+        arguments = [ADDRESS, "--nthreads", "1", "--no-nanny", *more]
+        return self._start("dask_worker", *arguments, **variables)
 
     def _start(self, program, *arguments, **variables):
         command = [sys.executable, "-m", f"distributed.cli.{program}", *arguments, *self.flags]
@@ -129,7 +134,7 @@ def killed_study(stage):
 
 
 def lost_machine(stage):
-    """The game dies first, as when a machine shuts down."""
+    """One dies at once. Of another, halfway, the game dies first, as when it shuts down."""
 
     def pull_the_plug():
         victim = psutil.Process(stage.workers.pop().pid)
@@ -140,7 +145,9 @@ def lost_machine(stage):
 
     game, notices = stage.folder / "lost", Halfway(pull_the_plug)
     scenario = make_lock(game, verb="map", faults=CRASHES, pause=0.005)
+    stage.start_worker("--preload", Path(__file__).with_name("dies_handing_over.py"))
     local = run_map(scenario, out=game / "here", runs=RUNS, workers=2)
+    wait_until(lambda: count_seats(ADDRESS, stage.tls) == 3, seconds=120)
     answer = stage.study(run_map, "lost", notices)
     return answer_of(local), answer, list(notices), stage.left_in("lost")
 

@@ -32,7 +32,7 @@ def seen(need, tmp_path_factory):
             env=os.environ | {"DASK_TEMPORARY_DIRECTORY": str(folder)},
             stdout=log,
             stderr=log,
-            timeout=900,
+            timeout=600,
         )
 
     def read(scene):
@@ -65,7 +65,7 @@ def test_a_killed_study_leaves_no_game_on_the_machines_and_resumes(seen):
 def test_a_worker_killed_halfway_changes_nothing(seen):
     local, on_cluster, notices, left = seen("lost_machine")
     assert local[0]["regions"] and on_cluster == local
-    assert sum("has left the cluster" in notice for notice in notices) == 1
+    assert sum("has left the cluster" in notice for notice in notices) == 2
     assert left == []
 
 

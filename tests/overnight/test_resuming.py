@@ -1,6 +1,7 @@
 """When a study goes on, when it refuses, and what survives a change of code or a full disk."""
 
 import json
+import math
 import shutil
 import sqlite3
 import time
@@ -108,6 +109,13 @@ def test_a_changed_search_goes_on_from_what_it_found(study, original, change):
     assert resumed.status.runs == RUNS + 100
     assert [each.actions for each in resumed.findings] == [original.findings[0].actions]
     assert resumed.results.error_spent >= original.results.error_spent > 0
+
+
+def test_odd_values_in_a_state_are_stored(tmp_path):
+    scenario = make_lock(tmp_path, "python", extras={"nan": math.nan, "name": "caf\udce9"})
+    study = run_hunt(scenario, out=tmp_path / "study", runs=400, workers=1)
+    state = study.findings[0].recordings[0].moments[0].state
+    assert math.isnan(state["nan"]) and state["name"] == "caf?"
 
 
 def test_newer_formats_are_refused_by_name(study):

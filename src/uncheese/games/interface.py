@@ -45,23 +45,30 @@ def read_step_seconds(seconds: Any) -> float | None:
     return seconds or None
 
 
-_SCALARS = frozenset({bool, int, float, str, type(None)})
+_SCALARS = frozenset({bool, int, float, type(None)})
 
 
 def plain(value: Any) -> Any:
     """A copy made only of JSON's types, since games reuse their buffers."""
     if type(value) in _SCALARS:
         return value
+    if isinstance(value, str):
+        return _text(value)
     if isinstance(value, Mapping):
-        return {str(k): v if type(v) in _SCALARS else plain(v) for k, v in value.items()}
+        return {_text(str(k)): v if type(v) in _SCALARS else plain(v) for k, v in value.items()}
     if isinstance(value, list | tuple):
         return [item if type(item) in _SCALARS else plain(item) for item in value]
     if hasattr(value, "tolist"):  # numpy's arrays and numbers
         return plain(value.tolist())
-    for kind in (int, float, str):  # enums, mostly
+    for kind in (int, float):  # enums, mostly
         if isinstance(value, kind):
-            return str.__str__(value) if isinstance(value, str) else kind(value)
+            return kind(value)
     raise GameFault(
         f"the state holds a {type(value).__name__}. "
         "Use numbers, strings, booleans, None, lists and dicts."
     )
+
+
+def _text(text: str) -> str:
+    """Without the lone surrogates that a badly encoded file name leaves, and JSON cannot hold."""
+    return str.__str__(text) if text.isascii() else text.encode(errors="replace").decode()

@@ -1,36 +1,34 @@
 """Workers on the machines of a Dask cluster, one for each of Dask's threads.
 
-Each run is a task that is pinned to one seat, so a game lives on from run to run. A run whose
-machine is lost is played again on another, and the search never hears of it.
+A batch of runs is a task that is pinned to one seat, whose game lives on between batches. Runs
+whose machine is lost are played again on another, and the search never hears of it.
 """
 
 import pickle
-import queue
 import secrets
 import threading
+import time
+from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import closing, suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import distributed
 from distributed.client import ClosedClientError
 
 from uncheese.errors import GameUnusable, UncheeseError, UsageError
 from uncheese.runner.machine import Machine, Usher, on_machine
+from uncheese.runner.seating import Job, Seat, Seating
 from uncheese.runner.tls import Tls
 from uncheese.runner.worker import Closed
 from uncheese.runs import GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
 
 LOOK_SECONDS = 0.25
-FETCH_SECONDS = 30
-MOST_SEATS = 1024
+MOST_ODD_ERRORS = 3  # in a row, of one machine
 
-
-class Seat(NamedTuple):
-    address: str
-    number: int
+_LOSSES = (Closed, distributed.KilledWorker, CancelledError, ClosedClientError, OSError)
 
 
 class Cluster:
@@ -48,34 +46,34 @@ class Cluster:
                 f"--cluster: {address} could not load uncheese: {error!r:.300}. Install this "
                 "version, with the cluster extra, for the scheduler and every worker."
             ) from None
-        self._seats: set[Seat] = set()  # all that are idle or in use
+        self._seating = Seating()
         self._machines: dict[str, int] = {}  # their numbers of threads
         self._proven: set[str] = set()  # machines that have played
         self._unfit: set[str] = set()
-        self._judging = threading.Lock()
-        self._idle: queue.LifoQueue[Seat] = queue.LifoQueue()
+        self._odd_errors: Counter[str] = Counter()
         self._is_waiting = False
         self._era = 0
+        self._judging = threading.Lock()
+        self._failure: UncheeseError | None = None
         self._closed = threading.Event()
-        self._threads = ThreadPoolExecutor(MOST_SEATS)
         self._call_roll()
-        threading.Thread(target=self._watch_machines, daemon=True).start()
+        _in_background(self._watch_machines)
+        _in_background(self._dispatch)
 
     @property
     def workers(self) -> int:
-        return max(sum(self._machines.values()), 1)
+        return max(len(self._seating.present), 1)
 
     def start(self) -> Future[GameInfo]:
-        return self._threads.submit(self._play, None, self._era)
+        return self._queue(None)
 
     def submit(self, run: Run) -> Future[Outcome]:
         self._era += run.fresh
-        return self._threads.submit(self._play, run, self._era)
+        return self._queue(run)
 
     def close(self) -> None:
         """The usher ends the games, just as it does when a study is killed."""
         self._closed.set()
-        self._threads.shutdown(wait=False, cancel_futures=True)
         with suppress(OSError):
             self._client.close(timeout=1)
 
@@ -84,50 +82,60 @@ class Cluster:
         self._client.register_plugin(Usher(self._name, self._client.id), self._name)
         self._client.register_plugin(Machine(self._scenario), self._name)
 
-    def _play(self, run: Run | None, era: int) -> Any:
-        while True:
-            seat = self._take_seat()
-            try:
-                reply = pickle.loads(self._ask(seat, pickle.dumps((run, era))))
-            except (Closed, distributed.KilledWorker, CancelledError, ClosedClientError, OSError):
-                if not self._closed.wait(LOOK_SECONDS):
-                    with suppress(Exception):  # a client that lost touch was taken for gone
-                        self._enlist()
-            except UncheeseError as error:
-                self._turn_away(seat.address, error)
-            except Exception as error:
-                self._turn_away(seat.address, GameUnusable(f"A task failed there: {error!r:.300}"))
-            else:
-                self._proven.add(seat.address)
-                return reply
-            finally:
-                self._idle.put(seat)
+    def _queue(self, run: Run | None) -> Future[Any]:
+        job = Job(run, self._era, Future())
+        self._seating.add(job)
+        return job.future
 
-    def _take_seat(self) -> Seat:
+    def _dispatch(self) -> None:
         while not self._closed.is_set():
-            with suppress(queue.Empty):
-                seat = self._idle.get(timeout=LOOK_SECONDS)
-                if self._is_present(seat):
-                    return seat
-                self._seats.discard(seat)
-        raise GameUnusable(
-            f"The scheduler at {self._address} is lost. To go on, use `uncheese resume`."
-        )
+            if self._failure:
+                for job in self._seating.drop_jobs():
+                    job.future.set_exception(self._failure)
+                self._closed.wait(LOOK_SECONDS)
+            elif batch := self._seating.take(LOOK_SECONDS):
+                _in_background(self._play, *batch)
 
-    def _ask(self, seat: Seat, request: bytes) -> Any:
-        task = self._client.submit(
-            on_machine, self._name, seat.number, request, workers=[seat.address], pure=False
-        )
+    def _play(self, seat: Seat, jobs: list[Job]) -> None:
+        began = time.perf_counter()
         try:
-            while self._is_present(seat) and not self._closed.is_set():
-                with suppress(TimeoutError):
-                    return task.result(FETCH_SECONDS if task.done() else LOOK_SECONDS)
-        finally:
-            task.release()
+            replies = pickle.loads(self._ask(seat, pickle.dumps([job[:2] for job in jobs])))
+        except Exception as error:
+            self._recover(seat.address, error)
+            self._seating.give_back(seat, jobs)
+            return
+        self._proven.add(seat.address)
+        self._odd_errors[seat.address] = 0
+        self._seating.seconds_a_run = (time.perf_counter() - began) / len(jobs)
+        self._seating.give_back(seat, [])
+        for job, reply in zip(jobs, replies, strict=True):
+            job.future.set_result(reply)
+
+    def _ask(self, seat: Seat, batch: bytes) -> Any:
+        task = self._client.submit(
+            on_machine, self._name, seat.number, batch, workers=[seat.address], pure=False
+        )
+        # Dask fetches the results of several tasks as one, so a timeout there would upset them all.
+        fetched: Future[Any] = Future()
+        _in_background(_fetch, task, fetched)
+        while seat in self._seating.present and not self._closed.is_set():
+            if wait([fetched], LOOK_SECONDS).done:
+                return fetched.result()
+        task.cancel()
         raise ConnectionError
 
-    def _is_present(self, seat: Seat) -> bool:
-        return seat.number < self._machines.get(seat.address, 0) and seat.address not in self._unfit
+    def _recover(self, address: str, error: Exception) -> None:
+        if self._closed.wait(LOOK_SECONDS):  # time for the roll call to notice a loss
+            return
+        if isinstance(error, _LOSSES):
+            with suppress(Exception):  # a client that lost touch was taken for gone
+                self._enlist()
+        elif isinstance(error, UncheeseError):
+            self._turn_away(address, error)
+        else:
+            self._odd_errors[address] += 1
+            if self._odd_errors[address] >= MOST_ODD_ERRORS:
+                self._turn_away(address, GameUnusable(f"Tasks fail there: {error!r:.300}"))
 
     def _turn_away(self, address: str, error: UncheeseError) -> None:
         """One machine that cannot play must not end a study that others can carry.
@@ -135,13 +143,14 @@ class Cluster:
         Nor must a newcomer end one that is waiting for its machines to come back.
         """
         with self._judging:
-            if address in self._unfit or self._closed.is_set():
+            if address in self._unfit:
                 return
             is_last = not self._machines.keys() - self._unfit - {address}
             if is_last and (address in self._proven or not self._proven):
-                raise type(error)(f"On {address}: {error}")
-            self._unfit.add(address)
-        self._notice(f"The study goes on without {address}. {error}")
+                self._failure = type(error)(f"On {address}: {error}")
+            else:
+                self._unfit.add(address)
+                self._notice(f"The study goes on without {address}. {error}")
 
     def _watch_machines(self) -> None:
         while not self._closed.wait(LOOK_SECONDS):
@@ -149,7 +158,10 @@ class Cluster:
                 self._call_roll()
             except Exception:
                 if self._client.status not in ("running", "connecting"):  # it has given up
-                    self._closed.set()
+                    lost = f"The scheduler at {self._address} is lost."
+                    self._failure = GameUnusable(f"{lost} To go on, use `uncheese resume`.")
+                    self._seating.set_present(set())
+                    return
 
     def _call_roll(self) -> None:
         before, self._machines = self._machines, self._client.nthreads()
@@ -159,10 +171,19 @@ class Cluster:
         if not fit and not self._is_waiting:
             self._notice("Waiting for a worker to join the cluster.")
         self._is_waiting = not fit
-        present = {Seat(name, number) for name, count in fit.items() for number in range(count)}
-        for seat in sorted(present - self._seats, reverse=True):
-            self._seats.add(seat)
-            self._idle.put(seat)
+        seats = {Seat(name, number) for name, count in fit.items() for number in range(count)}
+        self._seating.set_present(seats)
+
+
+def _fetch(task: Any, fetched: Future[Any]) -> None:
+    try:
+        fetched.set_result(task.result())
+    except Exception as error:
+        fetched.set_exception(error)
+
+
+def _in_background(work: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=work, args=arguments, daemon=True).start()
 
 
 def count_seats(address: str, tls: Tls | None) -> int:

@@ -13,7 +13,7 @@ from distributed import Scheduler, SchedulerPlugin, WorkerPlugin, get_worker
 
 from uncheese.errors import GameUnusable
 from uncheese.runner.worker import Closed, Crew
-from uncheese.runs import Outcome
+from uncheese.runs import GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import scenario_from
 
@@ -68,19 +68,24 @@ class Machine(WorkerPlugin):
                 self._crew.close()
 
 
-def on_machine(study: str, seat: int, request: bytes) -> bytes:
+def on_machine(study: str, seat: int, batch: bytes) -> bytes:
     """The task. It takes and gives pickles, which Dask does not search for other tasks."""
     machine = get_worker().plugins.get(study)
     if not isinstance(machine, Machine):
         raise Closed("The study has left this machine.")
-    crew, (run, era) = machine.crew(), pickle.loads(request)
-    worker = crew.workers[seat]
-    reply = worker.start() if run is None else worker.play(run, era)
+    crew = machine.crew()
+    return pickle.dumps([_reply(crew, seat, run, era) for run, era in pickle.loads(batch)])
+
+
+def _reply(crew: Crew, seat: int, run: Run | None, era: int) -> GameInfo | Outcome:
+    if run is None:
+        return crew.workers[seat].start()
+    outcome = crew.workers[seat].play(run, era)
     # A machine that shuts down may kill the game before it kills us.
-    fault = reply.fault if isinstance(reply, Outcome) else None
-    if fault and fault.exit_status in _KILLED_FROM_OUTSIDE and crew.closed.wait(SHUTDOWN_SECONDS):
+    is_suspect = outcome.fault and outcome.fault.exit_status in _KILLED_FROM_OUTSIDE
+    if is_suspect and crew.closed.wait(SHUTDOWN_SECONDS):
         raise Closed("The machine is shutting down.")
-    return pickle.dumps(reply)
+    return outcome
 
 
 class Usher(SchedulerPlugin):
