@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from benchmarks.papers.problems import FAMILIES
 from uncheese import Scenario
+from uncheese.map.boxes import draw_inside
 from uncheese.map.space import Space
 
 REAL = {"min": 0, "max": 100}
@@ -43,6 +44,10 @@ class Field:
         if self.deviation is not None:
             return means + self.deviation * (rng.gamma(4, 0.5, len(means)) - 2)  # skewed
         return np.where(np.isnan(means), np.nan, rng.random(len(means)) < means)
+
+    def is_false(self, rule):
+        inside = draw_inside(self.space, [rule], 4000, np.random.default_rng(0))
+        return bool(np.nanmean(self.mean(*inside.T)) <= self.threshold)
 
     @cached_property
     def truth(self):

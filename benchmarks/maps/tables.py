@@ -31,9 +31,9 @@ OURS = [(name, 3000) for name in OWN]
 SAMPLERS = ("uniform", "boundary", "uncertainty", "bagging", "boosting", "bootstrap-lv")
 PEERS = {sampler: partial(peers.paper_sampler, sampler) for sampler in SAMPLERS}
 PEERS |= {"tree": peers.tuned_tree, "PRIM": peers.prim}
-QUICK_PEERS = ("uniform", "tree")
+QUICK_METHODS = ("default", "uniform")
 VARIANTS = 10
-SOCCER_RUNS, SOCCER_SEEDS = (700, 2000), 5
+SOCCER_RUNS, SOCCER_SEEDS = (700, 2000), 3
 
 
 def judged_map(name, runs, variant):
@@ -55,9 +55,11 @@ def map_by(method, name, runs, seed):
         scenario, truth, play = known.scenario, known.truth, known.player(seed)
     if method == "default":
         rules = confirmed_rules(scenario, play, runs, seed)
-        maps = [(partial(inside_any, rules), len(rules))]
-    else:
-        maps = PEERS[method](scenario, play, runs, seed)
+        result = {"f1": f1(truth, partial(inside_any, rules)), "rules": len(rules)}
+        return (
+            result if name in CELLS else result | {"false_rules": sum(map(known.is_false, rules))}
+        )
+    maps = PEERS[method](scenario, play, runs, seed)
     scored = [{"f1": f1(truth, claims), "rules": count} for claims, count in maps]
     return max(scored, key=lambda each: each["f1"])
 
@@ -91,32 +93,37 @@ def grouped(function, groups, options):
     return {start: [done[job] for job in group] for start, group in jobs.items()}
 
 
-def referee_table(options):
-    groups = dict.fromkeys(REFEREE, VARIANTS) | dict.fromkeys(EMPTY, 2 * VARIANTS)
+def print_scores(done):
     rows = []
-    for (name, runs), results in grouped(judged_map, groups, options).items():
-        scores = [each["f1"] or 0 for each in results]
+    for (name, runs), results in done.items():
+        scores, rules = ([each[key] or 0 for each in results] for key in ("f1", "rules"))
         shown = ["", ""] if (name, runs) in EMPTY else [f"{f(scores):.3f}" for f in (np.mean, min)]
-        false, rules, claimed = (
-            round(sum(each[key] for each in results)) for key in ("false_rules", "rules", "claimed")
-        )
-        counts = [
-            f"{rules / len(results):.1f}",
-            f"{false} of {rules}",
-            f"{claimed} of {len(results)}",
-        ]
-        rows.append([name, f"{runs:,}", *shown, *counts])
+        false = f"{sum(each['false_rules'] for each in results):.0f} of {sum(rules):.0f}"
+        claimed = f"{np.count_nonzero(rules)} of {len(rules)}"
+        rows.append([name, f"{runs:,}", *shown, f"{np.mean(rules):.1f}", false, claimed])
     header = ["field", "runs", "mean F1", "lowest F1", "mean rules", "false rules", "with a region"]
     print_table(header, rows)
 
 
+def referee_table(options):
+    counts = dict.fromkeys(REFEREE, VARIANTS) | dict.fromkeys(EMPTY, 2 * VARIANTS)
+    print_scores(grouped(judged_map, counts, options))
+
+
+def default_table(options):
+    """The same fields and more, played inside this process, which is several times quicker."""
+    counts = dict.fromkeys(REFEREE + OURS, VARIANTS) | dict.fromkeys(EMPTY, 2 * VARIANTS)
+    done = grouped(map_by, {("default", *each): count for each, count in counts.items()}, options)
+    print_scores({start[1:]: results for start, results in done.items()})
+
+
 def peers_table(options):
-    counts = {name: VARIANTS if name in QUICK_PEERS else options.slow_variants for name in PEERS}
-    groups = {(name, *problem): counts[name] for name, problem in product(PEERS, REFEREE + OURS)}
-    done = grouped(map_by, {("default", *each): VARIANTS for each in OURS} | groups, options)
-    for problem, results in grouped(judged_map, dict.fromkeys(REFEREE, VARIANTS), options).items():
-        done["default", *problem] = results
     methods = ["default", *PEERS]
+    counts = {
+        name: VARIANTS if name in QUICK_METHODS else options.slow_variants for name in methods
+    }
+    groups = {(name, *problem): counts[name] for name, problem in product(methods, REFEREE + OURS)}
+    done = grouped(map_by, groups, options)
     rows = [
         [name, f"{runs:,}", *(cell(done[method, name, runs]) for method in methods)]
         for name, runs in REFEREE + OURS
@@ -152,6 +159,7 @@ def cost_table(options):
 
 
 TABLES = {
+    "default": default_table,
     "referee": referee_table,
     "peers": peers_table,
     "soccer": soccer_table,
