@@ -13,15 +13,21 @@ from uncheese.map.space import Space
 def boundary_refinement(iteration: Iteration, count: int) -> Floats:
     """Half on both sides of the regions' boundaries, and half where no rule applies."""
     space, boxes, rng = iteration.space, iteration.boxes, iteration.rng
-    pool = count * iteration.settings.pool
     # At least a step, or nothing could be played across a face.
     margins = [max(iteration.settings.margin * c.width, c.step or 0) for c in space.columns]
+    grown = [_grown(box, margins) for box in boxes]
 
-    near = draw_inside(space, [_grown(box, margins) for box in boxes], pool, rng)
-    near = near[_by_an_outer_face(space, boxes, margins, near)][: count // 2]
-    anywhere = space.draw(pool, rng)
-    uncovered_first = np.argsort(inside_any(boxes, anywhere), kind="stable")
-    return rng.permutation(np.vstack([near, anywhere[uncovered_first[: count - len(near)]]]))
+    # A batch at a time and not the whole pool, because a point's features are dear to compute.
+    near = uncovered = space.reference[:0]
+    for _ in range(iteration.settings.pool):
+        if len(near) < count // 2:
+            drawn = draw_inside(space, grown, count, rng) if boxes else near
+            near = np.vstack([near, drawn[_by_an_outer_face(space, boxes, margins, drawn)]])
+        if len(uncovered) < count:
+            drawn = space.draw(count, rng)
+            uncovered = np.vstack([uncovered, drawn[~inside_any(boxes, drawn)]])
+    in_order_of_need = np.vstack([near[: count // 2], uncovered, space.draw(count, rng)])
+    return rng.permutation(in_order_of_need[:count])
 
 
 def _grown(box: Box, margins: list[float]) -> Box:

@@ -1,0 +1,1 @@
+"""Both papers' experiments. docs/papers.md sets the results beside their claims."""

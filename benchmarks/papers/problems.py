@@ -1,0 +1,54 @@
+"""The soccer scenarios and the referee's fields, played inside this process."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from uncheese import Scenario, load_scenario, soccer
+from uncheese.games import open_game
+from uncheese.map.accuracy import Truth
+from uncheese.runner.observer import Observer
+from uncheese.runner.play import play
+from uncheese.study.accuracy import Player
+
+sys.path.append(str(Path(__file__).parents[1] / "referee"))  # its modules are plain scripts
+from fields import FAMILIES, THRESHOLD
+
+TEST_POINTS = 20_000
+
+
+def soccer_scenario(name):
+    return load_scenario(Path(soccer.__file__).with_name("scenarios") / f"{name}.toml")
+
+
+def changed(scenario, table, **paper):
+    """With other settings in [hunt.paper] or [map.paper]."""
+    tables = scenario.as_table()
+    tables[table].setdefault("paper", {}).update(paper)
+    return Scenario(**tables)
+
+
+def run_player(scenario):
+    return partial(play, open_game(scenario), Observer(scenario))
+
+
+def point_player(scenario, seed):
+    return Player(scenario, partial(map, run_player(scenario.asking("map"))), seed)
+
+
+def field_problem(family, seed):
+    """A field in the unit cube: its scenario, a way to play it, and its exact truth."""
+    field = FAMILIES[family](seed)
+    setup = {f"x{axis}": {"min": 0, "max": 1} for axis in range(field.dim)}
+    scenario = Scenario(
+        game={"python": "fields:FieldGame"},
+        setup=setup,
+        goal={"when": "scored"},
+        map={"script": ["SHOOT"], "threshold": THRESHOLD},
+    )
+    rng = np.random.default_rng([seed, 1])
+    points = np.asfortranarray(rng.random((TEST_POINTS, field.dim)))
+    truth = Truth(points, field.p(points) > THRESHOLD)
+    return scenario, lambda table: field.run(table, rng).astype(float), truth
