@@ -8,9 +8,9 @@ FIRST_LOOK = 0.6  # the share of the runs after which the rules are first counte
 LATEST_FIRST_LOOK = 10_000  # runs, so that a long study that is stopped has leads to show
 GROWTH_BETWEEN_LOOKS = 1.9
 LEAST_SHARE, MOST_SHARE = 0.03, 0.3
-OPTIMISM = 1.35  # rules are chosen for looking good, so their tests take longer than foreseen
+OVERHEAD = 1.35  # tests overshoot, some are spent on false rules, and regions are measured
 # A test can take several times as long as expected, and a large rule must not be lost to that.
-SAFETY, MOST_SPARE = 14, 0.08
+SAFETY, MOST_SPARE = 14, 0.05
 MORE_RULES_LATER = 1.15
 FIRST_CLAIM_RUNS = 30  # the first claim's stricter test costs about this much more
 # A rule is paid for if its share of all that was found is at least this part of its share of the
@@ -45,7 +45,7 @@ class Reserve:
         for claim in claims:
             share, cost = claim.worth / total_worth, claim.runs_needed()
             if cost <= min(max(share / LEAST_YIELD, ALWAYS_AFFORDED), MOST_SHARE) * planned:
-                needed += OPTIMISM * cost
+                needed += OVERHEAD * cost
                 spare += SAFETY * share**1.5 * cost
         needed += min(spare, MOST_SPARE * planned)
         if planned - samples > 2 * needed:

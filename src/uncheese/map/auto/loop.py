@@ -24,6 +24,7 @@ BATCH_SHARE = 0.012  # of the runs so far, which keeps the cost of a run from gr
 FIRST_SMOOTH_FIT = 60
 MOST_FOR_THE_CONTOUR = 0.5
 LEAST_TRUST_IN_FACES = 0.5
+LUCK = 0.15  # of a rule's margin: its faces were placed where its runs happened to do well
 LAYERS = (0.6, 0.85, 0.97)  # of the chance of being sweet
 
 
@@ -94,7 +95,8 @@ class AutoMethod:
         counts = np.bincount(layers, weights, len(LAYERS) + 1)
         layers = np.searchsorted(LAYERS, cloud.sweet[inside])
         means = (totals[layers] + 4 * cloud.expected[inside]) / (counts[layers] + 4)
-        return float(np.average(self._seen.as_scores(means), weights=cloud.volumes[inside]))
+        mean = np.average(self._seen.as_scores(means), weights=cloud.volumes[inside])
+        return float(mean - LUCK * (mean - self._samples.threshold))
 
     def _next_batch(self, count: int) -> _Batch:
         on_contour = self._contour.take(
