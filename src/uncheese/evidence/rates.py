@@ -34,6 +34,11 @@ def chance_above(successes: float, trials: float, threshold: float) -> float:
     return float(betainc(trials - successes + 1, successes + 1, 1 - threshold))
 
 
+def clearly_above(threshold: float) -> float:
+    """A rate worth aiming for: one nearer the threshold would take thousands of runs to prove."""
+    return threshold + (1 - threshold) / 4
+
+
 def interval(successes: int, trials: int, tail: float = INTERVAL_TAIL) -> tuple[float, float]:
     """The rates that neither test rejects (95% by default), rounded outwards."""
     low = _highest_rejected(successes, trials, tail)

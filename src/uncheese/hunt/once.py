@@ -54,7 +54,7 @@ class Sighting:
     def pin_down(self, simplifiers: list[Simplifier], effort: Effort) -> Task[None]:
         """Unless it comes back in a new process, the first run stays as it was."""
         for tries in range(1, effort.retries + 1):
-            if (yield from self._happens(self.plan, fresh=tries <= 2)):
+            if (yield from self._happens(self.plan, fresh=True)):
                 self.recurs = True
                 yield from self._shrink(simplifiers, effort, attempts=min(2 * tries - 1, 6))
                 return

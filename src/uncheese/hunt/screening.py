@@ -3,14 +3,14 @@
 import zlib
 from collections import deque
 
-from uncheese.evidence.rates import chance_above
+from uncheese.evidence.rates import chance_above, clearly_above
 from uncheese.hunt.candidate import Candidate, Trial
 from uncheese.hunt.lab import Lab
 from uncheese.hunt.repertoire import Plan
 from uncheese.search.protocol import Task
 
-HOPELESS = 0.05
-MOST_RUNS = 1000
+HOPELESS = 0.1
+MOST_RUNS = 400
 
 
 class Screening:
@@ -36,12 +36,10 @@ class Screening:
 
     def _screen(self, candidate: Candidate) -> Task[None]:
         lab, asked = self._lab, 0
+        bar = clearly_above(lab.threshold)
         while asked < MOST_RUNS and not candidate.proofs and not candidate.is_retired:
             # The flagged run counts here, since nothing is claimed yet.
-            if (
-                chance_above(candidate.successes + 1, candidate.trials + 1, lab.threshold)
-                < HOPELESS
-            ):
+            if chance_above(candidate.successes + 1, candidate.trials + 1, bar) < HOPELESS:
                 return
             runs = min(max(asked // 2, 1), 16)
             asked += runs

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from uncheese.evidence.rates import clearly_above
 from uncheese.hunt.auto.atlas import Atlas
 from uncheese.hunt.auto.family import Family, Member
 from uncheese.hunt.auto.moves import rollout
@@ -25,7 +26,6 @@ MOST_REMATCHES = 3  # the surer the parent, the more of its lost seeds a child m
 GAIN = 0.25  # of the gap to certainty, guessed for each of those that it wins
 CHALLENGES = 0.4
 CHALLENGE_ODDS = 0.4
-CLEAR_MARGIN = 0.25  # of the way from the threshold to certainty
 TARGETED = 0.6
 MOST_APPETITE = 0.85
 
@@ -81,7 +81,7 @@ class Breeder:
     def _challenger(self) -> Family | None:
         """The one whose best is likeliest to be clearly over the threshold, however stale it is."""
         threshold = self._lab.threshold
-        bar = threshold + CLEAR_MARGIN * (1 - threshold)
+        bar = clearly_above(threshold)
         hopeful = (family for family in self._families if family.best.mean > threshold)
         family = max(hopeful, key=lambda each: each.best.odds_above(bar), default=None)
         return family if family and family.best.odds_above(bar) > CHALLENGE_ODDS else None
