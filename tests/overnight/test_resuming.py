@@ -17,7 +17,7 @@ from tests.games.support import (
     set_quirks,
     start_uncheese,
 )
-from uncheese import Study, UsageError, resume, run_hunt
+from uncheese import Scenario, Study, UsageError, resume, run_hunt
 from uncheese.study.driver import SLEEP_SECONDS, Clock
 from uncheese.study.finding_files import read_finding_file
 from uncheese.study.store import Store
@@ -109,6 +109,17 @@ def test_a_changed_search_goes_on_from_what_it_found(study, original, change):
     assert resumed.status.runs == RUNS + 100
     assert [each.actions for each in resumed.findings] == [original.findings[0].actions]
     assert resumed.results.error_spent >= original.results.error_spent > 0
+
+
+def test_a_hunt_with_arguments_and_holds_goes_on(tmp_path):
+    scenario = Scenario(
+        game={"gymnasium": "Pendulum-v1"},
+        actions={"ACT": {"hold": {"min": 1, "max": 5}}},
+        goal={"when": "obs[2] > 99"},
+        hunt={"length": 4},
+    )
+    run_hunt(scenario, runs=20, workers=1, out=tmp_path / "study")
+    assert resume(tmp_path / "study", runs=20, workers=1).status.runs == 40
 
 
 def test_odd_values_in_a_state_are_stored(tmp_path):

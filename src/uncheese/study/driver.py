@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from concurrent.futures import Future
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -158,7 +157,7 @@ class Driver:
         store.add_milestones(self._milestones)
         store.put(status=self._update_status())
         if recent := [*self._last_fresh, *self._last_successes]:
-            store.put(recent_probes=[_as_probe(run, outcome) for run, outcome in recent])
+            store.put(recent_probes=[Probe.of(run, outcome) for run, outcome in recent])
 
     def _note_milestone(self, *, final: bool) -> None:
         status, results, last = self._update_status(), self._results, self._last_milestone
@@ -174,8 +173,3 @@ class Driver:
                 nearest=results.nearest.hint if results.nearest else None,
             )
             self._milestones.append(self._last_milestone)
-
-
-def _as_probe(run: Run, outcome: Outcome) -> Probe:
-    inputs = replace(run.inputs, actions=outcome.played)
-    return Probe(inputs=inputs, seed=run.seed, digest=outcome.digest)

@@ -77,7 +77,7 @@ def check_opening(scenario: Scenario, brief: Brief, runner: Runner, budget: Budg
     trial = _Trial(scenario, brief, info, runner, budget)
     clean = trial.find_clean_runs()
     opening = Opening(trial.check_repeats(*clean[0]) if clean else info, played=trial.played)
-    opening.probes = [Probe(inputs=r.inputs, seed=r.seed, digest=o.digest) for r, o in trial.probes]
+    opening.probes = [Probe.of(run, outcome) for run, outcome in trial.probes]
     recordings = [outcome.recording for _, outcome in clean if outcome.recording]
     if recordings and all(holds_at_reset(scenario, recording) for recording in recordings):
         opening.remarks.append("The goal already holds at the reset. Is `when` what you meant?")

@@ -1,10 +1,11 @@
 """What a study keeps besides its results: what was asked, and how far it has come."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from uncheese.results import Data, Finding
-from uncheese.runs import Inputs, Outcome
+from uncheese.runs import Inputs, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import scenario_from
 from uncheese.search.budget import Limits
@@ -84,3 +85,9 @@ class Probe(Data):
     inputs: Inputs
     seed: int
     digest: int
+
+    @classmethod
+    def of(cls, run: Run, outcome: Outcome) -> Self:
+        """With the moves as they were played, since an index says nothing of arguments or holds."""
+        inputs = replace(run.inputs, actions=outcome.played)
+        return cls(inputs=inputs, seed=run.seed, digest=outcome.digest)
