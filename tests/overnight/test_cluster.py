@@ -12,8 +12,6 @@ from tests.games.support import make_lock
 from uncheese import UsageError, run_hunt
 from uncheese.runner.tls import Tls
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 
 @pytest.fixture(scope="module")
 def seen(need, tmp_path_factory):
