@@ -27,6 +27,7 @@ class Leads:
     def best(self) -> list[Finding]:
         leads = [lead for candidate, lead in self._measured.items() if not candidate.is_retired]
         leads += [self._as_lead(each) for each in self._contenders() if each not in self._measured]
+        leads = [lead for lead in leads if lead.successes]  # or it was one stroke of luck
         return sorted(leads, key=lambda lead: lead.interval[0], reverse=True)[:LEADS]
 
     def _measure(self, candidate: Candidate) -> Task[None]:
