@@ -33,7 +33,7 @@ PEERS = {sampler: partial(peers.paper_sampler, sampler) for sampler in SAMPLERS}
 PEERS |= {"tree": peers.tuned_tree, "PRIM": peers.prim}
 QUICK_METHODS = ("default", "uniform")
 VARIANTS = 10
-SOCCER_RUNS, SOCCER_SEEDS = (700, 2000), 3
+SOCCER_RUNS, SOCCER_SEEDS = (700, 2000, 5000), 3
 
 
 def judged_map(name, runs, variant):
