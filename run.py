@@ -27,7 +27,8 @@ def install(*extras):
     if stamp.exists():
         return
     print(f"Installing into {VENV} ...", file=sys.stderr)
-    venv.create(VENV, with_pip=True)
+    if not any(VENV.glob("installed-*")):
+        venv.create(VENV, with_pip=True)
     project = f".[{','.join(extras)}]" if extras else "."
     pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet"]
     if subprocess.call([*pip, "-c", "constraints.txt", "-e", project], cwd=ROOT):
@@ -47,7 +48,7 @@ def call(program, *arguments, cwd=None):
 
 def main(command="--help", *arguments):
     if command == "test":
-        install("test")
+        install("test", "lint")
         return call("pytest", *(arguments or ["--numprocesses=auto", "--dist=loadfile"]), cwd=ROOT)
     if command == "lint":
         install("test", "lint")

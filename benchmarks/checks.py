@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
 
-from benchmarks.papers.jobs import print_table, read_options, run_jobs
+from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.problems import run_player, soccer_scenario
 from benchmarks.referee_games import hunt_here, referee_scenario
 from uncheese import Scenario, run_diff, run_map

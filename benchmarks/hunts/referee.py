@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from benchmarks.papers.jobs import print_table, read_options, run_jobs
+from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.referee_games import GAMES, REFEREE_GAMES, hunt_here, referee_scenario
 from uncheese.study.finding_files import as_document
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.papers.jobs import print_table
+from benchmarks.jobs import print_table
 from benchmarks.referee_games import referee_scenario
 from uncheese import run_hunt
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.jobs import print_table, run_jobs
 from benchmarks.maps import peers
 from benchmarks.maps.problems import OWN, f1, field, planted
 from benchmarks.maps.studies import confirmed_rules, run_map
 from benchmarks.papers.gold import BLUR, CELLS, load_gold
-from benchmarks.papers.jobs import print_table, run_jobs
 from benchmarks.papers.problems import point_player, soccer_scenario
 from uncheese.map.boxes import inside_any
 

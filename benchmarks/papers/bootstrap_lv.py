@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
-from benchmarks.papers.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.problems import FAMILIES, changed, field_problem
 from uncheese.map.accuracy import learning_curve, smoothed
 

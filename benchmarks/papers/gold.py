@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from benchmarks.papers.jobs import cache_file, print_table, read_options, run_jobs
+from benchmarks.jobs import cache_file, print_table, read_options, run_jobs
 from benchmarks.papers.problems import point_player, soccer_scenario
 from uncheese.map.accuracy import GoldStandard, gold_standard
 from uncheese.map.space import Space

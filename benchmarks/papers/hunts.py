@@ -5,8 +5,8 @@ from collections import Counter
 from itertools import product
 from statistics import median
 
+from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
-from benchmarks.papers.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.problems import changed, soccer_scenario
 from uncheese.games import open_game
 from uncheese.hunt import new_hunt

@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.gold import BLUR, CELLS, load_gold
-from benchmarks.papers.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.problems import changed, field_problem, point_player, soccer_scenario
 from uncheese.map.accuracy import learning_curve, smoothed
 

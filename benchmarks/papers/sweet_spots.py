@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.patches import Rectangle
 
+from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.gold import BLUR, load_gold
-from benchmarks.papers.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.problems import run_player, soccer_scenario
 from uncheese.map.accuracy import blurred, grid_points
 from uncheese.map.boxes import ends_within, from_rule, inside_any, to_rule

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from uncheese.runner.pool import usable_cores
 
-CACHE = Path(__file__).parents[1] / ".cache" / "papers"
+CACHE = Path(__file__).with_name(".cache")
 
 
 def read_options(description):
