@@ -35,7 +35,7 @@ def measure(steps):
             time.perf_counter(),
             sum(psutil.Process().cpu_times()),
         )
-        run_hunt(referee_scenario("market", 0), steps=steps, workers=1, out=folder, listener=peaks)
+        run_hunt(referee_scenario("vault", 0), steps=steps, workers=1, out=folder, listener=peaks)
         seconds = time.perf_counter() - began, sum(psutil.Process().cpu_times()) - cpu
     return *seconds, peaks.memory / 1e6, peaks.disk / 1e6
 

@@ -1,4 +1,4 @@
-"""These need the environment that examples/football/build.sh makes, and skip in any other."""
+"""Those marked need what examples/football/build.sh makes, and run only with `-m football`."""
 
 from importlib.util import find_spec
 
@@ -12,7 +12,7 @@ from uncheese.runner.play import play
 from uncheese.runs import Inputs, Run
 
 IS_BUILT = find_spec("gfootball_engine") is not None
-built = pytest.mark.skipif(not IS_BUILT, reason="Google Research Football is not built")
+built = pytest.mark.football
 
 
 @pytest.fixture(scope="module")

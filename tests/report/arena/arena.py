@@ -16,7 +16,7 @@ class Corridor:
     def reset(self, seed, setup):
         self.x = self.y = 0
         self.stride = setup["stride"]
-        self.stumbles = random.Random(seed).random() < 0.05
+        self.stumbles = random.Random(seed).random() < 0.2
         return self.state("start")
 
     def step(self, action, args):
