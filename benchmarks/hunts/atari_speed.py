@@ -10,7 +10,7 @@ from benchmarks.hunts.first_exploit import ICE_HOCKEY
 from uncheese import load_scenario, run_hunt
 from uncheese.games.atari import power_on
 
-ROUNDS = 2
+ROUNDS = 1
 STEPS = 40_000
 BARE_RUNS = 300
 

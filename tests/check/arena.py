@@ -36,7 +36,9 @@ class Arena:
         build, chance = self.build, 0
         self.x += {"LEFT": -1, "RIGHT": 1}.get(action, 0)
         if action == "SHOOT" and self.x == 0:
-            chance = 0.6 if build["spot"][0] < self.aim < build["spot"][1] else 0.05
+            chance = (
+                build.get("hit", 0.6) if build["spot"][0] < self.aim < build["spot"][1] else 0.05
+            )
         if action == build["leave"] and self.x == build["gap"]:
             chance = build["climb"]
         if action == "BOMB" and self.x == -1:

@@ -65,6 +65,7 @@ def test_an_exploits_file_is_short_and_names_no_place_on_this_machine(original):
         ("crash", {"crash": 3}, "moved"),
         ("crash", {}, "fixed"),
         ("region", {}, "present"),
+        ("region", {"hit": 0.44}, "present"),  # too near to prove again, but it has not moved
         ("region", {"spot": [4.8, 6.3]}, "moved"),
         ("region", {"spot": [0, 0]}, "fixed"),
         ("region", {"field": "victory"}, "error"),

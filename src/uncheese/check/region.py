@@ -41,7 +41,7 @@ def check_region(bench: Bench, region: Region, others: Sequence[Region], runs: i
         now, side = _measured(scenario, region, require_judged(outcomes))
         if side:
             break
-    if side > 0:
+    if side > 0 or (not side and _leans_over(scenario, now)):
         return Verdict(State.PRESENT, "The region is still too easy.", now)
 
     near = scenario.narrowed(around(scenario.space, points))
@@ -98,9 +98,9 @@ def _measured(scenario: Scenario, region: Region, outcomes: list[Outcome]) -> tu
     return now, rates.is_above(*counts, ABOVE_LEVEL) - rates.is_below(*counts, BELOW_LEVEL)
 
 
-def _leans_over(scenario: Scenario, lead: Region) -> bool:
+def _leans_over(scenario: Scenario, region: Region) -> bool:
     scoring = Scoring(scenario)
-    figure = (lead.successes or 0) / max(lead.trials, 1) if lead.mean is None else lead.mean
+    figure = (region.successes or 0) / max(region.trials, 1) if region.mean is None else region.mean
     return scoring.flip(figure) > scoring.threshold
 
 
