@@ -101,6 +101,23 @@ def test_a_small_sharp_spot_is_kept_beside_a_large_smooth_one():
     assert sum(len(results.regions) == 2 for results in studies) >= 2
 
 
+def test_a_small_spot_is_found_beside_a_wide_plateau_just_under_the_threshold():
+    def chance(x, y, z):
+        return 0.8 if 60 < x < 85 and 20 < y < 45 and 50 < z < 70 else 0.33 if x < 40 else 0.03
+
+    studies = [mapped(scenario_of({**SQUARE, "z": REAL}), chance, 2000, seed) for seed in range(5)]
+    assert sum(bool(results.regions) for results in studies) >= 4
+
+
+def test_a_rule_does_not_swallow_a_hole():
+    def is_sweet(x, y):
+        return not (30 < x < 65 and 40 < y < 75)
+
+    scenario = scenario_of()
+    studies = maps_of(scenario, chance_in(is_sweet), 1500)
+    assert np.median([f1(scenario, results, is_sweet) for results in studies]) > 0.98
+
+
 def test_excluded_setups_are_never_played():
     scenario, log = scenario_of(exclude="x + y > 110"), []
     results = mapped(scenario, chance_in(lambda x, y: x > 50), 800, log=log)

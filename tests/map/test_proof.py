@@ -9,9 +9,12 @@ import pytest
 from tests.map.map_games import player, rules_of, scenario_of
 from uncheese.errors import UsageError
 from uncheese.map import new_search
-from uncheese.map.boxes import from_rule
+from uncheese.map.boxes import Box, from_rule
+from uncheese.map.claims import Claim
 from uncheese.map.frame import MapSearch
 from uncheese.map.method import Candidate
+from uncheese.map.samples import Samples
+from uncheese.map.space import Space
 from uncheese.results import Rule
 from uncheese.runs import Ending, Outcome
 from uncheese.search.budget import Budget, Limits
@@ -33,10 +36,10 @@ class Stubborn:
         return None
 
 
-def search_for(strips, runs, seed=0, scenario=None, earlier=None, guess=0.7):
+def search_for(strips, runs, seed=0, scenario=None, earlier=None, guess=0.7, leaks=False):
     budget = Budget(Limits(runs=runs))
     method = partial(Stubborn, strips, guess)
-    return MapSearch(scenario or scenario_of(), budget, seed, method, earlier), budget
+    return MapSearch(scenario or scenario_of(), budget, seed, method, earlier, leaks), budget
 
 
 def proved(strips, chance, runs=600, log=None, **options):
@@ -53,9 +56,51 @@ def left_is_easy(x, y):
 
 def test_many_candidates_at_the_threshold_seldom_give_a_claim():
     strips = [(start, start + 5) for start in range(0, 100, 10)]
-    studies = [proved(strips, lambda x, y: 0.4, seed=seed) for seed in range(40)]
-    assert sum(bool(results.regions) for results in studies) <= 2
+    studies = [proved(strips, lambda x, y: 0.4, seed=seed) for seed in range(100)]
+    assert sum(bool(results.regions) for results in studies) <= 5
     assert all(0 < results.error_spent <= 0.05 for results in studies)
+
+
+@pytest.mark.parametrize("guess", [0.42, 0.55, 0.95])
+def test_no_guess_at_its_rate_makes_a_false_rule_pass_its_test_more_often(guess):
+    space = Space(scenario_of())
+    claim = Claim(Candidate(Box.everything(space), guess, 1), Samples(space, 0.4), room=400)
+    streams = (np.random.default_rng(0).random((300, 400)) < 0.4).astype(float)
+    passed = [
+        any(claim.is_shown_by(each[:end], 0.05) for end in range(4, 401, 4)) for each in streams
+    ]
+    assert 0 < np.mean(passed) <= 0.05
+
+
+def test_a_tight_budget_proves_one_faint_rule_rather_than_half_of_each():
+    strips = [(0, 10), (20, 30), (40, 50), (60, 70)]
+    studies = [proved(strips, lambda x, y: 0.52, 600, seed=seed, guess=0.52) for seed in range(20)]
+    assert sum(bool(results.regions) for results in studies) >= 15
+    assert all(region.interval[0] >= 0.4 for results in studies for region in results.regions)
+
+
+def test_the_proof_takes_more_of_the_budget_the_nearer_a_rule_is_to_the_threshold():
+    def proof_runs(rate):
+        log = []
+        proved([(0, 50)], lambda x, y: rate, 2000, log, guess=rate)
+        return len(log) - [run.fresh for run, _ in log].index(True)
+
+    assert proof_runs(0.9) < 100 < proof_runs(0.55) < proof_runs(0.48) <= 1100
+
+
+def test_a_win_that_only_a_leaking_reset_allows_is_not_confirmed():
+    def studied(leaks):
+        experience = 0
+
+        def play(run):
+            nonlocal experience
+            experience = 0 if run.fresh else experience + 1
+            return Outcome(Ending.GOAL if experience > 2 else Ending.DONE, steps=1)
+
+        return run_search(*search_for([(0, 50)], 600, leaks=leaks), play)
+
+    assert studied(leaks=False).regions
+    assert not studied(leaks=True).regions
 
 
 def test_a_false_rule_does_not_ride_on_its_neighbour():

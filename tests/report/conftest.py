@@ -49,8 +49,8 @@ def shooter_goalie(arena):
 def corner(arena):
     """With a threshold so low that a few runs prove a region."""
     scenario = load_scenario(SOCCER / "corner-map.toml")
-    easy = scenario.model_copy(update={"map": scenario.map.model_copy(update={"threshold": 0.02})})
-    return run_map(easy, out=arena / "corner", runs=400, workers=1)
+    easy = scenario.model_copy(update={"map": scenario.map.model_copy(update={"threshold": 0.1})})
+    return run_map(easy, out=arena / "corner", runs=600, workers=1)
 
 
 @pytest.fixture(scope="session")

@@ -16,8 +16,10 @@ from numpy.typing import ArrayLike, NDArray
 from uncheese.evidence.rates import INTERVAL_TAIL
 
 Span = tuple[float, float]
+Floats = NDArray[np.float64]
 
-STAKES = np.array([0.99, 0.9, 0.7, 0.5, 0.35, 0.2, 0.1, 0.03])  # lost by a run at the span's foot
+HIGHEST_STAKE = 0.99  # a stake is the share of the wealth that a run at the span's foot loses
+STAKES = np.array([HIGHEST_STAKE, 0.9, 0.7, 0.5, 0.35, 0.2, 0.1, 0.03])
 SPAN_MARGIN = 0.25
 
 
@@ -28,15 +30,23 @@ def span_around(seen: ArrayLike) -> Span:
     return low - margin, high + margin
 
 
-def log_evidence_above(values: ArrayLike, threshold: float, span: Span) -> float:
+def log_evidence_above(
+    values: ArrayLike, threshold: float, span: Span, stakes: Floats = STAKES
+) -> float:
+    """The stakes must be chosen before any of the values is seen."""
     values = np.asarray(values, np.float64)
     if not len(values):
         return 0.0
+    wealth = log_returns(values, threshold, span, stakes).sum(1)
+    return float(np.logaddexp.reduce(wealth)) - math.log(len(stakes))
+
+
+def log_returns(values: Floats, threshold: float, span: Span, stakes: Floats) -> Floats:
+    """What each value does to the wealth, with a row for each stake."""
     floor = min(span[0], float(values.min()))
     if floor >= threshold:  # the span alone would settle it, and no claim may rest on that
         floor = threshold - (max(span[1], float(values.max())) - threshold or 1)
-    wealth = _log_returns(values, threshold, floor).sum(1)
-    return float(np.logaddexp.reduce(wealth)) - math.log(len(STAKES))
+    return np.asarray(np.log1p(np.outer(stakes, (values - threshold) / (threshold - floor))))
 
 
 def is_above(values: ArrayLike, threshold: float, span: Span, level: float) -> bool:
@@ -53,21 +63,7 @@ def interval(values: ArrayLike, span: Span, tail: float = INTERVAL_TAIL) -> Span
     return low, -_highest_rejected(-np.asarray(values, np.float64), (-span[1], -span[0]), tail)
 
 
-def growth(mean: float, spread: float, threshold: float, span: Span) -> float:
-    """About how much log evidence a run adds, when values have this mean and deviation."""
-    floor = span[0] if span[0] < threshold else 2 * threshold - span[1]
-    typical = np.maximum([mean - spread, mean + spread], floor)
-    return float(_log_returns(typical, threshold, floor).mean(1).max())
-
-
-def _log_returns(
-    values: NDArray[np.float64], threshold: float, floor: float
-) -> NDArray[np.float64]:
-    winnings = np.outer(STAKES, (values - threshold) / (threshold - floor))
-    return np.asarray(np.log1p(winnings))
-
-
-def _highest_rejected(values: NDArray[np.float64], span: Span, level: float) -> float:
+def _highest_rejected(values: Floats, span: Span, level: float) -> float:
     if not len(values):
         return span[0]
     low, high = min(span[0], float(values.min())), float(values.mean())

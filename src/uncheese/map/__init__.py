@@ -18,15 +18,23 @@ METHODS = {"auto": "AutoMethod", "paper": "PaperMethod"}  # each in the package 
 
 
 def new_search(
-    method: str, scenario: Scenario, budget: Budget, seed: int, earlier: Results | None = None
+    method: str,
+    scenario: Scenario,
+    budget: Budget,
+    seed: int,
+    earlier: Results | None = None,
+    leaks: bool = False,
 ) -> Search:
-    """With `earlier`, its regions stand until new ones replace them, and its error stays spent."""
+    """With `earlier`, its regions stand until new ones replace them, and its error stays spent.
+
+    Where the game's reset `leaks`, each run of the proof gets a new process.
+    """
     from uncheese.map.frame import MapSearch
 
     if method not in METHODS:
         raise UsageError(f"A map has no method {method!r}. {did_you_mean(method, METHODS)}")
     factory = getattr(import_module(f"uncheese.map.{method}"), METHODS[method])
-    return MapSearch(scenario, budget, seed, factory, earlier)
+    return MapSearch(scenario, budget, seed, factory, earlier, leaks)
 
 
 def predictor(

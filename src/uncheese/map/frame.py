@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from uncheese.map.arrays import Floats
 from uncheese.map.boxes import from_rule, simplified, to_rule
 from uncheese.map.claims import Claim
 from uncheese.map.fresh import FreshRun
-from uncheese.map.method import Candidate, MethodFactory
+from uncheese.map.method import MethodFactory
 from uncheese.map.precision import can_be_hit
 from uncheese.map.proof import Proof, Wanted
 from uncheese.map.regions import Surveyor, importance
@@ -39,12 +40,13 @@ class MapSearch:
         seed: int,
         method_factory: MethodFactory,
         earlier: Results | None = None,
+        leaks: bool = False,
     ) -> None:
         if not scenario.script_lines:
             raise UsageError(
                 'A map has nothing to play. Add its actions, as in script = ["SHOOT"] under [map].'
             )
-        self._scenario, self._budget = scenario, budget
+        self._scenario, self._budget, self._leaks = scenario, budget, leaks
         self._space, self._scoring = Space(scenario), Scoring(scenario)
         self._samples = Samples(self._space, self._scoring.threshold, self._scoring.numeric)
         self._surveyor = Surveyor(self._space, self._samples, self._scoring)
@@ -96,8 +98,10 @@ class MapSearch:
         if self._reserve.is_due(len(self._samples), planned, room):
             if self._pending:
                 return None
-            self._claims = self._current_claims()
-            self._reserve.size_for(self._claims, len(self._samples), planned, self._slack(planned))
+            self._claims = self._current_claims(room)
+            self._reserve.size_for(
+                self._claims, self._errors, len(self._samples), room, self._slack(planned)
+            )
             if self._reserve.is_reached(room):
                 self._begin_proof(room)
                 return self._next_in_proof(room)
@@ -122,15 +126,19 @@ class MapSearch:
     def _slack(self, planned: int) -> float:
         """Runs to add to the reserve, as a time limit also pays for finding the rules."""
         seconds = self._budget.limits.seconds
-        return planned * (PACE_ERROR + SECONDS_TO_FIND_RULES / seconds) if seconds else 0
+        if not seconds:
+            return 0
+        if self._leaks and self._claims:  # the search's pace says nothing of a restart's
+            return planned
+        return planned * (PACE_ERROR + SECONDS_TO_FIND_RULES / seconds)
 
-    def _current_claims(self) -> list[Claim]:
+    def _current_claims(self, room: int) -> list[Claim]:
         space, precision = self._space, self._scenario.map.precision
         found = {simplified(space, each.box): each for each in self._method.candidates()}
         small = [box for box in found if not can_be_hit(space, precision, box, list(found))]
         self._too_small = [to_rule(space, box) for box in small]
         return [
-            Claim(Candidate(box, each.mean, each.worth), self._samples)
+            Claim(replace(each, box=box), self._samples, room)
             for box, each in sorted(found.items(), key=lambda pair: -pair[1].worth)
             if box not in small
         ]
@@ -156,7 +164,7 @@ class MapSearch:
                 self._scenario.scripted(self._space.values(wanted.point)),
                 self._seeds.draw(),
                 record=wanted.record,
-                fresh=is_first and wanted is batch[0],
+                fresh=self._leaks or (is_first and wanted is batch[0]),
             )
             for wanted in batch
         ]

@@ -19,7 +19,7 @@ class Candidate:
 
     box: Box
     mean: float  # the score expected inside
-    worth: float  # the share of the space that it adds to the others
+    worth: float  # the share of the space that it adds to those before it
 
 
 class Method(Protocol):

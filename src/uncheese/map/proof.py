@@ -9,7 +9,7 @@ import numpy as np
 from uncheese.evidence.error_budget import STUDY_ERROR, ErrorBudget
 from uncheese.map.arrays import Floats
 from uncheese.map.boxes import Box, draw_inside, from_rule, inside_any, join
-from uncheese.map.claims import Claim
+from uncheese.map.claims import Claim, first_levels
 from uncheese.map.fresh import Cell, FreshRun, Piles, Stream
 from uncheese.map.regions import Surveyor
 from uncheese.results import Region
@@ -18,6 +18,7 @@ from uncheese.runs import Recording
 FEWEST_REGION_RUNS = 10
 KEPT_FOR_A_JOIN = 3  # runs held back for each rule that joins another, to measure their region
 STRIDE = 0.3  # of the runs that a rule should still need, so that few are asked in vain
+LONG_SHOT = 3  # luck can make a test this many times cheaper, or dearer, than expected
 LARGE_RULE = 0.03  # of all that the rules cover
 SECOND_CHANCE = 1.5  # standard errors
 REPLACED_AT = 0.7  # an earlier rule goes when new ones cover this much of it
@@ -55,7 +56,7 @@ class Proof:
         self._claims = claims
         for claim in claims:
             claim.proved = claim.box in self._kept
-        self._first_level = errors.take(len(claims)) if claims else STUDY_ERROR
+        self._first_levels = first_levels(claims, errors.take()) if claims else {}
         self._piles = Piles(self._space, [claim.box for claim in claims] + self._kept)
         self._streams: dict[Shape, Stream] = {}
         self._shapes = list(self._earlier)
@@ -87,7 +88,7 @@ class Proof:
             self._stream((claim.box,)).read()
         for _ in range(2):  # the first claim to stand lowers the bar for the rest
             for claim in self._open():
-                if claim.is_shown_by(self._stream((claim.box,)).scores, self._level):
+                if claim.is_shown_by(self._stream((claim.box,)).scores, self._level(claim)):
                     claim.proved = self._errors.claim_stands = True
         proved = self._proved()
         if proved != before:
@@ -109,15 +110,15 @@ class Proof:
         for claim in self._open():
             stream = self._streams.get((claim.box,))
             scores = stream.scores if stream else np.empty(0)
-            if not len(scores):
-                leads.append(self._surveyor.searched(claim.box))
-            elif math.isfinite(claim.runs_needed(scores)):
-                leads.append(self._region((claim.box,)))
+            if claim.looks_true(scores):
+                shape = (claim.box,)
+                leads.append(
+                    self._region(shape) if len(scores) else self._surveyor.searched(*shape)
+                )
         return sorted(leads, key=lambda lead: -lead.share)
 
-    @property
-    def _level(self) -> float:
-        return STUDY_ERROR if self._errors.claim_stands else self._first_level
+    def _level(self, claim: Claim) -> float:
+        return STUDY_ERROR if self._errors.claim_stands else self._first_levels[claim]
 
     def _open(self) -> list[Claim]:
         return [claim for claim in self._claims if not claim.proved]
@@ -126,28 +127,25 @@ class Proof:
         return [claim.box for claim in self._claims if claim.proved]
 
     def _for_claims(self, claims: list[Claim], room: int, hope: float = 0.0) -> list[Wanted]:
-        """The rules that add most for their cost go first, as far as the room should reach."""
-        needs = {claim: self._runs_needed(claim, STUDY_ERROR, hope) for claim in claims}
-        if needs and not self._errors.claim_stands:  # one rule pays for the first claim
-            firsts = {claim: self._runs_needed(claim, self._first_level, hope) for claim in needs}
-            cheapest = min(firsts, key=firsts.__getitem__)
-            needs[cheapest] = firsts[cheapest]
+        """The rule that adds most for its cost, and the next ones as far as the room is ample.
+
+        Tests that share a tight room can all fall short where one alone would have passed.
+        """
+        needs = {claim: self._runs_needed(claim, hope) for claim in claims}
         wanted: list[Wanted] = []
         unpromised = float(room)
         for claim in sorted(needs, key=lambda claim: -claim.worth / needs[claim]):
-            # Luck may bring it in at half the cost, so what is left over is still worth a try.
-            if needs[claim] <= 2 * unpromised:
-                stride = math.ceil(STRIDE * needs[claim])
-                asked = self._ask((claim.box,), stride, room - len(wanted))
-                unpromised -= len(asked) / STRIDE
-                wanted += asked
+            if needs[claim] <= (unpromised if wanted else LONG_SHOT * room):
+                stride = math.ceil(STRIDE * min(needs[claim], room))
+                wanted += self._ask((claim.box,), stride, room - len(wanted))
+                unpromised -= LONG_SHOT * needs[claim]
         return wanted
 
-    def _runs_needed(self, claim: Claim, level: float, hope: float) -> float:
+    def _runs_needed(self, claim: Claim, hope: float) -> float:
         stream = self._stream((claim.box,))
         scores = stream.scores
         runs_a_score = (len(stream.runs) + 4) / (len(scores) + 4)
-        return claim.runs_needed(scores, level, hope) * runs_a_score
+        return claim.runs_needed(scores, self._level(claim), hope) * runs_a_score
 
     def _for_regions(self, room: int) -> list[Wanted]:
         """Narrows the intervals, first those with the fewest runs for their region's size."""
@@ -172,7 +170,9 @@ class Proof:
 
     def _region(self, shape: Shape) -> Region:
         runs = self._streams[shape].runs if shape in self._streams else []
-        return self._surveyor.measured(shape, runs, self._examples(self._piles.recorded(shape)))
+        examples = self._examples(self._piles.recorded(shape))
+        is_proved = any(shape == (box,) for box in self._proved())
+        return self._surveyor.measured(shape, runs, examples, is_proved)
 
     def _examples(self, recorded: list[FreshRun]) -> list[Recording]:
         """A run above the threshold, then one that is not."""

@@ -27,10 +27,18 @@ class Surveyor:
         return self._shares[boxes]
 
     def measured(
-        self, boxes: tuple[Box, ...], runs: list[FreshRun], recordings: list[Recording]
+        self,
+        boxes: tuple[Box, ...],
+        runs: list[FreshRun],
+        recordings: list[Recording],
+        is_proved: bool,
     ) -> Region:
+        """`is_proved` if these very runs passed a test that ruled out all up to the threshold."""
         scores = _scored(np.array([run.score for run in runs]))
-        region = self._region(boxes, scores, yardstick_for(boxes, self.samples).interval(scores))
+        low, high = yardstick_for(boxes, self.samples).interval(scores)
+        if is_proved and len(scores) and scores.mean() > self.samples.threshold:
+            low = max(low, self.samples.threshold)
+        region = self._region(boxes, scores, (low, high))
         region.faults = sum(run.faulted for run in runs)
         region.recordings = recordings
         return region

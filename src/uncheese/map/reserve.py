@@ -2,21 +2,20 @@
 
 import math
 
-from uncheese.map.claims import Claim
+import numpy as np
 
-FIRST_LOOK = 0.6  # the share of the runs after which the rules are first counted
+from uncheese.evidence.error_budget import ErrorBudget
+from uncheese.map.claims import Claim
+from uncheese.map.forecast import OVERHEAD, proved_worth
+
+LEAST_SHARE, MOST_SHARE = 0.03, 0.55
+LEAST_RUNS = 40  # to prove a spot that is found after the last look
 LATEST_FIRST_LOOK = 10_000  # runs, so that a long study that is stopped has leads to show
 GROWTH_BETWEEN_LOOKS = 1.9
-LEAST_SHARE, MOST_SHARE = 0.03, 0.3
-OVERHEAD = 1.35  # tests overshoot, some are spent on false rules, and regions are measured
-# A test can take several times as long as expected, and a large rule must not be lost to that.
-SAFETY, MOST_SPARE = 14, 0.05
 MORE_RULES_LATER = 1.15
-FIRST_CLAIM_RUNS = 30  # the first claim's stricter test costs about this much more
-# A rule is paid for if its share of all that was found is at least this part of its share of the
-# runs. Below that, the same runs would add more by searching.
-LEAST_YIELD = 0.25
 ALWAYS_AFFORDED = 0.01  # of the runs: a small sweet spot is still worth knowing of
+SEARCH_RETURNS = 0.25  # a map improves as this power of the runs that searched for it
+UNFOUND = 3  # over the runs, the share of the space that searching on may yet find
 
 
 class Reserve:
@@ -33,26 +32,31 @@ class Reserve:
         if room <= self._too_little:
             return False
         self._too_little = 0
-        done = samples - self._start
-        if self._looked_at <= self._start:
-            return done > 0 and done >= min(FIRST_LOOK * (planned - self._start), LATEST_FIRST_LOOK)
-        has_grown = done >= GROWTH_BETWEEN_LOOKS * (self._looked_at - self._start)
-        return has_grown or room <= self.runs
+        done, next_look = (
+            samples - self._start,
+            GROWTH_BETWEEN_LOOKS * (self._looked_at - self._start),
+        )
+        if next_look <= 0:  # until the first look, the proof may need all that it can have
+            self.runs, next_look = int(MOST_SHARE * (planned - self._start)), LATEST_FIRST_LOOK
+        return done > 0 and (done >= next_look or room <= self.runs)
 
-    def size_for(self, claims: list[Claim], samples: int, planned: int, slack: float) -> None:
-        total_worth = sum(claim.worth for claim in claims) or 1
-        needed, spare = float(FIRST_CLAIM_RUNS), 0.0
-        for claim in claims:
-            share, cost = claim.worth / total_worth, claim.runs_needed()
-            if cost <= min(max(share / LEAST_YIELD, ALWAYS_AFFORDED), MOST_SHARE) * planned:
-                needed += OVERHEAD * cost
-                spare += SAFETY * share**1.5 * cost
-        needed += min(spare, MOST_SPARE * planned)
-        if planned - samples > 2 * needed:
-            needed *= MORE_RULES_LATER
-        needed += slack
+    def size_for(
+        self, claims: list[Claim], errors: ErrorBudget, samples: int, room: int, slack: float
+    ) -> None:
+        """Weighs what more runs would prove against what they would find by searching."""
+        planned = samples + room
         available = planned - self._start
-        self.runs = math.ceil(min(max(needed, LEAST_SHARE * available), MOST_SHARE * available))
+        most = min(MOST_SHARE * available, room)
+        rooms = np.geomspace(min(max(LEAST_SHARE * available, LEAST_RUNS), most), most, 40)
+        # The root, since the first half of a map tells a designer more than the second.
+        proved = np.sqrt(proved_worth(claims, errors, rooms) + UNFOUND / planned).mean(1)
+        needed = rooms[np.argmax(proved * (1 - rooms / planned) ** SEARCH_RETURNS)]
+        costs = [claim.runs_needed() for claim in claims]
+        cheap = sum(cost for cost in costs if cost <= ALWAYS_AFFORDED * planned)
+        needed = max(needed, OVERHEAD * cheap)
+        if room > 2 * needed:
+            needed *= MORE_RULES_LATER
+        self.runs = math.ceil(min(needed + slack, MOST_SHARE * available))
         self._looked_at = samples
 
     def is_reached(self, room: int) -> bool:

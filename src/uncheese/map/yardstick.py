@@ -1,10 +1,10 @@
 """Weighs fresh scores against the threshold, in one way for rates and another for a metric."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Protocol
 
-from scipy.special import rel_entr
+import numpy as np
 
 from uncheese.evidence import means, rates
 from uncheese.map.arrays import Floats, Mask
@@ -13,19 +13,32 @@ from uncheese.map.samples import Samples
 from uncheese.results import Interval
 
 RUNS_FOR_A_LOCAL_SPAN = 50
+STAKES = np.geomspace(0.002, means.HIGHEST_STAKE, 80)
 
 
-class Yardstick(Protocol):
+class Yardstick(ABC):
+    threshold: float
     span: Interval
     spread: float  # one score's standard deviation
 
-    def log_evidence(self, scores: Floats) -> float:
+    def log_evidence(self, scores: Floats, stakes: Floats) -> float:
         """That the true mean is above the threshold."""
+        return means.log_evidence_above(scores, self.threshold, self.span, stakes)
 
+    def growth(self, mean: float, stakes: Floats = STAKES) -> Floats:
+        """The log evidence that a run adds on average at each stake, if the true mean is this."""
+        scores, chances = self._typical(mean)
+        return means.log_returns(scores, self.threshold, self.span, stakes) @ chances
+
+    def best_stake(self, mean: float) -> float:
+        return float(STAKES[self.growth(mean).argmax()])
+
+    @abstractmethod
     def interval(self, scores: Floats) -> Interval: ...
 
-    def growth(self, mean: float) -> float:
-        """The log evidence that a run adds on average, if the true mean is this."""
+    @abstractmethod
+    def _typical(self, mean: float) -> tuple[Floats, Floats]:
+        """Two scores and their chances, which stand for any with this mean."""
 
 
 def yardstick_for(boxes: Sequence[Box], samples: Samples) -> Yardstick:
@@ -38,35 +51,25 @@ def yardstick_for(boxes: Sequence[Box], samples: Samples) -> Yardstick:
     return _Means(samples.threshold, seen)
 
 
-class _Rates:
-    span = (0.0, 1.0)
-
+class _Rates(Yardstick):
     def __init__(self, threshold: float) -> None:
-        self._threshold = threshold
+        self.threshold, self.span = threshold, (0.0, 1.0)
         self.spread = math.sqrt(threshold * (1 - threshold))
-
-    def log_evidence(self, scores: Floats) -> float:
-        return rates.log_evidence_above(int(scores.sum()), len(scores), self._threshold)
 
     def interval(self, scores: Floats) -> Interval:
         return rates.interval(int(scores.sum()), len(scores))
 
-    def growth(self, mean: float) -> float:
-        mean = min(max(mean, self._threshold), 1)
-        return float(rel_entr(mean, self._threshold) + rel_entr(1 - mean, 1 - self._threshold))
+    def _typical(self, mean: float) -> tuple[Floats, Floats]:
+        return np.array([0.0, 1.0]), np.clip([1 - mean, mean], 0, 1)
 
 
-class _Means:
+class _Means(Yardstick):
     def __init__(self, threshold: float, seen: Floats) -> None:
-        self._threshold = threshold
+        self.threshold, self.span = threshold, means.span_around([threshold, *seen])
         self.spread = float(seen.std()) if len(seen) else 0.0
-        self.span = means.span_around([threshold, *seen])
-
-    def log_evidence(self, scores: Floats) -> float:
-        return means.log_evidence_above(scores, self._threshold, self.span)
 
     def interval(self, scores: Floats) -> Interval:
         return means.interval(scores, self.span)
 
-    def growth(self, mean: float) -> float:
-        return means.growth(mean, self.spread, self._threshold, self.span)
+    def _typical(self, mean: float) -> tuple[Floats, Floats]:
+        return np.clip([mean - self.spread, mean + self.spread], *self.span), np.full(2, 0.5)

@@ -84,7 +84,8 @@ def check_opening(scenario: Scenario, brief: Brief, runner: Runner, budget: Budg
     if opening.info.leaks:
         opening.remarks.append(
             "The game's reset leaks: a run played differently after other runs than in a new "
-            "process. `uncheese doctor` names the field."
+            "process. So each run of a proof starts a new one, which is slow. `uncheese doctor` "
+            "names the field."
         )
     if not opening.info.repeatable:
         opening.remarks.append("The game is unrepeatable: one seed can play in different ways.")

@@ -34,7 +34,7 @@ def build_search(
     else:
         from uncheese.map import new_search  # slow to import, and a hunt has no use for it
 
-        search = new_search(brief.method, scenario, budget, seed, earlier)
+        search = new_search(brief.method, scenario, budget, seed, earlier, info.leaks)
     return FaultWatch(search, info, seed, earlier, brief.accepted)
 
 

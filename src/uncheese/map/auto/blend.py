@@ -1,10 +1,11 @@
 """Both models as one, weighed by how well each foretells a run that is left out."""
 
 import numpy as np
+from scipy.special import logit
 
 from uncheese.map.arrays import Floats
 from uncheese.map.auto.box_model import BoxModel
-from uncheese.map.auto.observations import Observations
+from uncheese.map.auto.observations import CLEARLY, Observations
 from uncheese.map.auto.smooth_model import SmoothModel
 from uncheese.map.auto.spot import Spot
 
@@ -31,6 +32,14 @@ class Blend:
         by_boxes = np.array(self.boxes.predict(table))
         expected, sweet = by_boxes + weights * (self.smooth.predict(table) - by_boxes)
         return expected, sweet
+
+    def surprise(self, table: Floats) -> Floats:
+        """How little a trusted smooth model expects a success at each point, from 0 to 1."""
+        if not self.smoothness:
+            return np.zeros(len(table))
+        below = logit(self.seen.threshold) - self.smooth.log_odds(table)[0]
+        clearly_below = below / (CLEARLY * self.seen.noise**0.5)
+        return np.asarray(self.smoothness * np.clip(clearly_below - 1, 0, 1))
 
     def fit_smooth(self) -> None:
         """And weighs the models again: for least squared error, or evenly if runs cannot say."""

@@ -89,11 +89,12 @@ class BoxModel:
         self.spots.append(spot)
         return spot
 
-    def seeds(self, rows: Indexes) -> Indexes:
-        """Those of these runs that no spot explains, the most promising first."""
+    def seeds(self, rows: Indexes, favour: Floats) -> Indexes:
+        """Those of these runs that no spot explains, the most promising and favoured first."""
         field, space = self.field, self.seen.space
         unexplained = 1 - self.predict(self.seen.table[rows])[1]
-        rows, unexplained = rows[unexplained > 0.6], unexplained[unexplained > 0.6]
+        is_open = unexplained > 0.6
+        rows, favour = rows[is_open], (favour + 3 * unexplained)[is_open]
         even = np.flatnonzero(self._is_even)[-NEIGHBOURS:]
         values, weights = self.seen.values(even)
         surprise = (values - field.background) * weights * np.exp(field.log_unexplained[even])
@@ -104,7 +105,7 @@ class BoxModel:
         nearness = np.exp((-2 / space.parameters**0.5 * squares).astype(np.float32))
         nearness[rows[:, None] == even] = 0
         promise = nearness @ surprise / np.sqrt((nearness**2).sum(1) + 1) / self.seen.noise**0.5
-        return rows[np.argsort(-(promise + 3 * unexplained + self._is_even[rows]))]
+        return rows[np.argsort(-(promise + favour + self._is_even[rows]))]
 
     def _mixed(self, insides: Sequence[Floats | Singles], count: int) -> tuple[Floats, Floats]:
         outside, rates, weights = np.ones(count), np.zeros(count), np.full(count, 1e-30)

@@ -8,12 +8,11 @@ import numpy as np
 
 from uncheese.map.arrays import Floats, Mask
 from uncheese.map.auto.blend import Blend
-from uncheese.map.auto.cloud import Cloud, box_of, cloud_of
+from uncheese.map.auto.candidates import candidates_for
+from uncheese.map.auto.cloud import box_of, cloud_of
 from uncheese.map.auto.contour import Contour
 from uncheese.map.auto.observations import Observations
-from uncheese.map.auto.rules import fit_rules
 from uncheese.map.auto.scout import Purpose, Scout
-from uncheese.map.boxes import Box
 from uncheese.map.method import Candidate
 from uncheese.map.samples import Samples
 from uncheese.map.space import Space
@@ -22,10 +21,8 @@ from uncheese.scenario import Scenario
 SMALLEST_BATCH = 32
 BATCH_SHARE = 0.012  # of the runs so far, which keeps the cost of a run from growing
 FIRST_SMOOTH_FIT = 60
-MOST_FOR_THE_CONTOUR = 0.5
+LEAST_EVEN, MOST_FOR_THE_CONTOUR = 0.15, 0.6  # of a batch
 LEAST_TRUST_IN_FACES = 0.5
-LUCK = 0.15  # of a rule's margin: its faces were placed where its runs happened to do well
-LAYERS = (0.6, 0.85, 0.97)  # of the chance of being sweet
 
 
 @dataclass
@@ -44,7 +41,7 @@ class AutoMethod:
         self._space, self._samples, self._rng = space, samples, rng
         self._seen = Observations(space, samples.threshold, samples.numeric)
         self._blend = Blend(self._seen, rng)
-        self._scout = Scout(self._blend.boxes, rng)
+        self._scout = Scout(self._blend, rng)
         self._contour = Contour(self._blend, rng)
         self._batches: deque[_Batch] = deque()
         self._samples_read = 0
@@ -72,31 +69,10 @@ class AutoMethod:
             blend.fit_smooth()
         cloud = cloud_of(blend, self._precision, self._rng)
         starts = [box_of(spot, space, blend.boxes.grid) for spot in blend.boxes.spots]
-        boxes = fit_rules(space, cloud, starts, self._rng)
-        insides = [box.contains(cloud.table) for box in boxes]
-        shared = cloud.volumes / np.maximum(np.sum(insides, 0), 1)
-        return [
-            Candidate(box, self._mean_inside(box, cloud, inside), shared @ inside)
-            for box, inside in zip(boxes, insides, strict=True)
-            if inside.any()
-        ]
+        return candidates_for(blend, cloud, starts, self._rng)
 
     def unseen_share(self) -> float:
         return self._scout.unseen_share()
-
-    def _mean_inside(self, box: Box, cloud: Cloud, inside: Mask) -> float:
-        """Runs crowd where a face is in doubt, so they are averaged in layers of sweetness."""
-        table = self._seen.table
-        rows = np.flatnonzero(box.contains(table))[-2000:]
-        values, weights = self._seen.values(rows)
-        weights = weights == 1
-        layers = np.searchsorted(LAYERS, self._blend.predict(table[rows])[1])
-        totals = np.bincount(layers, values * weights, len(LAYERS) + 1)
-        counts = np.bincount(layers, weights, len(LAYERS) + 1)
-        layers = np.searchsorted(LAYERS, cloud.sweet[inside])
-        means = (totals[layers] + 4 * cloud.expected[inside]) / (counts[layers] + 4)
-        mean = np.average(self._seen.as_scores(means), weights=cloud.volumes[inside])
-        return float(mean - LUCK * (mean - self._samples.threshold))
 
     def _next_batch(self, count: int) -> _Batch:
         on_contour = self._contour.take(
@@ -104,7 +80,8 @@ class AutoMethod:
         )
         busy = {purpose for batch in self._batches for purpose in batch.purposes}
         trust = 1 - (1 - LEAST_TRUST_IN_FACES) * self._blend.smoothness
-        scouted, purposes = self._scout.propose(count - len(on_contour), busy, trust)
+        least_even = math.ceil(LEAST_EVEN * count)
+        scouted, purposes = self._scout.propose(count - len(on_contour), least_even, busy, trust)
         is_even = [purpose is None for purpose in purposes] + [False] * len(on_contour)
         table = np.vstack([scouted, on_contour])
         purposes += [None] * len(on_contour)

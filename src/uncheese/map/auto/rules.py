@@ -17,6 +17,7 @@ from uncheese.map.space import Space
 
 WORTH_COVERING = 0.45  # the chance of being sweet; a little under half is best for the F1 score
 WORTH_AT_FIRST = 0.7  # or one loose box would swallow what several could fit well
+MUCH_DULL, WARY_AT_FIRST = 0.05, 0.92
 OVERLAP_GAIN = 0.025  # a fat rule is cheaper to prove than a thin one, so overlap is welcome
 # What a rule that only trims others must add, as a share of all there is to gain. It grows with
 # each rule, as a long list is not read.
@@ -36,9 +37,16 @@ class _Rule:
 
 
 def fit_rules(
-    space: Space, cloud: Cloud, starts: Sequence[Box], rng: np.random.Generator
+    space: Space, cloud: Cloud, starts: Sequence[Box], bar: float, rng: np.random.Generator
 ) -> list[Box]:
-    return _Fitter(space, cloud, rng).fit(starts)
+    """A point is worth covering if its chance of being sweet is above the bar."""
+    fitter = _Fitter(space, cloud, rng)
+    fitter.fit(starts, WORTH_AT_FIRST, bar)
+    if fitter.dull_share > MUCH_DULL:  # such as holes, which one large rule would rather swallow
+        wary = _Fitter(space, cloud, rng)
+        wary.fit(starts, WARY_AT_FIRST, bar)
+        fitter = max(fitter, wary, key=lambda each: each.merit)
+    return fitter.boxes()
 
 
 class _Fitter:
@@ -46,11 +54,12 @@ class _Fitter:
         self._space, self._cloud, self._rng = space, cloud, rng
         self._rulers = [Ruler(column) for column in space.columns]
         self._bins = [ruler.bins(cloud.table[:, i]) for i, ruler in enumerate(self._rulers)]
-        self._weigh(WORTH_AT_FIRST)
+        self._weigh(WORTH_COVERING)
         self._covers = np.zeros(len(self._gains), np.intp)  # how many rules hold each point
         self._rules: list[_Rule] = []
 
-    def fit(self, starts: Sequence[Box]) -> list[Box]:
+    def fit(self, starts: Sequence[Box], first_bar: float, bar: float) -> None:
+        self._weigh(first_bar)
         unused = {box: np.flatnonzero(box.contains(self._cloud.table)) for box in starts}
         losses, most_gained = 0, 0.0
         while len(self._rules) < MOST_RULES and (unused or losses < FRESH_STARTS_LOST):
@@ -74,12 +83,25 @@ class _Fitter:
                 gained = float(self._gains @ (self._covers > 0))
                 if gained > most_gained * (1 + LEAST_GAIN):
                     losses, most_gained = 0, gained
-        self._weigh(WORTH_COVERING)
+        self._weigh(bar)
         for _ in range(2):
             for rule in list(self._rules):
                 self._cut_out_gap(rule)
             self._refit(sorted(self._rules, key=_gain))
+
+    def boxes(self) -> list[Box]:
         return [self._box(rule) for rule in self._rules]
+
+    @property
+    def dull_share(self) -> float:
+        """What the rules lose by the dull points that they cover, as a share of all the gain."""
+        return float(np.maximum(-self._gains, 0) @ (self._covers > 0) / (self._total_gain or 1))
+
+    @property
+    def merit(self) -> float:
+        """Their share of all the gain, less what each rule must add."""
+        charges = LEAST_GAIN + MORE_FOR_EACH_RULE * np.arange(len(self._rules))
+        return float(self._gains @ (self._covers > 0) / self._total_gain - charges.sum())
 
     @property
     def _least_gain(self) -> float:

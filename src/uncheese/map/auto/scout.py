@@ -13,12 +13,11 @@ import numpy as np
 from scipy.special import xlogy
 
 from uncheese.map.arrays import Floats, Mask
-from uncheese.map.auto.box_model import BoxModel
+from uncheese.map.auto.blend import Blend
 from uncheese.map.auto.even import EvenPoints
 from uncheese.map.auto.observations import CLEARLY
 from uncheese.map.auto.spot import Spot
 
-LEAST_EVEN = 0.15
 MOST_SUSPECTS = 4
 RETESTS = 2  # of one suspect at a time
 CONFIRMED, CLEARED = 2.2, -1.7  # log likelihood ratios
@@ -26,6 +25,8 @@ RECENT_FINDS = 6
 DOUBT_SETTLED = 0.06 * np.array([1, 0.7, 0.35, 0.2])  # by the first few probes of one parameter
 TRIES_A_PROBE = 4
 FINDABLE = 0.5
+SURPRISE = 3  # its weight against how well a seed's neighbours did
+DWINDLING = 0.6  # the large spots are found first, so the next finds will bring less than the last
 
 
 @dataclass(eq=False)
@@ -39,9 +40,9 @@ Purpose = Spot | Suspect | None  # what a run tests; None for an even run
 
 
 class Scout:
-    def __init__(self, model: BoxModel, rng: np.random.Generator) -> None:
-        self._model, self._seen, self._rng = model, model.seen, rng
-        self._even = EvenPoints(model.seen.space, rng)
+    def __init__(self, blend: Blend, rng: np.random.Generator) -> None:
+        self._blend, self._model, self._seen, self._rng = blend, blend.boxes, blend.seen, rng
+        self._even = EvenPoints(blend.seen.space, rng)
         self._suspects: list[Suspect] = []
         self._untested: list[int] = []  # runs above the threshold that were not played again
         self._finds: list[tuple[Spot, int]] = []  # each with the runs spent on finding until then
@@ -50,13 +51,13 @@ class Scout:
         self._even_skipped = 0  # for lying in a known spot
 
     def propose(
-        self, count: int, busy: Collection[Purpose], trust: float
+        self, count: int, least_even: int, busy: Collection[Purpose], trust: float
     ) -> tuple[Floats, list[Purpose]]:
         """About `count` points. A busy spot is waiting for outcomes, so it is left alone.
 
         `trust` is how much it is worth, from 0 to 1, to know just where a spot's faces are.
         """
-        room = count - math.ceil(LEAST_EVEN * count)
+        room = max(count - least_even, 0)
         due = [suspect for suspect in self._suspects if not suspect.pending][: room // RETESTS]
         probes, probed = self._probes(room - RETESTS * len(due), busy, trust)
         due += self._new_suspects((room - len(probed)) // RETESTS - len(due), count)
@@ -122,7 +123,7 @@ class Scout:
         gained = sum(spot.volume * spot.own_share for spot in recent if spot in self._model.spots)
         hoped_for = 1 / (len(self._even_rows) + 10)
         sizing = (len(recent) + 1) * (10 * self._seen.space.parameters + 30)
-        return (gained + hoped_for) / (self._finding_runs - before + sizing)
+        return DWINDLING * (gained + hoped_for) / (self._finding_runs - before + sizing)
 
     def _probes(
         self, most: int, busy: Collection[Purpose], trust: float
@@ -134,7 +135,7 @@ class Scout:
         doubts = [
             spot.doubts
             * (spot.volume + findable / spot.fits**0.5)
-            * (spot.clarity * spot.own_share * (spot not in busy))
+            * (spot.own_share * (spot not in busy))
             for spot in spots
         ]
         yields = np.reshape(doubts, (len(spots), space.parameters, 1)) * DOUBT_SETTLED
@@ -169,7 +170,9 @@ class Scout:
         untested = np.array(self._untested, np.intp)
         untested = untested[self._model.field.log_unexplained[untested] > math.log(0.6)]
         newest = untested[-100 - most :]
-        seeds = self._model.seeds(newest).tolist()
+        # A success on a plateau just under the threshold is no news. One where few succeed is.
+        surprise = SURPRISE * self._blend.surprise(self._seen.table[newest])
+        seeds = self._model.seeds(newest, surprise).tolist()
         self._untested = untested[: len(untested) - len(newest)].tolist() + sorted(seeds[most:])
         suspects = [Suspect(row) for row in seeds[:most]]
         self._suspects += suspects

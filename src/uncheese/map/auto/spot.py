@@ -43,7 +43,6 @@ class Spot:
         self._field, self._anchor = field, anchor
         self.rate, self._rate_outside = field.usual_rate, field.background
         self.fits = 0
-        self.clarity = 1.0  # how much a run tells inside from outside, up to 1
         self.support = 0.0  # the log likelihood that would be lost without it
         self.own_share = 1.0  # of the points near its faces, those in no other spot
         self._runs_read = 0
@@ -178,7 +177,6 @@ class Spot:
         slope = float(logit(inside) - logit(outside))
         even = math.log((1 - outside) / (1 - inside)) / slope
         even = min(max(even, seen.beyond(-EDGE_TOLERANCE)), seen.beyond(EDGE_TOLERANCE))
-        self.clarity = min(float(inside - outside) * slope / seen.noise / 2.5, 1)
         ratios = CAUTION * slope / seen.noise * (values - even)
         return np.clip(ratios, -STRONGEST_RUN, STRONGEST_RUN)
 
