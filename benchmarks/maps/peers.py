@@ -51,7 +51,9 @@ def prim(scenario, play, runs, seed):
         from ema_workbench.analysis.scenario_discovery_util import RuleInductionType
 
     space, table, scores = _even_runs(scenario, play, runs, seed)
-    threshold, boxes = scenario.map.threshold, []
+    # It takes a binomial test of each box, which fails for a metric outside 0 to 1.
+    low, width = (scores.min(), np.ptp(scores)) if scenario.map.metric else (0, 1)
+    scores, threshold, boxes = (scores - low) / width, (scenario.map.threshold - low) / width, []
     inputs = pd.DataFrame(_one_hot(space, table)).rename(columns="c{}".format)
     mode = RuleInductionType.REGRESSION if scenario.map.metric else RuleInductionType.BINARY
     peeler = Prim(

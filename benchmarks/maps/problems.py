@@ -165,6 +165,38 @@ def slope(rng):
     return Field(reals(6), mean)
 
 
+def holes(rng):
+    """Nearly everything is sweet, but for four cubes."""
+    centres = rng.uniform(20, 80, (4, 3))
+
+    def mean(*columns):
+        is_in_hole = (np.abs(np.stack(columns, 1)[:, None] - centres).max(2) < 17).any(1)
+        return np.where(is_in_hole, 0.1, 0.7)
+
+    return Field(reals(3), mean)
+
+
+def decoy(rng):
+    """One small cube, and far from it a wide plateau just under the threshold."""
+    centre = rng.uniform(56, 75, 4)
+
+    def mean(*columns):
+        is_in_cube = (np.abs(np.stack(columns, 1) - centre) < 16).all(1)
+        return np.select([is_in_cube, columns[0] < 40], [0.75, 0.33], 0.03)
+
+    return Field(reals(4), mean)
+
+
+def hill(rng):
+    """A round hill that only just tops the threshold, so proof is dear."""
+    centre = rng.uniform(30, 70, 2)
+
+    def mean(x, y):
+        return 0.03 + 0.55 * np.exp(-((x - centre[0]) ** 2 + (y - centre[1]) ** 2) / (2 * 14**2))
+
+    return Field(reals(2), mean)
+
+
 def planted(background, share, variant):
     """One cube with a rate of 0.7, in four dimensions."""
     side = 100 * share**0.25
@@ -176,7 +208,10 @@ def planted(background, share, variant):
     return Field(reals(4), mean)
 
 
-OWN = {each.__name__: each for each in (loadout, gold, sure, walled, wide, ring, slope)}
+OWN = {
+    each.__name__: each
+    for each in (loadout, gold, sure, walled, wide, ring, slope, holes, decoy, hill)
+}
 
 
 def field(name, variant):

@@ -56,6 +56,6 @@ def run_map(scenario, play, runs, seed):
     return results, time.process_time() - began - search.game_seconds
 
 
-def confirmed_rules(scenario, play, runs, seed):
-    space, (results, _) = Space(scenario), run_map(scenario, play, runs, seed)
-    return [from_rule(space, rule) for region in results.regions for rule in region.rules]
+def boxes_of(scenario, regions):
+    space = Space(scenario)
+    return [from_rule(space, rule) for region in regions for rule in region.rules]

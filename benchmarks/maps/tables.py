@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.jobs import print_table, run_jobs
 from benchmarks.maps import peers
 from benchmarks.maps.problems import OWN, f1, field, planted
-from benchmarks.maps.studies import confirmed_rules, run_map
+from benchmarks.maps.studies import boxes_of, run_map
 from benchmarks.papers.gold import BLUR, CELLS, load_gold
 from benchmarks.papers.problems import point_player, soccer_scenario
 from uncheese.map.boxes import inside_any
@@ -33,7 +33,8 @@ PEERS = {sampler: partial(peers.paper_sampler, sampler) for sampler in SAMPLERS}
 PEERS |= {"tree": peers.tuned_tree, "PRIM": peers.prim}
 QUICK_METHODS = ("default", "uniform")
 VARIANTS = 10
-SOCCER_RUNS, SOCCER_SEEDS = (700, 2000, 5000), 3
+SOCCER_RUNS, SOCCER_SEEDS = (700, 2000, 5000), 10
+MISSED_SEEDS = 100
 
 
 def judged_map(name, runs, variant):
@@ -54,11 +55,14 @@ def map_by(method, name, runs, seed):
         known = field(name, seed)
         scenario, truth, play = known.scenario, known.truth, known.player(seed)
     if method == "default":
-        rules = confirmed_rules(scenario, play, runs, seed)
-        result = {"f1": f1(truth, partial(inside_any, rules)), "rules": len(rules)}
-        return (
-            result if name in CELLS else result | {"false_rules": sum(map(known.is_false, rules))}
-        )
+        results, _ = run_map(scenario, play, runs, seed)
+        rules, leads = boxes_of(scenario, results.regions), boxes_of(scenario, results.region_leads)
+        return {
+            "f1": f1(truth, partial(inside_any, rules)),
+            "f1_with_leads": f1(truth, partial(inside_any, rules + leads)),
+            "rules": len(rules),
+            "false_rules": None if name in CELLS else sum(map(known.is_false, rules)),
+        }
     maps = PEERS[method](scenario, play, runs, seed)
     scored = [{"f1": f1(truth, claims), "rules": count} for claims, count in maps]
     return max(scored, key=lambda each: each["f1"])
@@ -74,8 +78,17 @@ def spot_is_found(background, runs, seed):
     bare = planted(background, 0, seed)
     share = run_map(bare.scenario, bare.player(seed), runs, seed)[0].unseen_share
     known = planted(background, share, seed)
-    rules = confirmed_rules(known.scenario, known.player(seed), runs, seed + 1)
-    return {"share": share, "found": f1(known.truth, partial(inside_any, rules)) > 0.1}
+    results, _ = run_map(known.scenario, known.player(seed), runs, seed + 1)
+
+    def shows(regions):
+        return f1(known.truth, partial(inside_any, boxes_of(known.scenario, regions))) > 0.1
+
+    confirmed = shows(results.regions)
+    return {
+        "share": share,
+        "confirmed": confirmed,
+        "seen": confirmed or shows(results.region_leads),
+    }
 
 
 def mean(results, key):
@@ -137,17 +150,27 @@ def soccer_table(options):
         for name, runs in product(CELLS, SOCCER_RUNS)
     ]
     done = grouped(map_by, {start: SOCCER_SEEDS for pair in pairs for start in pair}, options)
-    rows = [[a[1], f"{a[2]:,}", cell(done[a]), f"{b[2]:,}", cell(done[b])] for a, b in pairs]
-    print_table(["scenario", "runs", "default", "runs", "uniform with C4.5"], rows)
+    rows = []
+    for ours, theirs in pairs:
+        with_leads = f"{mean(done[ours], 'f1_with_leads'):.2f}"
+        _, name, runs = ours
+        rows.append(
+            [name, f"{runs:,}", cell(done[ours]), with_leads, f"{3 * runs:,}", cell(done[theirs])]
+        )
+    print_table(["scenario", "runs", "default", "with leads", "runs", "uniform with C4.5"], rows)
 
 
 def missed_table(options):
-    done = grouped(spot_is_found, {(0.05, 2000): 20, (0.3, 2000): 20}, options)
+    done = grouped(spot_is_found, dict.fromkeys([(0.05, 2000), (0.3, 2000)], MISSED_SEEDS), options)
     rows = [
-        [background, f"{runs:,}", f"{mean(each, 'share'):.2%}", f"{mean(each, 'found'):.0%}"]
+        [
+            background,
+            f"{runs:,}",
+            *(f"{mean(each, key):.1%}" for key in ("share", "seen", "confirmed")),
+        ]
         for (background, runs), each in done.items()
     ]
-    print_table(["background", "runs", "stated limit", "confirmed"], rows)
+    print_table(["background", "runs", "stated limit", "confirmed or a lead", "confirmed"], rows)
 
 
 def cost_table(options):
