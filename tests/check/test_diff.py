@@ -44,6 +44,7 @@ def test_a_spot_that_moved_is_one_new_and_one_gone_on_the_page(maps, tmp_path):
     assert "Changed: 1 new, 1 gone." in subprocess.check_output(command, text=True)
     page = (moved / "diff.html").read_text(encoding="utf-8")
     assert "New: sweet spot" in page and "Gone: sweet spot" in page
+    assert f"<code>{maps[0].parent.name}/s</code>" in page and "<code>&lt;b&gt;/s</code>" in page
 
 
 def test_exploits_are_played_on_the_other_build(tmp_path):

@@ -56,7 +56,8 @@ class Lock:
     def _state(self, hit):
         code = self.quirks.get("code", "ABC")
         turned = max(n for n in range(len(code) + 1) if self.history.endswith(code[:n]))
-        is_open = turned == len(code) and self.resets > self.quirks.get("stiff_for", 0)
+        is_loose = self.resets > self.quirks.get("stiff_for", 0)
+        is_open, hit = turned == len(code) and is_loose, hit and is_loose
         state = {"turned": turned, "open": is_open, "hit": hit, "fate": round(self.fate, 3)}
         if self.quirks.get("shows_resets"):
             state["resets"] = self.resets

@@ -108,6 +108,14 @@ def test_what_works_only_in_a_used_process_is_no_exploit(tmp_path, quirks):
     assert any("reset leaks" in line for line in caveats(study))
 
 
+def test_what_works_only_in_a_used_process_is_no_sweet_spot(tmp_path):
+    scenario = make_lock(tmp_path, verb="map", stiff_for=1, shows_resets=True)
+    study = run_map(scenario, out=tmp_path / "study", runs=200, workers=1)
+    assert study.status.tally.successes > 0
+    assert study.regions == []
+    assert any("reset leaks" in line for line in caveats(study))
+
+
 def test_an_unrepeatable_game_is_not_said_to_leak(tmp_path):
     study = hunt(tmp_path, runs=100, shows_clock=True)
     assert (study.info.repeatable, study.info.leaks) == (False, False)

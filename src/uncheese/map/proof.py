@@ -171,8 +171,14 @@ class Proof:
     def _region(self, shape: Shape) -> Region:
         runs = self._streams[shape].runs if shape in self._streams else []
         examples = self._examples(self._piles.recorded(shape))
-        is_proved = any(shape == (box,) for box in self._proved())
-        return self._surveyor.measured(shape, runs, examples, is_proved)
+        return self._surveyor.measured(shape, runs, examples, self._is_proved_whole(shape))
+
+    def _is_proved_whole(self, shape: Shape) -> bool:
+        """Rules that overlap can each be true while their region is not, so it has its own test."""
+        claim = next((each for each in self._claims if each.proved and each.box in shape), None)
+        if claim is None or shape not in self._streams:
+            return False
+        return len(shape) == 1 or claim.is_shown_by(self._streams[shape].scores, STUDY_ERROR)
 
     def _examples(self, recorded: list[FreshRun]) -> list[Recording]:
         """A run above the threshold, then one that is not."""

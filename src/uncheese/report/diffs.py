@@ -40,7 +40,7 @@ def side(subjects: Sequence[Finding | Region]) -> list[str]:
     for subject in subjects:
         if isinstance(subject, Region):
             lines.append(f"{words.percent(subject.share)} of the space, {words.rate(subject)}")
-            lines.append(words.what(subject))
+            lines += words.rules(subject)
         elif subject.kind == "exploit":
             lines.append(words.rate(subject))
         else:
@@ -91,4 +91,7 @@ def write_diff_page(diff: Diff, file: Path) -> None:
         (change, title(change), side(change.before), side(change.after), evidence(change))
         for change in diff.changes
     ]
-    write_page(file, "diff.html", diff=diff, headline=headline(diff), rows=rows)
+    folders = [study.folder.resolve() for study in (diff.before, diff.after)]
+    depth = 2 if folders[0].name == folders[1].name else 1
+    names = ["/".join(folder.parts[-depth:]) for folder in folders]
+    write_page(file, "diff.html", diff=diff, names=names, headline=headline(diff), rows=rows)

@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 
 from uncheese.errors import writing_to
 from uncheese.map.arrays import Floats
-from uncheese.map.sentences import sentence
 from uncheese.report import figures, summary, words
 from uncheese.report.atlas import MOST_SAMPLES, Atlas, Mark, Patch
 from uncheese.report.drawing import Drawing
@@ -111,9 +110,7 @@ def _draw_map(axes: Axes, atlas: Atlas, spots: Floats, outlines: list[list[Shape
 def _caption(study: Study) -> str:
     lines = []
     for number, region in enumerate(study.regions, 1):
-        rules = [f"where {sentence(rule)}" for rule in region.rules]
-        texts = [f"{number}. {words.rate(region)}", rules[0], *(f"or {rule}" for rule in rules[1:])]
-        for text in texts:
+        for text in [f"{number}. {words.rate(region)}", *words.rules(region)]:
             lines += textwrap.wrap(words.printable(text), CAPTION_WIDTH, subsequent_indent="    ")
         lines.append("")
     if len(lines) > CAPTION_LINES:

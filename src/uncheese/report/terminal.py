@@ -6,7 +6,6 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.text import Text
 
-from uncheese.map.sentences import sentence
 from uncheese.report import summary, words
 from uncheese.results import Finding, Region, Results
 from uncheese.study.records import Status
@@ -101,5 +100,5 @@ def _print_region(console: Console, title: str, region: Region) -> None:
     console.print()
     say(console, f"{title}: {words.percent(region.share)} of the space", "bold")
     say(console, words.rate(region), indent=3)
-    for index, rule in enumerate(region.rules):
-        say(console, f"{'or ' if index else ''}where {sentence(rule)}", indent=3)
+    for line in words.rules(region):
+        say(console, line, indent=3)

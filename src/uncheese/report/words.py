@@ -80,7 +80,12 @@ def actions(moves: Sequence[Move]) -> str:
 def what(subject: Finding | Region) -> str:
     if isinstance(subject, Finding):
         return actions(subject.actions)
-    return "; or ".join(f"where {sentence(rule)}" for rule in subject.rules)
+    return "; ".join(rules(subject))
+
+
+def rules(region: Region) -> list[str]:
+    first, *others = (f"where {sentence(rule)}" for rule in region.rules)
+    return [first, *(f"or {other}" for other in others)]
 
 
 def rate(measured: Finding | Region | Rate) -> str:
@@ -94,7 +99,12 @@ def rate(measured: Finding | Region | Rate) -> str:
         text = "not measured on other seeds"
     else:
         text = f"{measured.successes:,} of {count(measured.trials, 'run')}"
-        text += f" (95% interval {percent(low)} to {percent(high)})"
+        is_known = (low, high) != (0, 1)
+        text += (
+            f" (95% interval {percent(low)} to {percent(high)})"
+            if is_known
+            else " (no interval yet)"
+        )
     if not isinstance(measured, Rate) and measured.faults:
         text += f"; {measured.faults:,} of the runs crashed or hung"
     return text

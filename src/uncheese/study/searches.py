@@ -8,6 +8,8 @@ from uncheese.hunt import METHODS as HUNT_METHODS
 from uncheese.hunt import new_hunt
 from uncheese.hunt.faults import FaultWatch
 from uncheese.hunt.quest import Quest
+from uncheese.map import METHODS as MAP_METHODS
+from uncheese.map import new_search
 from uncheese.results import Results
 from uncheese.runs import GameInfo
 from uncheese.scenario import Scenario
@@ -15,7 +17,7 @@ from uncheese.search.budget import Budget
 from uncheese.search.protocol import Search
 from uncheese.study.records import Brief
 
-METHODS = {"hunt": tuple(HUNT_METHODS), "map": ("auto", "paper")}
+METHODS = {"hunt": tuple(HUNT_METHODS), "map": tuple(MAP_METHODS)}
 
 
 def build_search(
@@ -32,8 +34,6 @@ def build_search(
         quest = Quest(scenario, info, *asked, from_finding=brief.from_finding)
         search = new_hunt(brief.method, quest, budget, seed, earlier)
     else:
-        from uncheese.map import new_search  # slow to import, and a hunt has no use for it
-
         search = new_search(brief.method, scenario, budget, seed, earlier, info.leaks)
     return FaultWatch(search, info, seed, earlier, brief.accepted)
 
