@@ -2,7 +2,7 @@
 
 import argparse
 import json
-import time
+import os
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -37,12 +37,17 @@ def run_jobs(function, jobs, options):
 
 
 def _run_and_keep(function, job):
-    began = time.process_time()
+    began = _cpu_seconds()
     result = function(*job)
-    text = json.dumps({"result": result, "cpu_seconds": time.process_time() - began})
+    text = json.dumps({"result": result, "cpu_seconds": _cpu_seconds() - began})
     unfinished = cache_file(function, job).with_suffix(".part")
     unfinished.write_text(text)
     unfinished.replace(cache_file(function, job))
+
+
+def _cpu_seconds():
+    """With those of the commands that it has waited for."""
+    return sum(os.times()[:4])
 
 
 def print_table(header, rows):

@@ -32,10 +32,8 @@ class Reserve:
         if room <= self._too_little:
             return False
         self._too_little = 0
-        done, next_look = (
-            samples - self._start,
-            GROWTH_BETWEEN_LOOKS * (self._looked_at - self._start),
-        )
+        done = samples - self._start
+        next_look = GROWTH_BETWEEN_LOOKS * (self._looked_at - self._start)
         if next_look <= 0:  # until the first look, the proof may need all that it can have
             self.runs, next_look = int(MOST_SHARE * (planned - self._start)), LATEST_FIRST_LOOK
         return done > 0 and (done >= next_look or room <= self.runs)

@@ -15,7 +15,6 @@ MISFIT_RUNS = 2000
 LUCK = 1.2  # standard errors: faces were placed where the runs happened to do well
 PROVABLE = 2.6  # standard errors
 HIGHEST_BAR = 0.85
-BAR_RISE = 1.0
 WORTHLESS = 0.35  # the chance of being sweet at which covering a point adds nothing to a map
 
 
@@ -58,4 +57,4 @@ def _bar(seen: Observations, cloud: Cloud) -> float:
         return WORTH_COVERING
     margin = max(np.average(cloud.expected, weights=weights) - seen.threshold, 1e-9)
     proof_runs = seen.noise * seen.threshold * (1 - seen.threshold) * (PROVABLE / margin) ** 2
-    return float(min(WORTH_COVERING + BAR_RISE * proof_runs / len(seen), HIGHEST_BAR))
+    return float(min(WORTH_COVERING + proof_runs / len(seen), HIGHEST_BAR))
