@@ -6,6 +6,7 @@ import random
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from tests.map.map_games import REAL, SQUARE, f1, mapped, player, rules_of, scenario_of
 from uncheese.map import new_search, predictor
@@ -183,6 +184,19 @@ def test_neither_a_checkpoint_nor_a_look_at_the_results_changes_the_study():
         return run_search(search, budget, play)
 
     assert study(is_disturbed=True) == study(is_disturbed=False)
+
+
+def test_the_number_of_cores_does_not_change_the_study():
+    def hill(x, y):
+        return 0.8 * math.exp(-(math.hypot(x - 50, y - 50) ** 2) / 800)
+
+    def points_played(threads):
+        log = []
+        with threadpool_limits(threads):
+            mapped(scenario_of(), hill, 4000, seed=1, log=log)
+        return [run.inputs.setup for run, _ in log]
+
+    assert points_played(1) == points_played(2)
 
 
 def test_the_predictor_gives_the_chance_at_any_point():

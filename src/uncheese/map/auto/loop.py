@@ -13,6 +13,7 @@ from uncheese.map.auto.cloud import box_of, cloud_of
 from uncheese.map.auto.contour import Contour
 from uncheese.map.auto.observations import Observations
 from uncheese.map.auto.scout import Purpose, Scout
+from uncheese.map.auto.threads import on_one_thread
 from uncheese.map.method import Candidate
 from uncheese.map.samples import Samples
 from uncheese.map.space import Space
@@ -46,6 +47,7 @@ class AutoMethod:
         self._batches: deque[_Batch] = deque()
         self._samples_read = 0
 
+    @on_one_thread()
     def propose(self, most: int, planned: int) -> Floats:
         self._catch_up()
         blend = self._blend
@@ -60,6 +62,7 @@ class AutoMethod:
         self._batches.append(batch)
         return batch.table[batch.allowed]
 
+    @on_one_thread()
     def candidates(self) -> list[Candidate]:
         self._catch_up()
         blend, space = self._blend, self._space

@@ -9,6 +9,7 @@ from uncheese.map.arrays import Indexes, Mask
 from uncheese.map.auto.blend import Blend
 from uncheese.map.auto.observations import Observations
 from uncheese.map.auto.spot import Spot
+from uncheese.map.auto.threads import on_one_thread
 from uncheese.map.boxes import from_rule
 from uncheese.map.samples import Scoring
 from uncheese.map.space import Space
@@ -27,6 +28,7 @@ NEIGHBOURS = 8
 class Predictor:
     """Called with a point, or `many` with a list. Building it fits the default method's models."""
 
+    @on_one_thread()
     def __init__(
         self,
         scenario: Scenario,
