@@ -84,8 +84,8 @@ def what(subject: Finding | Region) -> str:
 
 
 def rules(region: Region) -> list[str]:
-    first, *others = (f"where {sentence(rule)}" for rule in region.rules)
-    return [first, *(f"or {other}" for other in others)]
+    sentences = enumerate(map(sentence, region.rules))
+    return [f"{'or ' if index else ''}where {each}" for index, each in sentences]
 
 
 def rate(measured: Finding | Region | Rate) -> str:
