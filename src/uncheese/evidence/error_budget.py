@@ -12,17 +12,17 @@ class ErrorBudget:
     spent: float = 0.0
     claim_stands: bool = False
 
-    def peek(self, tests: int = 1) -> float:
+    def peek(self) -> float:
         """The level that `take` would give."""
         if self.claim_stands:
             return STUDY_ERROR
         left = STUDY_ERROR - self.spent
         # The k-th call gets 1 / (k (k + 1)) of the whole: that sums to one, and falls slowly.
-        return left * left / (left + STUDY_ERROR) / tests
+        return left * left / (left + STUDY_ERROR)
 
-    def take(self, tests: int = 1) -> float:
-        """The level for each of this many new tests."""
-        level = self.peek(tests)
+    def take(self) -> float:
+        """The level for a new test, or for several to share."""
+        level = self.peek()
         if not self.claim_stands:
-            self.spent += level * tests
+            self.spent += level
         return level

@@ -33,6 +33,7 @@ class Claim:
         faintest = FAINTEST_PROVABLE * yardstick.spread / math.sqrt(room)
         stake = yardstick.best_stake(yardstick.threshold + max(self.margin, faintest))
         self._stakes = np.minimum(stake * BETS, HIGHEST_STAKE)
+        self.cost = self.runs_needed()  # before any fresh run
 
     def is_shown_by(self, scores: Floats, level: float) -> bool:
         return self._yardstick.log_evidence(scores, self._stakes) >= -math.log(level)
@@ -64,6 +65,6 @@ class Claim:
 
 def first_levels(claims: list[Claim], error: float) -> dict[Claim, float]:
     """Shares out the error of a study's first claim, mostly to those that will be tried first."""
-    weights = np.array([claim.worth / claim.runs_needed() for claim in claims])
+    weights = np.array([claim.worth / claim.cost for claim in claims])
     weights += 0.02 * weights.max(initial=0) or 1
     return dict(zip(claims, (error * weights / weights.sum()).tolist(), strict=True))

@@ -16,8 +16,8 @@ PATIENCE = 3  # a test that takes this many times the runs expected lets the nex
 def proved_worth(claims: list[Claim], errors: ErrorBudget, rooms: Floats) -> Floats:
     """For each room and each simulated proof, the worth of the rules that it confirms."""
     rng = np.random.default_rng(0)
-    hopeful = [claim for claim in claims if claim.runs_needed() < math.inf]
-    hopeful.sort(key=lambda claim: -claim.worth / claim.runs_needed())
+    hopeful = [claim for claim in claims if claim.cost < math.inf]
+    hopeful.sort(key=lambda claim: -claim.worth / claim.cost)
     spent, worth = np.zeros(TRIALS), np.zeros((len(rooms), TRIALS))
     for claim in hopeful:
         is_first = claim is hopeful[0] and not errors.claim_stands

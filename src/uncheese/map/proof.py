@@ -9,7 +9,7 @@ import numpy as np
 from uncheese.evidence.error_budget import STUDY_ERROR, ErrorBudget
 from uncheese.map.arrays import Floats
 from uncheese.map.boxes import Box, draw_inside, from_rule, inside_any, join
-from uncheese.map.claims import Claim, first_levels
+from uncheese.map.claims import NO_SCORES, Claim, first_levels
 from uncheese.map.fresh import Cell, FreshRun, Piles, Stream
 from uncheese.map.regions import Surveyor
 from uncheese.results import Region
@@ -109,12 +109,13 @@ class Proof:
         leads = []
         for claim in self._open():
             stream = self._streams.get((claim.box,))
-            scores = stream.scores if stream else np.empty(0)
-            if claim.looks_true(scores):
-                shape = (claim.box,)
-                leads.append(
-                    self._region(shape) if len(scores) else self._surveyor.searched(*shape)
-                )
+            scores = stream.scores if stream else NO_SCORES
+            if not claim.looks_true(scores):
+                continue
+            if len(scores):
+                leads.append(self._region((claim.box,)))
+            else:
+                leads.append(self._surveyor.searched(claim.box))
         return sorted(leads, key=lambda lead: -lead.share)
 
     def _level(self, claim: Claim) -> float:

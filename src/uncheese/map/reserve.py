@@ -49,8 +49,7 @@ class Reserve:
         # The root, since the first half of a map tells a designer more than the second.
         proved = np.sqrt(proved_worth(claims, errors, rooms) + UNFOUND / planned).mean(1)
         needed = rooms[np.argmax(proved * (1 - rooms / planned) ** SEARCH_RETURNS)]
-        costs = [claim.runs_needed() for claim in claims]
-        cheap = sum(cost for cost in costs if cost <= ALWAYS_AFFORDED * planned)
+        cheap = sum(claim.cost for claim in claims if claim.cost <= ALWAYS_AFFORDED * planned)
         needed = max(needed, OVERHEAD * cheap)
         if room > 2 * needed:
             needed *= MORE_RULES_LATER

@@ -40,26 +40,27 @@ def fit_rules(
     space: Space, cloud: Cloud, starts: Sequence[Box], bar: float, rng: np.random.Generator
 ) -> list[Box]:
     """A point is worth covering if its chance of being sweet is above the bar."""
-    fitter = _Fitter(space, cloud, rng)
-    fitter.fit(starts, WORTH_AT_FIRST, bar)
+    fitter = _Fitter(space, cloud, WORTH_AT_FIRST, rng)
+    fitter.fit(starts, bar)
     if fitter.dull_share > MUCH_DULL:  # such as holes, which one large rule would rather swallow
-        wary = _Fitter(space, cloud, rng)
-        wary.fit(starts, WARY_AT_FIRST, bar)
+        wary = _Fitter(space, cloud, WARY_AT_FIRST, rng)
+        wary.fit(starts, bar)
         fitter = max(fitter, wary, key=lambda each: each.merit)
     return fitter.boxes()
 
 
 class _Fitter:
-    def __init__(self, space: Space, cloud: Cloud, rng: np.random.Generator) -> None:
+    def __init__(
+        self, space: Space, cloud: Cloud, first_bar: float, rng: np.random.Generator
+    ) -> None:
         self._space, self._cloud, self._rng = space, cloud, rng
         self._rulers = [Ruler(column) for column in space.columns]
         self._bins = [ruler.bins(cloud.table[:, i]) for i, ruler in enumerate(self._rulers)]
-        self._weigh(WORTH_COVERING)
+        self._weigh(first_bar)
         self._covers = np.zeros(len(self._gains), np.intp)  # how many rules hold each point
         self._rules: list[_Rule] = []
 
-    def fit(self, starts: Sequence[Box], first_bar: float, bar: float) -> None:
-        self._weigh(first_bar)
+    def fit(self, starts: Sequence[Box], bar: float) -> None:
         unused = {box: np.flatnonzero(box.contains(self._cloud.table)) for box in starts}
         losses, most_gained = 0, 0.0
         while len(self._rules) < MOST_RULES and (unused or losses < FRESH_STARTS_LOST):

@@ -1,7 +1,6 @@
 """Keeps linear algebra on one thread.
 
-Further threads round differently, so a seed's map would depend on the number of cores. They also
-fight the game's workers for those cores, on matrices too small to gain from them.
+Further threads round differently, so a seed's map would depend on the number of cores.
 """
 
 from collections.abc import Iterator
