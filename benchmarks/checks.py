@@ -10,13 +10,13 @@ from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.problems import run_player, soccer_scenario
 from benchmarks.referee_games import hunt_here, referee_scenario
 from uncheese import Scenario, run_diff, run_map
-from uncheese.check.bench import Bench
-from uncheese.check.exploit import check_exploit
-from uncheese.check.files import DEFAULT_RUNS
-from uncheese.check.verdict import State
+from uncheese.check.command import DEFAULT_RUNS
+from uncheese.check.findings import check_exploit
+from uncheese.check.harness import Harness
+from uncheese.check.verdict import CheckStatus
 from uncheese.games import open_game
 
-WALLS = {"unchanged": State.PRESENT, "moved": State.MOVED, "sealed": State.FIXED}
+WALLS = {"unchanged": CheckStatus.PRESENT, "moved": CheckStatus.MOVED, "sealed": CheckStatus.FIXED}
 SEEDS, VARIANTS = 100, 10
 PAIRS, MAP_RUNS = 20, 1500
 
@@ -52,8 +52,8 @@ def verdict(wall, seed):
         vault_exploit(seed % VARIANTS),
     )
     inputs = scenario.opened({}, tuple(finding.actions))
-    bench = Bench(scenario, PlayHere(scenario), seed)
-    return check_exploit(bench, finding, inputs, [], DEFAULT_RUNS, anywhere=False).status
+    harness = Harness(scenario, PlayHere(scenario), seed)
+    return check_exploit(harness, finding, inputs, [], DEFAULT_RUNS, anywhere=False).status
 
 
 def trends(keeper_reaction, pair):
@@ -75,7 +75,8 @@ def main():
     verdicts = run_jobs(verdict, [(wall, seed) for wall in WALLS for seed in range(SEEDS)], options)
     counts = Counter((wall, status) for (wall, _), status in verdicts.items())
     print_table(
-        ["Wall", *State], [[wall, *(counts[wall, each] for each in State)] for wall in WALLS]
+        ["Wall", *CheckStatus],
+        [[wall, *(counts[wall, each] for each in CheckStatus)] for wall in WALLS],
     )
 
     jobs = [(0.45, pair) for pair in range(PAIRS)] + [(0.15, pair) for pair in range(3)]

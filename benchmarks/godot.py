@@ -16,8 +16,7 @@ import time
 from pathlib import Path
 
 from uncheese import load_scenario, run_hunt
-from uncheese.connecting.engines import kit_for
-from uncheese.connecting.starter import copy_kit
+from uncheese.connect.init import copy_kit, kit_for
 
 EXAMPLE = Path(__file__).parents[1] / "examples/godot"
 

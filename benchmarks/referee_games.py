@@ -7,10 +7,10 @@ from pathlib import Path
 
 from uncheese import Scenario
 from uncheese.games import open_game
-from uncheese.hunt import new_hunt
-from uncheese.hunt.quest import Quest
-from uncheese.runner.observer import Observer
-from uncheese.runner.play import play
+from uncheese.hunt.context import HuntConfig
+from uncheese.hunt.search import new_hunt
+from uncheese.runner.episode import play
+from uncheese.runner.formulas import FormulaReader
 from uncheese.runs import Run
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
@@ -63,13 +63,13 @@ def referee_scenario(name, variant, **setup):
     return Scenario(game={"python": f"{__name__}:{name}"}, **tables)
 
 
-def hunt_here(scenario, steps, seed, method="auto", **quest):
+def hunt_here(scenario, steps, seed, method="auto", **config):
     """A whole hunt inside this process. Returns its results."""
     game, budget = open_game(scenario), Budget(Limits(steps=steps))
-    search = new_hunt(method, Quest(scenario, game.info, **quest), budget, seed)
-    return run_search(search, budget, partial(play, game, Observer(scenario)))
+    search = new_hunt(method, HuntConfig(scenario, game.info, **config), budget, seed)
+    return run_search(search, budget, partial(play, game, FormulaReader(scenario)))
 
 
 def true_rate(scenario, inputs, runs=500):
-    player = partial(play, open_game(scenario), Observer(scenario))
+    player = partial(play, open_game(scenario), FormulaReader(scenario))
     return sum(player(Run(inputs, seed)).success for seed in range(runs)) / runs

@@ -9,8 +9,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.papers.problems import changed
 from uncheese.map.boxes import inside_any
-from uncheese.map.paper import PaperMethod
-from uncheese.map.samples import Samples
+from uncheese.map.method import Samples
+from uncheese.map.paper.method import PaperMethod
 from uncheese.map.space import Space
 
 TREE_SETTINGS = {"max_leaf_nodes": [4, 8, 16, 32, 64, 128, 256], "min_samples_leaf": [5, 15, 40]}

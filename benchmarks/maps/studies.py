@@ -33,8 +33,8 @@ class _PlayedInBatches:
         if math.isnan(score):
             return Outcome(Ending.INVALID)
         if self._is_numeric:
-            return Outcome(Ending.DONE, steps=1, metric=score)
-        return Outcome(Ending.GOAL if score else Ending.DONE, steps=1)
+            return Outcome(Ending.TERMINATED, steps=1, metric=score)
+        return Outcome(Ending.GOAL if score else Ending.TERMINATED, steps=1)
 
     def _played(self, task):
         runs = next(task)  # a map's task is one batch

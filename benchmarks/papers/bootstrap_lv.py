@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.problems import FAMILIES, changed, field_problem
-from uncheese.map.accuracy import learning_curve, smoothed
+from uncheese.map.paper.accuracy import learning_curve, smoothed
 
 SAMPLERS = ("uniform", "bootstrap-lv", "bootstrap-lv-excess")
 SEEDS = range(10)

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.jobs import cache_file, print_table, read_options, run_jobs
 from benchmarks.papers.problems import point_player, soccer_scenario
-from uncheese.map.accuracy import GoldStandard, gold_standard
+from uncheese.map.paper.accuracy import GoldStandard, gold_standard
 from uncheese.map.space import Space
 
 CELLS = {"corner-map": 50, "shooter-goalie": 10}  # along each parameter

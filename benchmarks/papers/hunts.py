@@ -9,10 +9,10 @@ from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.problems import changed, soccer_scenario
 from uncheese.games import open_game
-from uncheese.hunt import new_hunt
-from uncheese.hunt.quest import Quest
-from uncheese.runner.observer import Observer
-from uncheese.runner.play import play
+from uncheese.hunt.context import HuntConfig
+from uncheese.hunt.search import new_hunt
+from uncheese.runner.episode import play
+from uncheese.runner.formulas import FormulaReader
 from uncheese.runs import Run
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
@@ -30,11 +30,11 @@ class Pitch:
     """Plays runs, and tells a goal from a penalty."""
 
     def __init__(self, scenario):
-        self.game, self._observer = open_game(scenario), Observer(scenario)
+        self.game, self._reader = open_game(scenario), FormulaReader(scenario)
 
     def play(self, run):
-        outcome = play(self.game, self._observer, run)
-        ending = "goal" if self._observer.names["scored"] else "penalty"
+        outcome = play(self.game, self._reader, run)
+        ending = "goal" if self._reader.names["scored"] else "penalty"
         return outcome, ending if outcome.success else None
 
     def replay(self, inputs):
@@ -48,7 +48,7 @@ def hunt(name, targeted, runs, seed, when=None):
     goal = scenario.goal.model_copy(update={"when": when or scenario.goal.when})
     scenario = scenario.model_copy(update={"hunt": settings, "goal": goal}).asking("hunt")
     pitch, budget = Pitch(scenario), Budget(Limits(runs=runs))
-    search = new_hunt("paper", Quest(scenario, pitch.game.info), budget, seed)
+    search = new_hunt("paper", HuntConfig(scenario, pitch.game.info), budget, seed)
     successes, passed = [], {}
 
     def note_findings():

@@ -8,10 +8,10 @@ import numpy as np
 
 from uncheese import Scenario, load_scenario, soccer
 from uncheese.games import open_game
-from uncheese.map.accuracy import Truth
-from uncheese.runner.observer import Observer
-from uncheese.runner.play import play
-from uncheese.study.accuracy import Player
+from uncheese.map.paper.accuracy import Truth
+from uncheese.runner.episode import play
+from uncheese.runner.formulas import FormulaReader
+from uncheese.study.accuracy import PointScorer
 
 sys.path.append(str(Path(__file__).parents[1] / "referee"))  # its modules are plain scripts
 from fields import FAMILIES, THRESHOLD
@@ -31,11 +31,11 @@ def changed(scenario, table, **paper):
 
 
 def run_player(scenario):
-    return partial(play, open_game(scenario), Observer(scenario))
+    return partial(play, open_game(scenario), FormulaReader(scenario))
 
 
 def point_player(scenario, seed):
-    return Player(scenario, partial(map, run_player(scenario.asking("map"))), seed)
+    return PointScorer(scenario, partial(map, run_player(scenario.asking("map"))), seed)
 
 
 def field_problem(family, seed):

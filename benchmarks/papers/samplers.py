@@ -9,7 +9,7 @@ from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.gold import BLUR, CELLS, load_gold
 from benchmarks.papers.problems import changed, field_problem, point_player, soccer_scenario
-from uncheese.map.accuracy import learning_curve, smoothed
+from uncheese.map.paper.accuracy import learning_curve, smoothed
 
 SAMPLERS = ("uniform", "uncertainty", "bagging", "boosting", "bootstrap-lv", "boundary")
 SIZES = {  # the paper's: the first sample, and each iteration's

@@ -7,10 +7,10 @@ from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.gold import BLUR, load_gold
 from benchmarks.papers.problems import run_player, soccer_scenario
-from uncheese.map.accuracy import blurred, grid_points
 from uncheese.map.boxes import ends_within, from_rule, inside_any, to_rule
-from uncheese.map.frame import MapSearch
-from uncheese.map.paper import PaperMethod
+from uncheese.map.paper.accuracy import blurred, grid_points
+from uncheese.map.paper.method import PaperMethod
+from uncheese.map.search import MapSearch
 from uncheese.results import Region, Rule
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search

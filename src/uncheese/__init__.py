@@ -11,39 +11,39 @@ from uncheese.errors import GameUnusable, InvalidSetup, UncheeseError, UsageErro
 
 if TYPE_CHECKING:
     from uncheese.api import resume, run_hunt, run_map
+    from uncheese.check.command import run_check
     from uncheese.check.diff import run_diff
-    from uncheese.check.files import run_check
     from uncheese.results import Finding, Region, Rule
-    from uncheese.runner.tls import Tls
+    from uncheese.runner.cluster.tls import Tls
     from uncheese.runs import Move
     from uncheese.scenario import Choices, Range, Scenario, load_scenario
-    from uncheese.scenario.games import (
+    from uncheese.scenario.script import ActionStyle, ScriptLine
+    from uncheese.scenario.sections import (
         AtariGame,
         CommandGame,
         FootballGame,
+        Goal,
         GymnasiumGame,
+        Hunt,
+        Map,
         PythonGame,
     )
-    from uncheese.scenario.hunt_settings import Hunt
-    from uncheese.scenario.map_settings import Map
-    from uncheese.scenario.model import Goal
-    from uncheese.scenario.script import ActionStyle, ScriptLine
-    from uncheese.study.stored import Study
+    from uncheese.study.study import Study
 
 _HOMES = {
     "api": ("resume", "run_hunt", "run_map"),
+    "check.command": ("run_check",),
     "check.diff": ("run_diff",),
-    "check.files": ("run_check",),
     "results": ("Finding", "Region", "Rule"),
-    "runner.tls": ("Tls",),
+    "runner.cluster.tls": ("Tls",),
     "runs": ("Move",),
     "scenario": ("Choices", "Range", "Scenario", "load_scenario"),
-    "scenario.games": ("AtariGame", "CommandGame", "FootballGame", "GymnasiumGame", "PythonGame"),
-    "scenario.hunt_settings": ("Hunt",),
-    "scenario.map_settings": ("Map",),
-    "scenario.model": ("Goal",),
     "scenario.script": ("ActionStyle", "ScriptLine"),
-    "study.stored": ("Study",),
+    "scenario.sections": (
+        *("AtariGame", "CommandGame", "FootballGame", "GymnasiumGame", "PythonGame"),
+        *("Goal", "Hunt", "Map"),
+    ),
+    "study.study": ("Study",),
 }
 
 __all__ = [

@@ -13,15 +13,14 @@ from uncheese.runs import GameInfo, Inputs, Move
 from uncheese.scenario import Scenario, load_scenario
 from uncheese.search.budget import Limits
 from uncheese.search.scheduler import in_flight_for
-from uncheese.study.conduct import conduct
 from uncheese.study.folder import locked, make_folder, require_empty
-from uncheese.study.opening import check_question
-from uncheese.study.records import Brief, Status, Verb
-from uncheese.study.searches import METHODS
-from uncheese.study.sitting import Options, Sitting
-from uncheese.study.starts import accepted_findings, as_inputs, is_finding_file, read_inputs
+from uncheese.study.lifecycle import METHODS, run_study
+from uncheese.study.options import RunKeywords, RunOptions
+from uncheese.study.preflight import check_question
+from uncheese.study.records import Status, StudySpec, Verb
+from uncheese.study.seed_inputs import accepted_findings, as_inputs, is_finding_file, read_inputs
 from uncheese.study.store import Store
-from uncheese.study.stored import Study
+from uncheese.study.study import Study
 from uncheese.study.unchanged import require_same_scenario
 
 DEFAULT_LIMITS = Limits(seconds=60)
@@ -30,7 +29,7 @@ PathLike = str | os.PathLike[str]
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a study, which is saved."""
+    """Raised when Ctrl-C stops a study, which is saved."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -45,7 +44,7 @@ def run_hunt(
     max_findings: int | None = None,
     start_from: PathLike | list[str | Move] | Inputs | None = None,
     after: PathLike | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[RunKeywords],
 ) -> Study:
     """Looks for short input sequences that reach the goal."""
     scenario = _as_scenario(scenario)
@@ -70,19 +69,19 @@ def run_map(
     out: PathLike | None = None,
     seed: int = 0,
     method: str = "auto",
-    **options: Unpack[Options],
+    **options: Unpack[RunKeywords],
 ) -> Study:
     """Learns where in parameter space the goal is too easy."""
     return _start("map", _as_scenario(scenario), out, seed, method, {}, options)
 
 
-def resume(study: PathLike, **options: Unpack[Options]) -> Study:
+def resume(study: PathLike, **options: Unpack[RunKeywords]) -> Study:
     """Goes on after a stop. A budget given here is added to the study's."""
     stored = Study(study)
-    sitting = Sitting.of(stored.scenario, options)
+    run_options = RunOptions.of(stored.scenario, options)
     with locked(stored.folder):
         require_same_scenario(stored)
-        return _conduct(stored.folder, sitting, sitting.limits)
+        return _run(stored.folder, run_options, run_options.limits)
 
 
 def _start(
@@ -92,23 +91,23 @@ def _start(
     seed: int,
     method: str,
     extras: dict[str, Any],
-    options: Options,
+    options: RunKeywords,
 ) -> Study:
     if method not in METHODS[verb]:
         raise UsageError(f"{verb} has no method {method!r}. {did_you_mean(method, METHODS[verb])}")
     if not 0 <= seed < 2**63:
         raise UsageError(f"--seed must be a whole number from 0 to 2^63 - 1, not {seed}.")
     check_question(scenario, verb)
-    sitting = Sitting.of(scenario, options)
-    brief = Brief(
+    run_options = RunOptions.of(scenario, options)
+    spec = StudySpec(
         verb=verb,
         method=method,
         seed=seed,
-        in_flight=in_flight_for(sitting.count_workers()),
+        in_flight=in_flight_for(run_options.count_workers()),
         scenario=scenario.as_table(),
         folder=scenario.folder,
         file=scenario.file.name if scenario.file else None,
-        attached=sitting.attach,
+        attached=run_options.attach,
         **extras,
     )
     is_ours = out is None or not Path(out).exists()
@@ -121,10 +120,10 @@ def _start(
     try:
         with locked(folder):
             require_empty(folder)
-            status = Status(limits=sitting.limits or DEFAULT_LIMITS)
-            Store.create(folder, brief, status=status, results=Results())
+            status = Status(limits=run_options.limits or DEFAULT_LIMITS)
+            Store.create(folder, spec, status=status, results=Results())
             try:
-                return _conduct(folder, sitting, None)
+                return _run(folder, run_options, None)
             except UncheeseError:
                 _discard_if_unbegun(folder)
                 raise
@@ -134,7 +133,7 @@ def _start(
 
 
 def _discard_if_unbegun(folder: Path) -> None:
-    """So that the same command works once the mistake is mended."""
+    """Deletes a study that never began, so that the same command can be run again."""
     with suppress(UncheeseError):
         with closing(Store(folder)) as store:
             has_begun = store.get("info", GameInfo) is not None
@@ -146,9 +145,9 @@ def _as_scenario(scenario: Scenario | PathLike) -> Scenario:
     return scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
 
 
-def _conduct(folder: Path, sitting: Sitting, more: Limits | None) -> Study:
+def _run(folder: Path, run_options: RunOptions, more: Limits | None) -> Study:
     try:
-        conduct(folder, sitting.open_runner, sitting.listener, more)
+        run_study(folder, run_options.open_runner, run_options.listener, more)
     except KeyboardInterrupt:
         raise Interrupted(_closed(folder, "interrupted")) from None
     except UncheeseError as error:

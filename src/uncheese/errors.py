@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 
 class UncheeseError(Exception):
-    """Its text gives the place, the cause and the remedy."""
+    """The base of all errors for the user. Its text gives the place, the cause and the remedy."""
 
     exit_status = 2
 
@@ -32,7 +32,7 @@ def nearest_name(name: str, known: Iterable[str], closeness: float = 0.6) -> str
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence with the nearest name, or else the names to choose from."""
+    """Returns a sentence with the nearest name, or else the names to choose from."""
     names = sorted(known)
     if match := nearest_name(name, names):
         return f"Did you mean {match!r}?"
@@ -44,7 +44,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 @contextmanager
 def needs_extra(extra: str, place: str) -> Iterator[None]:
-    """Around the import of an optional dependency."""
+    """Turns a failed import of an optional dependency into advice on installing it."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -56,6 +56,7 @@ def needs_extra(extra: str, place: str) -> Iterator[None]:
 
 @contextmanager
 def writing_to(place: object, *also: type[Exception]) -> Iterator[None]:
+    """Turns a failed write into an error for the user."""
     caught: tuple[type[Exception], ...] = (OSError, *also)
     try:
         yield

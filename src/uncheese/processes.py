@@ -1,7 +1,7 @@
 """Finds and ends the processes that a study started, orphans included, on any system.
 
-Each is started with a mark in its environment, which its children inherit. Marks nest like paths,
-so a study's mark covers its workers' marks, and a worker's covers its game's.
+Each is started with a tag in its environment, which its children inherit. Tags nest like paths,
+so a study's tag covers its workers' tags, and a worker's covers its game's.
 """
 
 import os
@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-MARK_VARIABLE = "UNCHEESE_MARK"
+TAG_VARIABLE = "UNCHEESE_TAG"
 
 
 def start_python(module: str, *args: str, **options: Any) -> "subprocess.Popen[bytes]":
@@ -26,25 +26,28 @@ def start_python(module: str, *args: str, **options: Any) -> "subprocess.Popen[b
     )
 
 
-def new_mark(under: str) -> str:
+def new_tag(under: str) -> str:
     return f"{under}/{os.urandom(8).hex()}"
 
 
-def marked_environment(mark: str) -> dict[str, str]:
-    return {**os.environ, MARK_VARIABLE: mark}
+def tagged_environment(tag: str) -> dict[str, str]:
+    return {**os.environ, TAG_VARIABLE: tag}
 
 
-def kill_marked(mark: str, leader: int | None = None) -> None:
-    """Spares only the caller. `leader` has just died, and may have left a process group behind."""
+def kill_tagged(tag: str, leader: int | None = None) -> None:
+    """Ends every process with this tag but the caller.
+
+    `leader` has just died, and may have left a process group behind.
+    """
     leaders = set() if leader is None else {leader}
     # Again until none is left, since one may start another while we look.
     for _ in range(20):
         processes = _living_processes()
-        marked = [each for each in processes if _has_mark(each, mark)]
-        leaders.update(each.pid for each in marked)
+        tagged = [each for each in processes if _has_tag(each, tag)]
+        leaders.update(each.pid for each in tagged)
         # A child that cleared its environment is known by its parent, group or session.
-        doomed = {each for each in processes if _follows(each, leaders)}.union(marked)
-        for each in marked:
+        doomed = {each for each in processes if _follows(each, leaders)}.union(tagged)
+        for each in tagged:
             with suppress(psutil.Error):
                 doomed.update(each.children(recursive=True))
         doomed = doomed.intersection(processes) - {psutil.Process()}
@@ -65,9 +68,9 @@ def _living_processes() -> list[psutil.Process]:
     return living
 
 
-def _has_mark(process: psutil.Process, mark: str) -> bool:
+def _has_tag(process: psutil.Process, tag: str) -> bool:
     with suppress(psutil.Error, OSError):
-        return f"{process.environ().get(MARK_VARIABLE)}/".startswith(f"{mark}/")
+        return f"{process.environ().get(TAG_VARIABLE)}/".startswith(f"{tag}/")
     return False
 
 
@@ -79,7 +82,7 @@ def _follows(process: psutil.Process, leaders: set[int]) -> bool:
 
 
 def crash_quietly() -> None:
-    """For this process and its children: a night of crashes must leave no dumps or dialogs."""
+    """Turns off core dumps and crash dialogs for this process and its children."""
     if sys.platform == "win32":
         import msvcrt
 

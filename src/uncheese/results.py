@@ -18,17 +18,21 @@ def _check_move(move: Move) -> Move:
 Moves = list[Annotated[Move, AfterValidator(_check_move)]]
 
 
-class Data(BaseModel):
+class Record(BaseModel):
+    """The base of all stored data."""
+
     model_config = ConfigDict(extra="forbid", ser_json_inf_nan="constants")
 
 
-class Rate(Data):
+class Rate(Record):
+    """A count of successes, with its 95% interval."""
+
     successes: int
     trials: int
     interval: Interval
 
 
-class Room(Data):
+class Tolerance(Record):
     """How far one value can move, the others held still, before most runs fail."""
 
     name: str
@@ -38,15 +42,15 @@ class Room(Data):
     choices: list[Any] | None = None
 
 
-class Leeway(Data):
-    """Can a person do it?"""
+class Leeway(Record):
+    """How exact a player must be: the tolerance of each value, and of the timing."""
 
-    rooms: list[Room] = []
+    rooms: list[Tolerance] = []
     early: Rate | None = None  # with one input a step early
     late: Rate | None = None
 
 
-class Finding(Data):
+class Finding(Record):
     """An exploit, a bug, a crash or a hang. A hunt's leads have the same shape."""
 
     kind: Literal["exploit", "bug", "crash", "hang"]
@@ -71,7 +75,7 @@ class Finding(Data):
         return Inputs(self.setup, tuple(self.actions), self.parameters)
 
 
-class Rule(Data):
+class Rule(Record):
     """A box over parameters and features. What it leaves out does not matter to it."""
 
     bounds: dict[str, Interval] = {}
@@ -79,7 +83,7 @@ class Rule(Data):
     unbounded: dict[str, Literal["below", "above"]] = {}  # where a bound is only the range's end
 
 
-class Region(Data):
+class Region(Record):
     """Touching rules. A map's leads have the same shape."""
 
     rules: list[Rule]
@@ -92,7 +96,7 @@ class Region(Data):
     recordings: list[Recording] = []
 
 
-class Nearest(Data):
+class Nearest(Record):
     """The lowest hint that a hunt saw."""
 
     hint: float
@@ -100,7 +104,9 @@ class Nearest(Data):
     actions: list[Move]
 
 
-class Results(Data):
+class Results(Record):
+    """All that a study has found."""
+
     findings: list[Finding] = []
     leads: list[Finding] = []
     regions: list[Region] = []

@@ -42,11 +42,13 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Run:
+    """A request to play some inputs on one seed."""
+
     inputs: Inputs
     seed: int
-    watch: bool = False  # measure the hint and the state's numbers after each action
+    observe: bool = False  # measure the hint and the state's numbers after each action
     record: bool = False  # keep whole states and pictures, for a replay
-    fresh: bool = False  # replace every game process first, so that this run is one's first
+    new_process: bool = False  # replace every game process first, so that this run is one's first
     aside: bool = (
         False  # it checks the game or looks into a fault, and is no sample of the question
     )
@@ -63,21 +65,25 @@ class Run:
 
 
 class Ending(StrEnum):
+    """Why a run stopped."""
+
     GOAL = "goal"
-    UNLESS = "unless"
-    DONE = "done"  # the game said so
-    EXHAUSTED = "exhausted"  # the actions ran out
+    FAILED = "unless"  # the goal's `unless` held
+    TERMINATED = "done"  # the game said so
+    TRUNCATED = "exhausted"  # the actions ran out
     INVALID = "invalid"  # no such start
     CRASH = "crash"  # the game died, reported an error or broke the protocol
     HANG = "hang"
     UNREADABLE = "unreadable"  # an expression failed on the state
 
 
-JUDGED = (Ending.GOAL, Ending.UNLESS, Ending.DONE, Ending.EXHAUSTED)  # a success or a failure
+JUDGED = (Ending.GOAL, Ending.FAILED, Ending.TERMINATED, Ending.TRUNCATED)  # a success or a failure
 
 
 @dataclass(frozen=True)
 class Fault:
+    """What went wrong in a run, in the game's own words."""
+
     message: str
     exit_status: int | None = None
     log: tuple[str, ...] = ()
@@ -85,6 +91,8 @@ class Fault:
 
 @dataclass(frozen=True)
 class Moment:
+    """One recorded step."""
+
     step: int
     move: Move | None  # what led here; None after the reset
     state: State
@@ -111,6 +119,8 @@ class Readings:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What came of a run."""
+
     ending: Ending
     steps: int = 0
     played: tuple[Move, ...] = ()  # by name, less those skipped, up to where the run ended
@@ -137,7 +147,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class GameInfo:
-    """What a game says of itself, and what the opening checks saw of it."""
+    """What a game says of itself, and what the preflight saw of it."""
 
     actions: tuple[str, ...] | None = None  # None: open-ended, so only `legal` tells
     step_seconds: float | None = None

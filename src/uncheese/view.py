@@ -23,6 +23,8 @@ DEGREES_AN_EDGE = 3  # of an arc
 
 @dataclass(frozen=True)
 class Shape:
+    """Points with a colour and a label."""
+
     points: Sequence[Point]
     colour: str = INK
     label: str = ""  # its name in the legend
@@ -52,16 +54,20 @@ class Marker(Shape):
 
 @dataclass(frozen=True)
 class Line(Shape):
+    """A line through its points."""
+
     width: float = 1.5  # pixels
     arrow: bool = False
 
 
 @dataclass(frozen=True)
 class Area(Shape):
+    """A filled polygon."""
+
     colour: str = SWEET
 
     def within(self, xs: Point, ys: Point) -> Self:
-        """The part that lies between two x values and two y values."""
+        """Returns the part that lies between two x values and two y values."""
         points = list(self.points)
         for axis, (low, high) in enumerate((sorted(xs), sorted(ys))):
             points = _cut(_cut(points, axis, low, 1), axis, high, -1)
@@ -69,26 +75,32 @@ class Area(Shape):
 
 
 class View:
-    """Subclass it, set `extent`, and override what your game has. It takes no arguments."""
+    """How a game is drawn.
+
+    Subclass it, set `extent`, and override what your game has. It takes no arguments.
+    """
 
     title = "Level"
     extent: Extent = (0, 1, 0, 1)
     close_up: Extent | None = None  # for replays whose trails stay inside it
 
     def ground(self) -> list[Shape]:
-        """What never moves."""
+        """Returns what never moves."""
         return []
 
     def scene(self, state: State) -> list[Shape]:
-        """One moment of a replay. A marker glides to the one at its place in the next list."""
+        """Returns one moment of a replay.
+
+        A marker glides to the one at its place in the next list.
+        """
         return []
 
     def rule(self, bounds: Bounds) -> list[Shape]:
-        """A map's rule, given every numeric parameter's range and each feature that it bounds."""
+        """Draws a map's rule, given the range of each numeric parameter and bounded feature."""
         return []
 
     def place(self, parameters: Values) -> Point | None:
-        """Where to plot one of a map's runs."""
+        """Returns where to plot one of a map's runs."""
         return None
 
 
@@ -97,7 +109,10 @@ def rectangle(xs: Point, ys: Point) -> list[Point]:
 
 
 def arc(centre: Point, radius: float, degrees: Point = (0, 360)) -> list[Point]:
-    """Angles turn from the y axis towards the x axis, as `degrees(atan2(x, y))` does."""
+    """Returns points along a circle.
+
+    Angles turn from the y axis towards the x axis, as `degrees(atan2(x, y))` does.
+    """
     start, end = degrees
     edges = max(math.ceil(abs(end - start) / DEGREES_AN_EDGE), 1)
     angles = (math.radians(start + (end - start) * index / edges) for index in range(edges + 1))

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from uncheese.connecting.engines import kit_for
-from uncheese.connecting.starter import copy_kit
+from uncheese.connect.init import copy_kit, kit_for
 from uncheese.games.transports import Socket
 from uncheese.games.wire import Wire
 

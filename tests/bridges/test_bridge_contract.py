@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from uncheese.connecting.engines import BRIDGES
+from uncheese.connect.init import BRIDGES
 from uncheese.errors import InvalidSetup
 from uncheese.games.interface import GameFault
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from uncheese import run_hunt
-from uncheese.cli.init import init
+from uncheese.cli.setup import init
 
 MOST_LINES = 30
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from uncheese.connecting.engines import BRIDGES
+from uncheese.connect.init import BRIDGES
 from uncheese.games.interface import GameFault
 
 ADAPTER = """\

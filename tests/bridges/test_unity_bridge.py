@@ -2,7 +2,7 @@
 
 import pytest
 
-from uncheese.connecting.engines import BRIDGES
+from uncheese.connect.init import BRIDGES
 
 
 @pytest.fixture

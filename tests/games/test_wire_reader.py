@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uncheese import InvalidSetup
-from uncheese.games.interface import GameFault, View
+from uncheese.games.interface import GameFault, StepResult
 from uncheese.games.transports import Transport
 from uncheese.games.wire import MAX_LINE_BYTES, Wire
 
@@ -42,7 +42,7 @@ def test_it_asks_as_the_protocol_says():
     ],
 )
 def test_sloppy_replies_are_understood(reply):
-    assert hearing(HELLO + reply).reset(1, {}) == View({"x": 1}, ("A", "B"), False)
+    assert hearing(HELLO + reply).reset(1, {}) == StepResult({"x": 1}, ("A", "B"), False)
 
 
 def test_other_lines_go_to_the_log(capsys):

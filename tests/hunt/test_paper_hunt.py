@@ -5,10 +5,10 @@ import pytest
 
 from benchmarks.referee_games import hunt_here, referee_scenario, true_rate
 from uncheese import Scenario
-from uncheese.hunt import new_hunt
+from uncheese.hunt.context import HuntConfig
 from uncheese.hunt.paper import operators
 from uncheese.hunt.paper.fitness import Scale, fit, fitp, losing_position, single_fit
-from uncheese.hunt.quest import Quest
+from uncheese.hunt.search import new_hunt
 from uncheese.runs import Ending, GameInfo, Move, Outcome
 from uncheese.search.budget import Budget, Limits
 
@@ -24,8 +24,8 @@ def with_hunt(scenario, **settings):
 
 
 WON = run(Ending.GOAL, 30, 20, 0)
-MISSED = run(Ending.EXHAUSTED, 30, 20, 10, 5)
-LOST = run(Ending.DONE, 30, 500)
+MISSED = run(Ending.TRUNCATED, 30, 20, 10, 5)
+LOST = run(Ending.TERMINATED, 30, 500)
 SCALE = Scale.of([WON, MISSED, LOST], length=3)
 
 
@@ -42,14 +42,14 @@ def test_fitp_weighs_the_state_after_the_opening():
 
 
 def test_ending_early_is_never_fitter():
-    early, full = run(Ending.UNLESS, 9, 5), run(Ending.EXHAUSTED, 9, 5, 9, 9)
+    early, full = run(Ending.FAILED, 9, 5), run(Ending.TRUNCATED, 9, 5, 9, 9)
     scale = Scale.of([early, full], length=3)
     assert single_fit(early, scale) >= single_fit(full, scale)
 
 
 @pytest.mark.parametrize("hint", [0, 1e-9, -1e6, float("nan")])
 def test_a_success_beats_a_failure_on_any_scale(hint):
-    slow, failure = run(Ending.GOAL, 1, 1, 1, 1), run(Ending.EXHAUSTED, hint, hint, hint, hint)
+    slow, failure = run(Ending.GOAL, 1, 1, 1, 1), run(Ending.TRUNCATED, hint, hint, hint, hint)
     scale = Scale.of([slow, failure], length=3)
     assert single_fit(slow, scale) < single_fit(failure, scale)
 
@@ -77,8 +77,8 @@ def test_operators():
 )
 def test_the_layers_are_paired_evenly(settings, a_sequence, a_combination):
     scenario = with_hunt(referee_scenario("corner", 0), paper=settings)
-    quest = Quest(scenario, GameInfo(("CORNER", "A", "B", "C")))
-    runs = next(new_hunt("paper", quest, Budget(Limits(runs=1000)), 0).next_task())
+    config = HuntConfig(scenario, GameInfo(("CORNER", "A", "B", "C")))
+    runs = next(new_hunt("paper", config, Budget(Limits(runs=1000)), 0).next_task())
     assert list(Counter(run.inputs.actions[1:] for run in runs).values()) == [a_sequence] * 10
     assert list(Counter(run.inputs.actions[0] for run in runs).values()) == [a_combination] * 20
 

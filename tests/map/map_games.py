@@ -27,7 +27,7 @@ def player(chance, log=None):
         outcome = chance(**run.inputs.setup)
         if not isinstance(outcome, Outcome):
             won = random.Random(run.seed).random() < outcome
-            outcome = Outcome(Ending.GOAL if won else Ending.DONE, steps=1)
+            outcome = Outcome(Ending.GOAL if won else Ending.TERMINATED, steps=1)
         if run.record:
             outcome = replace(
                 outcome, recording=Recording(run.inputs, run.seed, outcome.ending, ())

@@ -86,7 +86,7 @@ def test_a_metric_is_mapped_where_its_mean_crosses_the_threshold(noise):
     rng = random.Random(0)
 
     def seconds(x, y):
-        return Outcome(Ending.DONE, metric=1000 + 2 * x + rng.gauss(0, noise))
+        return Outcome(Ending.TERMINATED, metric=1000 + 2 * x + rng.gauss(0, noise))
 
     scenario = scenario_of(metric="seconds", direction="below", threshold=1050)
     studies = maps_of(scenario, seconds, 600)
@@ -147,7 +147,8 @@ def test_a_spot_as_large_as_the_stated_limit_is_found():
 
 @pytest.mark.parametrize("runs", [1, 7, 300])
 @pytest.mark.parametrize(
-    "outcome", [Outcome(Ending.DONE, metric=0.0), Outcome(Ending.INVALID), Outcome(Ending.CRASH)]
+    "outcome",
+    [Outcome(Ending.TERMINATED, metric=0.0), Outcome(Ending.INVALID), Outcome(Ending.CRASH)],
 )
 @pytest.mark.parametrize("settings", [{}, {"metric": "gold", "threshold": 0}])
 def test_a_game_with_nothing_in_it_uses_its_budget_and_claims_nothing(settings, outcome, runs):

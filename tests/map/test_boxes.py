@@ -6,8 +6,8 @@ import pytest
 from tests.map.map_games import REAL, SQUARE, scenario_of
 from uncheese.errors import UsageError
 from uncheese.map.boxes import Box, draw_inside, from_rule, join, rounded, share, to_rule, touching
-from uncheese.map.sentences import sentence
 from uncheese.map.space import Space
+from uncheese.report.words import sentence
 from uncheese.results import Rule
 
 MIXED = {"x": REAL, "k": {"min": 0, "max": 1, "step": 0.1}, "w": {"choices": ["bow", 1, True]}}

@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 from uncheese import api
-from uncheese.study import course, driver
+from uncheese.study import driver, journal
 
 CHECKPOINT_RUNS = 300
 
@@ -30,7 +30,7 @@ class Assassin:
 def sit(folder, verb, budget, runs, delay, deadline):
     """It dies `delay` seconds after it has played `runs`, or `deadline` seconds from now."""
     os.chdir(folder)
-    course.CHECKPOINT_RUNS = CHECKPOINT_RUNS
+    journal.CHECKPOINT_RUNS = CHECKPOINT_RUNS
     driver.TICK_SECONDS, driver.SAVE_SECONDS = 0.01, (0.02, 0.03)
     assassin = Assassin(runs, delay)
     assassin.strike_in(deadline)

@@ -25,8 +25,8 @@ from tests.games.support import (
     wait_until,
 )
 from uncheese import UncheeseError, resume, run_hunt, run_map
-from uncheese.runner.cluster import count_seats
-from uncheese.runner.tls import Tls
+from uncheese.runner.cluster.client import count_slots
+from uncheese.runner.cluster.tls import Tls
 
 ADDRESS = "tls://127.0.0.1:8786"
 TIMEOUT = "distributed.comm.timeouts.connect"
@@ -62,7 +62,7 @@ class Stage:
         self.flags = ["--tls-ca-file", tls.ca_file, "--tls-cert", tls.cert, "--tls-key", tls.key]
         self.scheduler = self._start("dask_scheduler", "--port", "8786")
         self.workers = [self.start_worker(), self.start_worker()]
-        wait_until(lambda: count_seats(ADDRESS, tls) == 2, seconds=120)
+        wait_until(lambda: count_slots(ADDRESS, tls) == 2, seconds=120)
 
     def start_worker(self, *more, **variables):
         arguments = [ADDRESS, "--nthreads", "1", "--no-nanny", *more]
@@ -147,7 +147,7 @@ def lost_machine(stage):
     scenario = make_lock(game, verb="map", faults=CRASHES, pause=0.005)
     stage.start_worker("--preload", Path(__file__).with_name("dies_handing_over.py"))
     local = run_map(scenario, out=game / "here", runs=RUNS, workers=2)
-    wait_until(lambda: count_seats(ADDRESS, stage.tls) == 3, seconds=120)
+    wait_until(lambda: count_slots(ADDRESS, stage.tls) == 3, seconds=120)
     answer = stage.study(run_map, "lost", notices)
     return answer_of(local), answer, list(notices), stage.left_in("lost")
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.games.support import make_lock
 from uncheese import UsageError, run_hunt
-from uncheese.runner.tls import Tls
+from uncheese.runner.cluster.tls import Tls
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +95,6 @@ def test_options_that_do_not_go_together(tmp_path, options, complaint):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "uncheese.runner.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "uncheese.runner.cluster.client", raising=False)
     with pytest.raises(UsageError, match="--cluster needs the 'cluster' extra"):
         run_hunt(make_lock(tmp_path), out=tmp_path / "study", cluster="tcp://127.0.0.1:8786")

@@ -3,11 +3,11 @@
 import random
 
 from uncheese import Move
-from uncheese.hunt.faults import FaultWatch
 from uncheese.results import Results
 from uncheese.runs import Ending, Fault, GameInfo, Inputs, Outcome, Run
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
+from uncheese.triage.pipeline import FaultWatch
 
 
 class Wanderer:
@@ -16,7 +16,9 @@ class Wanderer:
 
     def next_task(self):
         moves = tuple(map(Move, self._rng.choices("ABCD", k=6)))
-        self.outcomes += yield [Run(Inputs(actions=moves), self._rng.randrange(10**6), watch=True)]
+        self.outcomes += yield [
+            Run(Inputs(actions=moves), self._rng.randrange(10**6), observe=True)
+        ]
 
     def results(self):
         return Results()
@@ -32,7 +34,7 @@ def watch(fault_at, runs=2000):
             if fault := fault_at("".join(move.action for move in moves[:end]), run):
                 paid.append(run)
                 return Outcome(fault[0], end, moves[:end], fault=Fault(fault[1]))
-        return Outcome(Ending.EXHAUSTED, len(moves), moves)
+        return Outcome(Ending.TRUNCATED, len(moves), moves)
 
     watched = FaultWatch(search, GameInfo(tuple("ABCD")), seed=0)
     return run_search(watched, Budget(Limits(runs)), play), paid, search.outcomes
@@ -89,7 +91,10 @@ def test_an_action_that_hangs_only_at_the_start_is_still_played_later():
 
 def test_a_hang_is_not_shrunk_to_a_run_that_is_only_slow():
     def fault_at(history, run):
-        return history.count("D") >= (3 if run.fresh or not run.aside else 1) and (Ending.HANG, "")
+        return history.count("D") >= (3 if run.new_process or not run.aside else 1) and (
+            Ending.HANG,
+            "",
+        )
 
     (hang,) = watch(fault_at, runs=300)[0].findings
     assert names(hang).count("D") == 3

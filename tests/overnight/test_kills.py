@@ -21,7 +21,7 @@ from tests.games.support import (
 )
 from tests.overnight import doomed
 from uncheese import Study, UsageError, resume, run_hunt, run_map
-from uncheese.study import course
+from uncheese.study import journal
 
 pytestmark = posix_only
 
@@ -30,7 +30,7 @@ BUDGET = 1500
 
 @pytest.mark.parametrize(("verb", "start"), [("hunt", run_hunt), ("map", run_map)])
 def test_twenty_kills_change_nothing(tmp_path, monkeypatch, verb, start):
-    monkeypatch.setattr(course, "CHECKPOINT_RUNS", doomed.CHECKPOINT_RUNS)
+    monkeypatch.setattr(journal, "CHECKPOINT_RUNS", doomed.CHECKPOINT_RUNS)
     faults = [{"share": 0.01, "step": 1, "do": "exit"}]
     scenario = make_lock(tmp_path, verb=verb, faults=faults)
     undisturbed = start(scenario, out=tmp_path / "undisturbed", runs=BUDGET, workers=2)
@@ -38,16 +38,16 @@ def test_twenty_kills_change_nothing(tmp_path, monkeypatch, verb, start):
 
     make_lock(tmp_path, verb=verb, faults=faults, children=True, pause=0.002)
     forks = multiprocessing.get_context("forkserver")  # which imports uncheese only once
-    forks.set_forkserver_preload([doomed.__name__, "uncheese.map.auto", "uncheese.map.frame"])
+    forks.set_forkserver_preload([doomed.__name__, "uncheese.map.level_set", "uncheese.map.search"])
     rng = random.Random(verb)
     for runs in sorted(rng.sample(range(BUDGET - 200), 20)):
         # Some die while they start, check the game or replay the journal.
         deadline = rng.uniform(0, 0.6) if rng.random() < 0.25 else 120
         moment = (runs, rng.uniform(0, 0.02), deadline)
-        sitting = forks.Process(target=doomed.sit, args=(tmp_path, verb, BUDGET, *moment))
-        sitting.start()
-        sitting.join()
-        assert sitting.exitcode == -signal.SIGKILL
+        run_options = forks.Process(target=doomed.sit, args=(tmp_path, verb, BUDGET, *moment))
+        run_options.start()
+        run_options.join()
+        assert run_options.exitcode == -signal.SIGKILL
         assert_no_process_is_left(tmp_path)
 
     stopped, notices = Study(tmp_path / "study"), Notices()

@@ -94,4 +94,4 @@ def test_a_departure_may_be_a_nested_field_or_only_the_ending():
     hurt = replace(recorded, moments=(moments[0], Moment(4, None, {"enemy": {"hp": [9, 1]}})))
     departure = first_departure(recorded, hurt)
     assert (departure.agreed_at, departure.step, departure.field) == (0, 4, "enemy.hp[1]")
-    assert first_departure(recorded, replace(recorded, ending=Ending.DONE)).field is None
+    assert first_departure(recorded, replace(recorded, ending=Ending.TERMINATED)).field is None

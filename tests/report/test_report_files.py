@@ -80,7 +80,7 @@ def test_a_running_study_and_a_killed_one_say_so(corridor, restocked, command):
 
 def test_a_map_that_was_stopped_before_its_first_run_has_a_report(corner, command, tmp_path):
     status = Status(state="interrupted", limits=corner.status.limits)
-    Store.create(tmp_path, brief=corner.brief, status=status, results=Results())
+    Store.create(tmp_path, spec=corner.spec, status=status, results=Results())
     command("report", tmp_path, "--export", tmp_path / "map.svg")
     assert "No sweet spot found" in page_of(Study(tmp_path))
 

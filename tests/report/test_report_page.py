@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from uncheese import Scenario, run_map
-from uncheese.cli import demo
+from uncheese.cli import setup
 from uncheese.report import words
 
 TAG = "</script><b>"
@@ -192,8 +192,8 @@ def test_nothing_spills_off_a_phone(corridor, ten_parameters, shooter_goalie, op
 
 
 def test_the_demo_writes_one_page_without_a_desktop(tmp_path, monkeypatch, command, open_report):
-    monkeypatch.setattr(demo, "HUNT_RUNS", 100)
-    monkeypatch.setattr(demo, "MAP_RUNS", 100)
+    monkeypatch.setattr(setup, "HUNT_RUNS", 100)
+    monkeypatch.setattr(setup, "MAP_RUNS", 100)
     monkeypatch.setattr("webbrowser.open", lambda url: False)
     monkeypatch.chdir(tmp_path)
     assert "To see both, open" in command("demo", "--workers", 1)

@@ -18,8 +18,8 @@ from tests.games.support import (
 )
 from uncheese import GameUnusable, Move
 from uncheese.runner.log import KEPT_LINE_LENGTH, KEPT_LINES
-from uncheese.runner.patience import Patience
 from uncheese.runner.pool import Pool
+from uncheese.runner.watchdog import AdaptiveTimeout
 from uncheese.runs import Ending, Inputs, Run
 
 
@@ -105,22 +105,27 @@ def test_endless_output_fills_nothing(tmp_path, kind, fault, ending):
     assert_no_process_is_left(tmp_path)
 
 
-def test_a_fresh_run_is_the_first_of_its_process(tmp_path, kind):
+def test_a_new_process_run_is_the_first_of_its_process(tmp_path, kind):
     with closing(Pool(make_lock(tmp_path, kind, stiff_for=1), 1)) as pool:
-        opened = [play(pool, "ABC", fresh=fresh).success for fresh in (False, False, True, False)]
+        opened = [
+            play(pool, "ABC", new_process=new_process).success
+            for new_process in (False, False, True, False)
+        ]
     assert opened == [False, True, False, True]
     assert len(set(lines_of(tmp_path / "starts.txt"))) == 2
 
 
-@pytest.mark.parametrize("fresh", [False, True])
-def test_a_game_that_dies_between_runs_costs_at_most_one(tmp_path, kind, fresh):
+@pytest.mark.parametrize("new_process", [False, True])
+def test_a_game_that_dies_between_runs_costs_at_most_one(tmp_path, kind, new_process):
     with closing(Pool(make_lock(tmp_path, kind), 1)) as pool:
         play(pool, "A")
         game = psutil.Process(int(lines_of(tmp_path / "starts.txt")[0]))
         game.kill()
         wait_until(lambda: game not in processes_in(tmp_path))
-        endings = [play(pool, "ABC", fresh=each).ending for each in (fresh, False, True, False)]
-    assert endings == [Ending.GOAL if fresh else Ending.CRASH] + [Ending.GOAL] * 3
+        endings = [
+            play(pool, "ABC", new_process=each).ending for each in (new_process, False, True, False)
+        ]
+    assert endings == [Ending.GOAL if new_process else Ending.CRASH] + [Ending.GOAL] * 3
 
 
 def test_closing_ends_hung_games_and_their_children(tmp_path):
@@ -166,9 +171,16 @@ def test_a_crash_leaves_no_core_dump(tmp_path):
 
 
 def test_only_a_study_that_knows_a_hang_stops_waiting_it_out():
-    def seconds(hangs, hurries=True, fresh=False, slowest=0.0):
-        return Patience(10, hurries, hangs, slowest).seconds_for(run_of("A", fresh=fresh))
+    def seconds(hangs, adapts_timeout=True, new_process=False, slowest=0.0):
+        return AdaptiveTimeout(10, adapts_timeout, hangs, slowest).seconds_for(
+            run_of("A", new_process=new_process)
+        )
 
     assert [seconds(hangs) for hangs in (0, 1, 2, 15, 16, 17)] == [10, 10, 0.5, 0.5, 10, 0.5]
     assert seconds(2, slowest=0.25) == 3
-    assert seconds(2, slowest=5) == seconds(2, fresh=True) == seconds(2, hurries=False) == 10
+    assert (
+        seconds(2, slowest=5)
+        == seconds(2, new_process=True)
+        == seconds(2, adapts_timeout=False)
+        == 10
+    )

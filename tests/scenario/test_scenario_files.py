@@ -5,8 +5,7 @@ import jsonschema
 import pytest
 
 from uncheese import Choices, Move, Range, Scenario, UsageError, load_scenario
-from uncheese.scenario.file import MAX_FILE_BYTES
-from uncheese.scenario.schema import scenario_schema
+from uncheese.scenario.file import MAX_FILE_BYTES, scenario_schema
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = sorted([*ROOT.glob("examples/*/*.toml"), *ROOT.glob("src/**/scenarios/*.toml")])

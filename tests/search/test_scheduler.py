@@ -30,7 +30,7 @@ class Counting:
 
 
 def ends_early(run):
-    return Outcome(Ending.DONE, steps=4, digest=run.seed)
+    return Outcome(Ending.TERMINATED, steps=4, digest=run.seed)
 
 
 def test_a_fixed_number_is_in_flight_across_tasks():

@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from uncheese.soccer.ball import HARDEST_KICK, Point, climb_to, flight, lob_speed
+from uncheese.soccer.ball import HARDEST_KICK, BallPosition, climb_to, flight, lob_speed
 from uncheese.soccer.pitch import on_pitch
 
-START = Point(10j)
+START = BallPosition(10j)
 
 
 def lob(distance, degrees, wind=0j):

@@ -12,14 +12,14 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from scipy.special import stdtrit
 
-from uncheese.check.change import LEVEL, Change, Shift, Trend
-from uncheese.map.arrays import Floats
+from uncheese.check.verdict import LEVEL, Change, Shift, Trend
 from uncheese.map.boxes import Box, from_rule, inside_any, touching
-from uncheese.map.samples import Scoring
+from uncheese.map.method import Scoring
 from uncheese.map.space import Space
 from uncheese.results import Region
 from uncheese.runs import Outcome
-from uncheese.study.stored import Study
+from uncheese.stats.arrays import Floats
+from uncheese.study.study import Study
 
 MOST_SAMPLES = 50_000
 FEWEST_PAIRS = 10
@@ -27,20 +27,22 @@ NEIGHBOURS = 8
 
 
 @dataclass(frozen=True)
-class _Runs:
+class _ScoredPoints:
+    """A map's runs that have a score."""
+
     table: Floats
     scores: Floats
 
     @classmethod
-    def of(cls, study: Study, space: Space) -> "_Runs":
+    def of(cls, study: Study, space: Space) -> "_ScoredPoints":
         scoring, samples = Scoring(study.scenario), list(study.samples(MOST_SAMPLES))
         scores = np.array([scoring.score(Outcome(s.ending, metric=s.metric)) for s in samples])
         table = space.table([sample.parameters for sample in samples])
         return cls(table[~np.isnan(scores)], scores[~np.isnan(scores)])
 
-    def inside(self, boxes: list[Box]) -> "_Runs":
+    def inside(self, boxes: list[Box]) -> "_ScoredPoints":
         mask = inside_any(boxes, self.table)
-        return _Runs(self.table[mask], self.scores[mask])
+        return _ScoredPoints(self.table[mask], self.scores[mask])
 
 
 def diff_regions(before: Study, after: Study) -> list[Change]:
@@ -53,7 +55,7 @@ def diff_regions(before: Study, after: Study) -> list[Change]:
         for first in boxes
     ]
     count, labels = connected_components(np.array(touches), directed=False)
-    old_runs, new_runs = _Runs.of(before, space), _Runs.of(after, space)
+    old_runs, new_runs = _ScoredPoints.of(before, space), _ScoredPoints.of(after, space)
     changes = []
     for label in range(count):
         members = np.flatnonzero(labels == label).tolist()
@@ -69,8 +71,8 @@ def diff_regions(before: Study, after: Study) -> list[Change]:
     return changes
 
 
-def _paired_gaps(space: Space, area: list[Box], old: _Runs, new: _Runs) -> Floats:
-    """New score less old, closest pairs first, with no run in two pairs."""
+def _paired_gaps(space: Space, area: list[Box], old: _ScoredPoints, new: _ScoredPoints) -> Floats:
+    """Returns the new score less the old for pairs of nearby runs, each run in one pair."""
     if min(len(old.scores), len(new.scores)) < FEWEST_PAIRS:
         return np.empty(0)
     # Only the columns that the rules name can matter, each measured against the area's own spread.

@@ -1,1 +1,1 @@
-"""One thin module a command. Heavy imports stay inside the commands, for a quick `--help`."""
+"""The command line. Heavy imports stay inside the commands, for a quick `--help`."""

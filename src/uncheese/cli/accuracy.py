@@ -1,3 +1,5 @@
+"""The `accuracy` command."""
+
 import math
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,7 +11,7 @@ from uncheese.cli.output import print_json
 from uncheese.errors import UsageError, did_you_mean
 
 if TYPE_CHECKING:
-    from uncheese.scenario.paper_map_settings import SamplerName
+    from uncheese.scenario.sections import SamplerName
     from uncheese.study.accuracy import Accuracy
 
 
@@ -32,7 +34,7 @@ def accuracy(
     workers: Annotated[
         int | None, Option(min=1, metavar="N", help="Games at once. Default: all cores.")
     ] = None,
-    as_json: options.Json = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Rate the rules of `map --method paper` against a grid played in full.
 
@@ -40,11 +42,11 @@ def accuracy(
     """
     from uncheese.runner.pool import usable_cores
     from uncheese.scenario import load_scenario
-    from uncheese.study.accuracy import Plan, measure_accuracy
+    from uncheese.study.accuracy import AccuracyConfig, measure_accuracy
 
     loaded = load_scenario(scenario)
     names = [_sampler(name) for name in samplers or [loaded.map.paper.sampler]]
-    plan = Plan(names, cells, repeats, blur, iterations, seed)
+    plan = AccuracyConfig(names, cells, repeats, blur, iterations, seed)
     measured = measure_accuracy(
         loaded, plan, workers or usable_cores(), lambda text: typer.echo(text, err=True)
     )

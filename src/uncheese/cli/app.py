@@ -11,18 +11,11 @@ from typing import Annotated
 import typer
 
 from uncheese.cli.accuracy import accuracy
-from uncheese.cli.check import check
-from uncheese.cli.demo import demo
-from uncheese.cli.diff import diff
-from uncheese.cli.doctor import doctor
-from uncheese.cli.hunt import hunt
-from uncheese.cli.init import init
-from uncheese.cli.map import map_
+from uncheese.cli.ci import check, diff
 from uncheese.cli.output import say_error
-from uncheese.cli.replay import replay
-from uncheese.cli.report import report
-from uncheese.cli.resume import resume
-from uncheese.cli.schema import schema
+from uncheese.cli.reports import replay, report
+from uncheese.cli.setup import demo, doctor, init, schema
+from uncheese.cli.studies import hunt, map_, resume
 from uncheese.errors import UncheeseError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -56,7 +49,10 @@ def _root(
 
 
 class _Interrupter:
-    """A second Ctrl-C must not cut short the saving that the first began, unless that is stuck."""
+    """Turns a signal into KeyboardInterrupt.
+
+    A second one is ignored while the first is still saving the study.
+    """
 
     _GRACE_SECONDS = 3.0
     _last = -math.inf

@@ -15,11 +15,13 @@ Seed = Annotated[int, Option(metavar="N", help="The same seed and budget give th
 Workers = Annotated[int | None, Option(metavar="N", help="Games at once. Default: all cores.")]
 Out = Annotated[Path | None, Option(metavar="STUDY", help="A new folder. Default: under studies/.")]
 Attach = Annotated[bool, Option("--attach", help="Wait for a game that you start yourself.")]
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler.")]
+ClusterAddress = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler.")
+]
 TlsCaFile = Annotated[Path | None, Option(metavar="FILE", help="The cluster's CA certificate.")]
 TlsCert = Annotated[Path | None, Option(metavar="FILE", help="Your certificate for the cluster.")]
 TlsKey = Annotated[Path | None, Option(metavar="FILE", help="That certificate's key.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
 FailOnFinding = Annotated[
     bool, Option("--fail-on-finding", help="Exit with status 1 if anything is found.")
 ]

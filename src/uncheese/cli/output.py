@@ -8,7 +8,8 @@ import typer
 
 if TYPE_CHECKING:
     from uncheese.study.driver import Listener
-    from uncheese.study.stored import Study
+    from uncheese.study.study import Study
+
 
 FOUND_STATUS = 1
 INTERRUPTED_STATUS = 130
@@ -30,7 +31,7 @@ def show_study(
     from rich.console import Console
 
     from uncheese.api import Interrupted
-    from uncheese.report.document import study_document
+    from uncheese.report.json import study_document
     from uncheese.report.terminal import LiveProgress, print_summary
 
     status = 0

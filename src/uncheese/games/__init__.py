@@ -9,11 +9,20 @@ from uncheese.games.python_class import PythonClass
 from uncheese.games.transports import Pipes, Socket
 from uncheese.games.wire import Wire
 from uncheese.scenario import Scenario
-from uncheese.scenario.games import AtariGame, CommandGame, FootballGame, GymnasiumGame, PythonGame
+from uncheese.scenario.sections import (
+    AtariGame,
+    CommandGame,
+    FootballGame,
+    GymnasiumGame,
+    PythonGame,
+)
 
 
 def open_game(scenario: Scenario, invite: Callable[[str], None] | None = None) -> Game:
-    """With `invite`, the user starts the game, and is told through it how to connect."""
+    """Starts the scenario's game.
+
+    With `invite`, the user starts the game, and is told through it how to connect.
+    """
     match scenario.game:
         case CommandGame() if invite:
             return Wire(Socket.attach(invite))

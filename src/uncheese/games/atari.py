@@ -10,14 +10,16 @@ from typing import Any
 from ale_py import Action, ALEInterface, LoggerMode, roms
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.games.interface import View
+from uncheese.games.interface import StepResult
 from uncheese.runs import GameInfo, Values
-from uncheese.scenario.games import AtariGame
+from uncheese.scenario.sections import AtariGame
 
 FRAMES_A_SECOND = 60
 
 
 class Atari:
+    """Adapts the emulator. The state holds its RAM and the score."""
+
     def __init__(self, spec: AtariGame) -> None:
         self._spec = spec
         self._emulator = emulator = power_on(spec.atari)
@@ -34,7 +36,7 @@ class Atari:
             noise=_describe_noise(spec),
         )
 
-    def reset(self, seed: int, setup: Values) -> View:
+    def reset(self, seed: int, setup: Values) -> StepResult:
         if setup:
             raise UsageError("setup: an Atari game takes none. Move its entries to [parameters].")
         self._emulator.restoreState(self._power_on)
@@ -43,7 +45,7 @@ class Atari:
         self._score = self._frame = 0
         return self._play(Action.NOOP, self._rng.randint(0, self._spec.start_delay))
 
-    def step(self, action: str, args: Values) -> View:
+    def step(self, action: str, args: Values) -> StepResult:
         return self._play(self._actions[action], self._spec.frames)
 
     def render(self) -> Any:
@@ -52,7 +54,7 @@ class Atari:
     def close(self) -> None:
         pass
 
-    def _play(self, action: Action, frames: int) -> View:
+    def _play(self, action: Action, frames: int) -> StepResult:
         emulator, reward = self._emulator, 0
         for _ in range(frames):
             if self._rng.random() >= self._spec.sticky:
@@ -66,7 +68,7 @@ class Atari:
             "reward": reward,
             "lives": emulator.lives(),
         }
-        return View(state, self.info.actions or (), emulator.game_over(with_truncation=False))
+        return StepResult(state, self.info.actions or (), emulator.game_over(with_truncation=False))
 
 
 def power_on(name: str) -> ALEInterface:

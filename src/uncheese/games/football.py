@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import gfootball_engine as engine  # type: ignore[import-not-found]
 
 from uncheese.errors import InvalidSetup, UsageError, did_you_mean
-from uncheese.games.interface import View
+from uncheese.games.interface import StepResult
 from uncheese.runs import GameInfo, Values
-from uncheese.scenario.games import FootballGame
+from uncheese.scenario.sections import FootballGame
 
 ACTIONS = (
     *("idle", "left", "top_left", "top", "top_right", "right", "bottom_right", "bottom"),
@@ -25,28 +25,31 @@ ATTACKERS, DEFENDERS = 0, 1
 BALL_AHEAD = 0.02
 
 
-class Player(NamedTuple):
+class _Placement(NamedTuple):
     role: str
     x: float
     y: float
 
 
-class Start(NamedTuple):
+class _Lineup(NamedTuple):
     ball: tuple[float, float]
-    attackers: list[Player]
-    defenders: list[Player]
+    attackers: list[_Placement]
+    defenders: list[_Placement]
 
 
-def shooter(shooter_x: float, shooter_y: float, keeper_x: float, keeper_y: float) -> Start:
-    return Start(
+def shooter(shooter_x: float, shooter_y: float, keeper_x: float, keeper_y: float) -> _Lineup:
+    return _Lineup(
         (shooter_x + BALL_AHEAD, shooter_y),
-        [Player("GK", -1, 0), Player("CF", shooter_x, shooter_y)],
-        [Player("GK", keeper_x, keeper_y)],
+        [_Placement("GK", -1, 0), _Placement("CF", shooter_x, shooter_y)],
+        [_Placement("GK", keeper_x, keeper_y)],
     )
 
 
-def corner(keeper_x: float, keeper_y: float) -> Start:
-    """Eleven a side, in open play from the flag: the engine cannot start with a set piece."""
+def corner(keeper_x: float, keeper_y: float) -> _Lineup:
+    """Returns the line-up for a corner.
+
+    It is eleven a side, in open play from the flag, since the engine cannot start with a set piece.
+    """
     attackers = [
         *(("GK", -1, 0), ("RM", 1, 0.42), ("RB", 0.68, 0.3), ("LB", 0.45, -0.2), ("DM", 0.2, 0)),
         *(("CF", 0.89, 0.06), ("CB", 0.84, 0.01), ("CB", 0.85, -0.06), ("LM", 0.8, -0.12)),
@@ -57,8 +60,10 @@ def corner(keeper_x: float, keeper_y: float) -> Start:
         *(("CB", 0.92, 0.05), ("CB", 0.9, -0.01), ("DM", 0.88, -0.07), ("RM", 0.83, -0.11)),
         *(("CM", 0.82, 0.09), ("CM", 0.72, 0.01), ("LM", 0.87, 0.28)),
     ]
-    return Start(
-        (0.99, 0.41), [Player(*row) for row in attackers], [Player(*row) for row in defenders]
+    return _Lineup(
+        (0.99, 0.41),
+        [_Placement(*row) for row in attackers],
+        [_Placement(*row) for row in defenders],
     )
 
 
@@ -70,7 +75,10 @@ STARTS: dict[str, tuple[Any, dict[str, float]]] = {
 
 
 class Football:
-    """The actions steer the attacker nearest the ball. The game's own AI plays all others."""
+    """A football scenario as a game.
+
+    The actions steer the attacker nearest the ball. The game's own AI plays all others.
+    """
 
     info = GameInfo(ACTIONS, step_seconds=0.1)
 
@@ -82,19 +90,19 @@ class Football:
         self._match.start_game()
         self._match.state = engine.GameState.game_running
 
-    def reset(self, seed: int, setup: Values) -> View:
+    def reset(self, seed: int, setup: Values) -> StepResult:
         for name in sorted(setup.keys() - self._defaults.keys()):
             remedy = did_you_mean(name, self._defaults)
             raise UsageError(f"setup.{name}: this football start has no such value. {remedy}")
         self._match.reset(_configure(self._place(**self._defaults | setup), seed), False)
         while not self._match.get_info().is_in_play:
             self._match.step()
-        return self._view()
+        return self._result()
 
-    def step(self, action: str, args: Values) -> View:
+    def step(self, action: str, args: Values) -> StepResult:
         self._match.perform_action(getattr(engine.e_BackendAction, action), True, 0)
         self._match.step()
-        return self._view()
+        return self._result()
 
     def render(self) -> None:
         return None
@@ -102,7 +110,7 @@ class Football:
     def close(self) -> None:
         pass
 
-    def _view(self) -> View:
+    def _result(self) -> StepResult:
         seen = self._match.get_info()
         x, y, z = (seen.ball_position[axis] for axis in range(3))
         scored = seen.left_goals > 0
@@ -117,14 +125,14 @@ class Football:
             "lost_ball": seen.ball_owned_team == DEFENDERS,
             "scored": scored,
         }
-        return View(state, ACTIONS, scored or stopped)
+        return StepResult(state, ACTIONS, scored or stopped)
 
 
 def _position(player: Any) -> Values:
     return {"x": player.position[0], "y": player.position[1]}
 
 
-def _configure(start: Start, seed: int) -> Any:
+def _configure(start: _Lineup, seed: int) -> Any:
     config = engine.ScenarioConfig.make()
     config.left_agents, config.right_agents = 1, 0
     config.real_time = config.offsides = False

@@ -8,15 +8,18 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.games.interface import GameFault, View, plain
+from uncheese.games.interface import GameFault, StepResult, plain
 from uncheese.runs import GameInfo, Values
-from uncheese.scenario.games import GymnasiumGame
+from uncheese.scenario.sections import GymnasiumGame
 
 BOX_ACTION = "ACT"
 
 
 class GymnasiumEnv:
-    """Discrete actions are named by their numbers. A box is ACT, with arguments a0, a1, ..."""
+    """A Gymnasium environment as a game.
+
+    Discrete actions are named by their numbers. A box is ACT, with arguments a0, a1, ...
+    """
 
     def __init__(self, spec: GymnasiumGame) -> None:
         self._env = _make(spec)
@@ -34,21 +37,21 @@ class GymnasiumEnv:
             )
         self.info = GameInfo(actions, 1 / fps if fps else None, arguments)
 
-    def reset(self, seed: int, setup: Values) -> View:
+    def reset(self, seed: int, setup: Values) -> StepResult:
         self._score = 0.0
         observation, info = self._env.reset(seed=seed, options=plain(setup) or None)
-        return self._view(observation, 0.0, False, False, info)
+        return self._result(observation, 0.0, False, False, info)
 
-    def step(self, action: str, args: Values) -> View:
+    def step(self, action: str, args: Values) -> StepResult:
         space = self._env.action_space
         if not isinstance(space, Box):
-            return self._view(*self._env.step(int(action)))
+            return self._result(*self._env.step(int(action)))
         names = self.info.arguments[BOX_ACTION]
         for name in args.keys() - names.keys():
             raise GameFault(f"ACT has no argument {name!r}. {did_you_mean(name, names)}")
         numbers = np.reshape([args.get(name, 0) for name in names], space.shape)
         clipped = np.clip(numbers, space.low, space.high).astype(space.dtype)
-        return self._view(*self._env.step(clipped))
+        return self._result(*self._env.step(clipped))
 
     def render(self) -> Any:
         if self._env.render_mode == "rgb_array":
@@ -59,7 +62,9 @@ class GymnasiumEnv:
     def close(self) -> None:
         self._env.close()
 
-    def _view(self, obs: Any, reward: Any, terminated: bool, truncated: bool, info: Values) -> View:
+    def _result(
+        self, obs: Any, reward: Any, terminated: bool, truncated: bool, info: Values
+    ) -> StepResult:
         self._score += float(reward)
         state = plain({"obs": obs, "terminated": terminated, "truncated": truncated})
         state |= {"reward": float(reward), "score": self._score, "info": {}}
@@ -69,7 +74,7 @@ class GymnasiumEnv:
         legal = self.info.actions or ()
         if "action_mask" in info and isinstance(self._env.action_space, Discrete):
             legal = tuple(name for name, ok in zip(legal, info["action_mask"], strict=True) if ok)
-        return View(state, legal, bool(terminated or truncated))
+        return StepResult(state, legal, bool(terminated or truncated))
 
 
 def _make(spec: GymnasiumGame) -> gymnasium.Env[Any, Any]:
@@ -85,7 +90,10 @@ def _make(spec: GymnasiumGame) -> gymnasium.Env[Any, Any]:
 
 
 def _arguments(space: Box) -> Values:
-    """An end that the box leaves open is put near the other; [actions.ACT] can say better."""
+    """Returns a range for each dimension of a box.
+
+    An end that the box leaves open is put near the other; [actions.ACT] can say better.
+    """
     whole = {"step": 1} if np.issubdtype(space.dtype, np.integer) else {}
     arguments = {}
     ends = zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True)

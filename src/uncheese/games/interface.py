@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from uncheese.runs import GameInfo, State, Values
 
 
-class View(NamedTuple):
+class StepResult(NamedTuple):
     """What the game shows after a reset or a step. Later steps never change it."""
 
     state: State
@@ -15,18 +15,21 @@ class View(NamedTuple):
 
 
 class Game(Protocol):
-    """After any exception but InvalidSetup, it is closed and a new one is opened."""
+    """A game that can be reset and stepped.
+
+    After any exception but InvalidSetup, it is closed and a new one is opened.
+    """
 
     info: GameInfo
 
-    def reset(self, seed: int, setup: Values) -> View:
+    def reset(self, seed: int, setup: Values) -> StepResult:
         """Starts a run that owes nothing to earlier runs, with all its chance from the seed."""
 
-    def step(self, action: str, args: Values) -> View:
-        """Only asked for a legal action, and never once the game is done."""
+    def step(self, action: str, args: Values) -> StepResult:
+        """Plays one action. Only asked for a legal action, and never once the game is done."""
 
     def render(self) -> Any:
-        """The screen as rows of RGB pixels, or None."""
+        """Returns the screen as rows of RGB pixels, or None."""
 
     def close(self) -> None: ...
 
@@ -49,7 +52,7 @@ _SCALARS = frozenset({bool, int, float, type(None)})
 
 
 def plain(value: Any) -> Any:
-    """A copy made only of JSON's types, since games reuse their buffers."""
+    """Returns a copy made only of JSON's types, since games reuse their buffers."""
     if type(value) in _SCALARS:
         return value
     if isinstance(value, str):
@@ -70,5 +73,5 @@ def plain(value: Any) -> Any:
 
 
 def _text(text: str) -> str:
-    """Without the lone surrogates that a badly encoded file name leaves, and JSON cannot hold."""
+    """Replaces the lone surrogates that a badly encoded file name leaves, as JSON has none."""
     return str.__str__(text) if text.isascii() else text.encode(errors="replace").decode()

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from uncheese.errors import UsageError
-from uncheese.games.interface import GameFault, View, plain, read_step_seconds
+from uncheese.games.interface import GameFault, StepResult, plain, read_step_seconds
 from uncheese.runs import GameInfo, Values
 from uncheese.scenario.references import load_reference
 
 
 class PythonClass:
+    """Adapts an instance of the user's class, and checks what it returns."""
+
     def __init__(self, reference: str, folder: Path) -> None:
         factory = load_reference(reference, folder, "game.python")
         if not callable(factory):
@@ -28,11 +30,11 @@ class PythonClass:
             step_seconds=read_step_seconds(plain(self._read("step_seconds", None))),
         )
 
-    def reset(self, seed: int, setup: Values) -> View:
-        return self._view(self._game.reset(seed, copy.deepcopy(setup)))
+    def reset(self, seed: int, setup: Values) -> StepResult:
+        return self._result(self._game.reset(seed, copy.deepcopy(setup)))
 
-    def step(self, action: str, args: Values) -> View:
-        return self._view(self._game.step(action, plain(args) if args else {}))
+    def step(self, action: str, args: Values) -> StepResult:
+        return self._result(self._game.step(action, plain(args) if args else {}))
 
     def render(self) -> Any:
         return self._read("render", None)
@@ -40,18 +42,18 @@ class PythonClass:
     def close(self) -> None:
         self._read("close", None)
 
-    def _view(self, state: Any) -> View:
+    def _result(self, state: Any) -> StepResult:
         if not isinstance(state, dict):
             raise GameFault(f"reset and step must return the state as a dict, not {state!r:.80}.")
         legal = self._read("legal", None)
-        return View(
+        return StepResult(
             plain(state),
             (self.info.actions or ()) if legal is None else _names(legal),
             bool(self._read("done", False)),
         )
 
     def _read(self, name: str, default: Any) -> Any:
-        """An optional member, written as an attribute or as a method."""
+        """Reads an optional member, written as an attribute or as a method."""
         member = getattr(self._game, name, default)
         return member() if callable(member) else member
 

@@ -16,13 +16,7 @@ from pydantic_core import from_json
 
 from uncheese.errors import GameUnusable
 from uncheese.games.interface import GameFault
-from uncheese.processes import (
-    MARK_VARIABLE,
-    describe_exit,
-    kill_marked,
-    marked_environment,
-    new_mark,
-)
+from uncheese.processes import TAG_VARIABLE, describe_exit, kill_tagged, new_tag, tagged_environment
 
 QUIT_SECONDS = 0.5
 MAX_GREETING_BYTES = 1024
@@ -35,8 +29,8 @@ class Program:
     def __init__(
         self, command: list[str], folder: Path, variables: dict[str, str], **streams: Any
     ) -> None:
-        self._mark = new_mark(os.environ.get(MARK_VARIABLE, "game"))
-        environment = marked_environment(self._mark) | variables
+        self._tag = new_tag(os.environ.get(TAG_VARIABLE, "game"))
+        environment = tagged_environment(self._tag) | variables
         try:
             self.process = subprocess.Popen(
                 command, cwd=folder, env=environment, process_group=0, **streams
@@ -54,23 +48,27 @@ class Program:
     def close(self) -> None:
         self._is_closing = True
         if self.wait(QUIT_SECONDS) is None:
-            kill_marked(self._mark, self.process.pid)
+            kill_tagged(self._tag, self.process.pid)
             self.process.kill()
         self._attendant.join()
         if not self._is_swept:
-            kill_marked(self._mark)
+            kill_tagged(self._tag)
 
     def _attend(self) -> None:
-        """A dead game's children may hold its connection open, so a crash would look like a hang.
+        """Waits for the game to die, and then ends its children.
+
+        A dead game's children may hold its connection open, so a crash would look like a hang.
 
         One that exits with status 0 may be a launcher, whose child is the game.
         """
         if self.process.wait() != 0 or self._is_closing:
-            kill_marked(self._mark, self.process.pid)
+            kill_tagged(self._tag, self.process.pid)
             self._is_swept = True
 
 
 class Transport:
+    """A connection that carries lines to and from a game."""
+
     def __init__(self, reader: IO[bytes], writer: IO[bytes], program: Program | None) -> None:
         self._reader, self._writer, self._program = reader, writer, program
 
@@ -81,7 +79,7 @@ class Transport:
             self._writer.flush()
 
     def read_line(self, limit: int) -> bytes:
-        """A whole line, or the first `limit` bytes of one."""
+        """Reads a whole line, or the first `limit` bytes of one."""
         with suppress(OSError):
             line = self._reader.readline(limit)
             if line.endswith(b"\n") or len(line) == limit:
@@ -101,6 +99,8 @@ class Transport:
 
 
 class Pipes(Transport):
+    """A transport over the game's standard input and output."""
+
     def __init__(self, command: list[str], folder: Path) -> None:
         program = Program(command, folder, {}, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert program.process.stdout and program.process.stdin
@@ -108,7 +108,10 @@ class Pipes(Transport):
 
 
 class Socket(Transport):
-    """The game connects to a loopback port that is open only until it has shown its token."""
+    """A transport over TCP.
+
+    The game connects to a loopback port that is open only until it has shown its token.
+    """
 
     @classmethod
     def launch(cls, command: list[str], folder: Path) -> Self:
@@ -140,11 +143,14 @@ class Socket(Transport):
 
 
 def _accept(server: socket.socket, token: str, program: Program | None) -> socket.socket:
-    """Hears all callers at once, so that a silent stranger cannot keep the game out."""
+    """Waits for the game to connect.
+
+    Hears all callers at once, so that a silent stranger cannot keep the game out.
+    """
     greetings: dict[socket.socket, bytes] = {}
     with selectors.DefaultSelector() as selector:
 
-        def turn_away(caller: socket.socket) -> None:
+        def exclude(caller: socket.socket) -> None:
             selector.unregister(caller)
             del greetings[caller]
             caller.close()
@@ -160,22 +166,22 @@ def _accept(server: socket.socket, token: str, program: Program | None) -> socke
                         return caller
                     if greeting.endswith(b"\n") or len(greeting) > MAX_GREETING_BYTES:
                         print("uncheese: refused a caller without the token", file=sys.stderr)
-                        turn_away(caller)
+                        exclude(caller)
                 if server in ready:
                     with suppress(OSError):
                         caller = server.accept()[0]
                         selector.register(caller, selectors.EVENT_READ)
                         greetings[caller] = b""
                 if len(greetings) > MAX_STRANGERS:
-                    turn_away(next(iter(greetings)))
+                    exclude(next(iter(greetings)))
         finally:
             for caller in list(greetings):
-                turn_away(caller)
+                exclude(caller)
     raise GameFault(f"the game {describe_exit(status)} before it connected.", status)
 
 
 def _hear(caller: socket.socket, so_far: bytes) -> bytes:
-    """A caller that hangs up has ended its line."""
+    """Reads what a caller has sent so far. A caller that hangs up has ended its line."""
     with suppress(OSError):
         return so_far + (caller.recv(MAX_GREETING_BYTES) or b"\n")
     return so_far + b"\n"

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from uncheese.errors import InvalidSetup
-from uncheese.games.interface import GameFault, View, read_step_seconds
+from uncheese.games.interface import GameFault, StepResult, read_step_seconds
 from uncheese.games.transports import Transport
 from uncheese.runs import GameInfo, Values
 
@@ -14,6 +14,8 @@ MAX_LINE_BYTES = 16_000_000
 
 
 class Wire:
+    """Adapts a program by sending it requests and checking its replies."""
+
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         try:
@@ -22,14 +24,14 @@ class Wire:
             transport.close()
             raise
 
-    def reset(self, seed: int, setup: Values) -> View:
+    def reset(self, seed: int, setup: Values) -> StepResult:
         reply = self._ask({"op": "reset", "seed": seed, "setup": setup}, "state")
         if _says(reply, "invalid", "state"):
             raise InvalidSetup(reply["invalid"])
-        return self._view(reply)
+        return self._result(reply)
 
-    def step(self, action: str, args: Values) -> View:
-        return self._view(self._ask({"op": "step", "action": action, "args": args}, "state"))
+    def step(self, action: str, args: Values) -> StepResult:
+        return self._result(self._ask({"op": "step", "action": action, "args": args}, "state"))
 
     def render(self) -> None:
         return None
@@ -54,7 +56,7 @@ class Wire:
             else:
                 return reply
 
-    def _view(self, reply: Values) -> View:
+    def _result(self, reply: Values) -> StepResult:
         state, done = reply.get("state"), reply.get("done")
         if not isinstance(state, dict):
             raise GameFault(f'a reply\'s "state" must be a JSON object, not {state!r:.80}.')
@@ -63,11 +65,11 @@ class Wire:
         legal = _read_names(reply, "legal")
         if legal is None and self.info.actions is None and not done:
             raise GameFault('the game sent neither "actions" in its hello nor "legal". Send one.')
-        return View(state, (self.info.actions or ()) if legal is None else legal, bool(done))
+        return StepResult(state, (self.info.actions or ()) if legal is None else legal, bool(done))
 
 
 def _read_reply(text: str, expected: str) -> Values | None:
-    """None for a line of the game's log."""
+    """Parses a line as a reply, or returns None for a line of the game's log."""
     if not text.lstrip().startswith("{"):
         return None
     try:
@@ -82,7 +84,10 @@ def _read_reply(text: str, expected: str) -> Values | None:
 
 
 def _says(reply: Values, key: str, expected: str) -> bool:
-    """Some serializers write every key, so an empty text counts only where it stands alone."""
+    """Whether a reply sets a key.
+
+    Some serializers write every key, so an empty text counts only where it stands alone.
+    """
     return bool(reply.get(key)) or (reply.get(key) == "" and expected not in reply)
 
 

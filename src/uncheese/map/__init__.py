@@ -1,7 +1,7 @@
 """Learns where in a scenario's parameters the goal is too easy."""
 
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from uncheese.errors import UsageError, did_you_mean
@@ -9,12 +9,14 @@ from uncheese.results import Results, Rule
 from uncheese.runs import Values
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget
-from uncheese.search.protocol import Search
+from uncheese.search.task import Search
 
 if TYPE_CHECKING:
-    from uncheese.map.auto.predictor import Predictor
+    from uncheese.map.models.predictor import Predictor
 
-METHODS = {"auto": "AutoMethod", "paper": "PaperMethod"}  # each in the package of its name
+
+# By name, since only a running map should pay for importing one.
+METHODS = {"auto": "level_set:LevelSetMethod", "paper": "paper.method:PaperMethod"}
 
 
 def new_search(
@@ -25,15 +27,17 @@ def new_search(
     earlier: Results | None = None,
     leaks: bool = False,
 ) -> Search:
-    """With `earlier`, its regions stand until new ones replace them, and its error stays spent.
+    """Makes a map's search.
+
+    With `earlier`, its regions stand until new ones replace them, and its error stays spent.
 
     Where the game's reset `leaks`, each run of the proof gets a new process.
     """
-    from uncheese.map.frame import MapSearch
+    from uncheese.map.search import MapSearch
 
     if method not in METHODS:
         raise UsageError(f"A map has no method {method!r}. {did_you_mean(method, METHODS)}")
-    factory = getattr(import_module(f"uncheese.map.{method}"), METHODS[method])
+    factory = resolve_name(f"uncheese.map.{METHODS[method]}")
     return MapSearch(scenario, budget, seed, factory, earlier, leaks)
 
 
@@ -43,10 +47,12 @@ def predictor(
     scores: Sequence[float | None],
     rules: Sequence[Rule] = (),
 ) -> "Predictor":
-    """A score is 1 or 0 for success, or the metric as the game gave it, or None for neither.
+    """Fits a predictor to a study's runs.
+
+    A score is 1 or 0 for success, or the metric as the game gave it, or None for neither.
 
     The study's rules, if given, show the fit where to start.
     """
-    from uncheese.map.auto.predictor import Predictor
+    from uncheese.map.models.predictor import Predictor
 
     return Predictor(scenario, values, scores, rules)

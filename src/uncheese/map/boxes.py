@@ -1,7 +1,7 @@
 """Boxes over a space's columns: the shape of every rule."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Self
@@ -9,18 +9,23 @@ from typing import Self
 import numpy as np
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.map.arrays import Floats, Mask
 from uncheese.map.space import MOST_TRIES, Column, Space
 from uncheese.results import Rule
+from uncheese.stats.arrays import Floats, Mask
 
 ROUNDING = 0.02  # an edge's last digit is worth at most this share of the box's width
 TOUCHING_GAP = 0.005  # of a real column's width
 HITS_FOR_A_SHARE = 1000
 
+SWEET_SHARE = 0.9  # of a window as wide as the precision
+
 
 @dataclass(frozen=True)
 class Box:
-    """Its ends are closed, one for each column, and infinite where it is free."""
+    """A range or a set of choices for each column.
+
+    Its ends are closed, one for each column, and infinite where it is free.
+    """
 
     low: tuple[float, ...]
     high: tuple[float, ...]
@@ -70,7 +75,7 @@ def inside_any(boxes: Iterable[Box], table: Floats) -> Mask:
 
 
 def draw_inside(space: Space, boxes: Sequence[Box], count: int, rng: np.random.Generator) -> Floats:
-    """Even in the boxes' union. There are fewer rows only if that is all but empty."""
+    """Draws points evenly in the boxes' union. There are fewer only if that is all but empty."""
     hulls = [_Hull(space, box) for box in boxes]
     found, tries = space.reference[:0], 0
     while len(found) < count and tries < MOST_TRIES + 20 * count:
@@ -81,7 +86,10 @@ def draw_inside(space: Space, boxes: Sequence[Box], count: int, rng: np.random.G
 
 
 def share(space: Space, boxes: Sequence[Box]) -> float:
-    """Of the space that is not excluded. Exact for boxes over parameters that do not overlap."""
+    """Returns the boxes' share of the space that is not excluded.
+
+    It is exact for boxes over parameters that do not overlap.
+    """
     hulls = [_Hull(space, box) for box in boxes]
     rng = np.random.default_rng(0)
     hits = tries = 0
@@ -92,7 +100,7 @@ def share(space: Space, boxes: Sequence[Box]) -> float:
 
 
 def rounded(space: Space, box: Box) -> Box:
-    """With edges that read well, and without the conditions that leave nothing out."""
+    """Returns the box with edges that read well, and no condition that leaves nothing out."""
     for index in box.bounded:
         column = space.columns[index]
         low, high = ends_within(column, box.low[index], box.high[index])
@@ -105,7 +113,7 @@ def rounded(space: Space, box: Box) -> Box:
 
 
 def simplified(space: Space, box: Box) -> Box:
-    """The same points, with edges on steps and no condition that leaves nothing out."""
+    """Returns the same points, with edges on steps and no condition that leaves nothing out."""
     for index in box.bounded:
         column = space.columns[index]
         low, high = ends_within(column, box.low[index], box.high[index])
@@ -119,7 +127,7 @@ def simplified(space: Space, box: Box) -> Box:
 
 
 def ends_within(column: Column, low: float, high: float) -> tuple[float, float]:
-    """The first and last values of a column that lie between two numbers."""
+    """Returns the first and last values of a column that lie between two numbers."""
     low, high = max(low, column.low), min(high, column.high)
     if column.step is None:
         return low, high
@@ -148,7 +156,7 @@ def touching(space: Space, a: Box, b: Box) -> bool:
 
 
 def join(space: Space, boxes: Sequence[Box]) -> list[list[Box]]:
-    """Groups of touching boxes, largest first, each in the order given."""
+    """Returns groups of touching boxes, largest first, each in the order given."""
     groups: list[list[Box]] = []
     for box in boxes:
         met = [group for group in groups if any(touching(space, box, other) for other in group)]
@@ -213,7 +221,10 @@ def _try_hull(space: Space, box: Box) -> Floats:
 
 
 def _try_hulls(space: Space, hulls: list[_Hull], tries: int, rng: np.random.Generator) -> Floats:
-    """A point counts only for the first box that holds it, so an overlap is not drawn twice."""
+    """Draws points in the hulls, and keeps those that lie in their boxes.
+
+    A point counts only for the first box that holds it, so an overlap is not drawn twice.
+    """
     hulls = [hull for hull in hulls if hull.volume > 0]
     if not hulls:
         return space.reference[:0]
@@ -225,3 +236,23 @@ def _try_hulls(space: Space, hulls: list[_Hull], tries: int, rng: np.random.Gene
     is_first = inside.any(0) & (inside.argmax(0) == np.repeat(np.arange(len(hulls)), counts))
     table = table[is_first]
     return rng.permutation(table[space.allowed(table)])
+
+
+def can_be_hit(space: Space, precision: Mapping[str, float], box: Box, rest: Sequence[Box]) -> bool:
+    """Whether a box is as wide as the precision, alone or with the rules that it lies against."""
+    for lean in (0.0, 0.5, 1.0):
+        window = box
+        for index in box.bounded:
+            column = space.columns[index]
+            low, high = ends_within(column, box.low[index], box.high[index])
+            lacking = precision.get(column.name, 0) - (high - low + (column.step or 0))
+            if lacking > 1e-9 * column.width:
+                start = max(low - lean * lacking, column.low)
+                start = min(start, column.high - (high - low + lacking))
+                window = window.between(index, start, start + high - low + lacking)
+        if window == box:
+            return True
+        points = draw_inside(space, [window], 200, np.random.default_rng(0))
+        if inside_any([box, *rest], points).sum() >= SWEET_SHARE * len(points):
+            return True
+    return False

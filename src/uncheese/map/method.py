@@ -1,20 +1,79 @@
-"""What a way of mapping owes the frame that drives it and proves its rules."""
+"""The interface of a mapping method, and the scored runs that it learns from."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from uncheese.map.arrays import Floats
 from uncheese.map.boxes import Box
-from uncheese.map.samples import Samples
 from uncheese.map.space import Space
+from uncheese.runs import Outcome
 from uncheese.scenario import Scenario
+from uncheese.stats.arrays import Floats
+
+
+class Samples:
+    """The points that a map has searched, with their scores.
+
+    A score is 1 or 0, or the metric, and NaN for an invalid or faulted run.
+
+    Higher is always sweeter: see `Scoring`.
+    """
+
+    def __init__(self, space: Space, threshold: float, numeric: bool = False) -> None:
+        self.threshold = threshold
+        self.numeric = numeric
+        self._rows = np.empty((0, len(space.columns) + 1))
+        self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def table(self) -> Floats:
+        return self._rows[: self._count, :-1]
+
+    @property
+    def scores(self) -> Floats:
+        return self._rows[: self._count, -1]
+
+    def add(self, table: Floats, scores: Floats) -> None:
+        count = self._count + len(table)
+        if count > len(self._rows):  # doubling keeps the cost of a run constant
+            self._rows = np.pad(self._rows, ((0, count), (0, 0)))
+        self._rows[self._count : count] = np.column_stack([table, scores])
+        self._count = count
+
+
+class Scoring:
+    """Converts between the game's own numbers and scores, for which higher is sweeter."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.numeric = scenario.map.metric is not None
+        self._is_below = scenario.map.direction == "below"
+        self.threshold = self.flip(scenario.map.threshold)
+
+    def flip(self, value: float) -> float:
+        """Turns a game's number into a score, or back.
+
+        A rate becomes that of the runs that fail.
+        """
+        if not self._is_below:
+            return value
+        return -value if self.numeric else 1 - value
+
+    def score(self, outcome: Outcome) -> float:
+        if outcome.invalid or outcome.faulted:
+            return math.nan
+        if not self.numeric:
+            return self.flip(float(outcome.success))
+        return math.nan if outcome.metric is None else self.flip(outcome.metric)
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateRule:
     """A rule that is not yet proved. Its numbers only guide where the proof's runs go."""
 
     box: Box
@@ -22,20 +81,23 @@ class Candidate:
     worth: float  # the share of the space that it adds to those before it
 
 
-class Method(Protocol):
-    """It reads outcomes from the samples, which grow in the order that it proposed them."""
+class MapMethod(Protocol):
+    """A way to look for rules.
+
+    It reads outcomes from the samples, which grow in the order that it proposed them.
+    """
 
     def propose(self, most: int, planned: int) -> Floats:
-        """The next 1 to `most` points, in a study of about `planned` runs.
+        """Returns the next 1 to `most` points, in a study of about `planned` runs.
 
         The last few dozen points may have no outcome yet.
         """
 
-    def candidates(self) -> list[Candidate]:
-        """Asked a few times during the search, to size the proof, and when that starts."""
+    def candidates(self) -> list[CandidateRule]:
+        """Returns its best rules. It is asked a few times during the search, and at its end."""
 
     def unseen_share(self) -> float | None:
-        """A clear sweet spot larger than this would have been found. None if it cannot say."""
+        """Returns the size above which a clear sweet spot would have been found, if known."""
 
 
-MethodFactory = Callable[[Scenario, Space, Samples, np.random.Generator], Method]
+MethodFactory = Callable[[Scenario, Space, Samples, np.random.Generator], MapMethod]

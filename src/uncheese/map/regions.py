@@ -4,19 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from uncheese.map.arrays import Floats
 from uncheese.map.boxes import Box, draw_inside, inside_any, share, to_rule
-from uncheese.map.fresh import FreshRun
-from uncheese.map.samples import Samples, Scoring
+from uncheese.map.holdout import FreshRun
+from uncheese.map.hypothesis import betting_test_for
+from uncheese.map.method import Samples, Scoring
 from uncheese.map.space import Space
-from uncheese.map.yardstick import yardstick_for
 from uncheese.results import Interval, Region
 from uncheese.runs import Recording
+from uncheese.stats.arrays import Floats
 
 IMPORTANCE_POINTS = 1000
 
 
-class Surveyor:
+class RegionBuilder:
+    """Makes regions from boxes and the runs in them."""
+
     def __init__(self, space: Space, samples: Samples, scoring: Scoring) -> None:
         self.space, self.samples, self._scoring = space, samples, scoring
         self._shares: dict[tuple[Box, ...], float] = {}
@@ -33,9 +35,12 @@ class Surveyor:
         recordings: list[Recording],
         is_proved: bool,
     ) -> Region:
-        """`is_proved` if these very runs passed a test that ruled out all up to the threshold."""
+        """Makes a region from fresh runs.
+
+        `is_proved` if these very runs passed a test that ruled out all up to the threshold.
+        """
         scores = _scored(np.array([run.score for run in runs]))
-        low, high = yardstick_for(boxes, self.samples).interval(scores)
+        low, high = betting_test_for(boxes, self.samples).interval(scores)
         if is_proved and len(scores) and scores.mean() > self.samples.threshold:
             low = max(low, self.samples.threshold)
         region = self._region(boxes, scores, (low, high))
@@ -44,9 +49,9 @@ class Surveyor:
         return region
 
     def searched(self, box: Box) -> Region:
-        """A lead with no fresh runs. The search's own are not even, so they narrow no interval."""
+        """Makes a lead from the search's own runs, which are not even and so give no interval."""
         scores = _scored(self.samples.scores[box.contains(self.samples.table)])
-        return self._region((box,), scores, yardstick_for([box], self.samples).span)
+        return self._region((box,), scores, betting_test_for([box], self.samples).span)
 
     def _region(self, boxes: tuple[Box, ...], scores: Floats, interval: Interval) -> Region:
         flip = self._scoring.flip
@@ -65,7 +70,7 @@ class Surveyor:
 
 
 def importance(space: Space, boxes: Sequence[Box]) -> dict[str, float]:
-    """For each parameter that matters, how often redrawing it alone leaves the regions."""
+    """Returns, for each parameter that matters, how often redrawing it leaves the regions."""
     rng = np.random.default_rng(0)
     inside = draw_inside(space, boxes, IMPORTANCE_POINTS, rng)[:, : space.parameters]
     leaving = {}

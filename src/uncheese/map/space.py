@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.map.arrays import Floats, Mask
 from uncheese.runs import Values
 from uncheese.scenario import Choices, Parameter, Scenario
 from uncheese.scenario.expressions import ExpressionError, expression
+from uncheese.stats.arrays import Floats, Mask
 
 REFERENCE_ROWS = 4096
 MOST_TRIES = 200_000  # before concluding that a part of the space is empty
@@ -23,6 +23,8 @@ MOST_TRIES = 200_000  # before concluding that a part of the space is empty
 
 @dataclass(frozen=True)
 class Column:
+    """One parameter or feature."""
+
     name: str
     low: float
     high: float
@@ -36,11 +38,11 @@ class Column:
 
     @property
     def width(self) -> float:
-        """Each step is as wide as the gap to the next."""
+        """The length of its range, in which each step is as wide as the gap to the next."""
         return self.high - self.low + (self.step or 0)
 
     def index(self, choice: Any) -> int:
-        """Tells 1 from true, as Python's own comparison does not."""
+        """Returns a choice's index. It tells 1 from true, as Python's own comparison does not."""
         kinds = [(each, isinstance(each, bool)) for each in self.choices or ()]
         if (choice, isinstance(choice, bool)) not in kinds:
             known = did_you_mean(str(choice), map(str, self.choices or ()))
@@ -49,6 +51,8 @@ class Column:
 
 
 class Space:
+    """The points that a map may play."""
+
     def __init__(self, scenario: Scenario) -> None:
         if not scenario.space:
             raise UsageError(
@@ -77,7 +81,7 @@ class Space:
             self.columns.append(Column(name, *_ends(seen), derived=True))
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        """Even, and never excluded."""
+        """Draws even points that are not excluded."""
         found = self.reference[:0]
         while len(found) < count:
             tries = math.ceil((count - len(found)) / self.allowed_share)
@@ -86,7 +90,7 @@ class Space:
         return found[:count]
 
     def from_unit(self, unit: Floats) -> Floats:
-        """From the unit cube, where each step or choice has an equal share."""
+        """Maps points from the unit cube, where each step or choice has an equal share."""
         return self.complete(self._lows - self._steps / 2 + unit * self._widths)
 
     def to_unit(self, table: Floats) -> Floats:
@@ -114,7 +118,7 @@ class Space:
         return self.all_values(row[None])[0]
 
     def all_values(self, table: Floats) -> list[Values]:
-        """The parameters of each row, as the game is given them."""
+        """Returns the parameters of each row, as the game is given them."""
         space = self._scenario.space
         columns = [_values(each, table[:, index]) for index, each in enumerate(space.values())]
         return [dict(zip(space, row, strict=True)) for row in zip(*columns, strict=True)]
@@ -174,7 +178,7 @@ def _number(column: Column, values: Values) -> float:
 
 
 def _ends(seen: Floats) -> tuple[float, float]:
-    """Round numbers just outside those seen."""
+    """Returns round numbers just outside those seen."""
     low, high = float(seen.min()), float(seen.max())
     digits = 1 - math.floor(math.log10(high - low or 1))
     unit = 10.0**-digits

@@ -7,8 +7,8 @@ from typing import Any
 
 from rich.console import Console
 
-from uncheese.check.change import Change, Trend
 from uncheese.check.diff import Diff
+from uncheese.check.verdict import Change, Trend
 from uncheese.report import words
 from uncheese.report.html.page import write_page
 from uncheese.report.terminal import say
@@ -35,7 +35,7 @@ def title(change: Change) -> str:
 
 
 def side(subjects: Sequence[Finding | Region]) -> list[str]:
-    """What one build shows of a change."""
+    """Describes what one build shows of a change."""
     lines = []
     for subject in subjects:
         if isinstance(subject, Region):

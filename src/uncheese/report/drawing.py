@@ -30,6 +30,8 @@ PATH_STYLES: list[tuple[str, Symbol]] = [
 
 @dataclass(frozen=True)
 class Framing:
+    """The part of a game's world that a picture shows, and that picture's shape."""
+
     extent: Extent
     aspect: float  # width over height
 
@@ -45,17 +47,21 @@ class Framing:
 
 @dataclass(frozen=True)
 class Background:
+    """A picture of the level, and where it lies."""
+
     image: Image.Image
     framing: Framing
 
 
 @dataclass(frozen=True)
 class Film:
+    """The shapes of each moment of a run."""
+
     scenes: list[list[Shape]]
     framings: list[Framing]  # the best one first
 
     def trails(self, *, arrow: bool = False) -> list[Shape]:
-        """Where each marker with a trail has been."""
+        """Returns lines where each marker with a trail has been."""
         lines: list[Shape] = []
         for way in zip_longest(*map(_with_trails, self.scenes)):
             markers = [marker for marker in way if marker]
@@ -66,6 +72,8 @@ class Film:
 
 
 class Drawing:
+    """Turns states and rules into shapes, as the scenario says."""
+
     def __init__(self, scenario: Scenario) -> None:
         self._problems: dict[str, str] = {}
         self.settings = scenario.report
@@ -106,7 +114,7 @@ class Drawing:
         return [None] * len(points)
 
     def view_around(self, points: list[Point]) -> Framing:
-        """The part of the view that holds these points, with some room about them."""
+        """Returns the part of the view that holds these points, with some room about them."""
         whole = self._view_framings[-1]
         room = ROOM * max(max(axis) - min(axis) for axis in zip(*points, strict=True))
         edges: list[float] = []

@@ -1,9 +1,14 @@
-"""The files that a study leaves for people to open."""
+"""Writes the files that a study leaves for people to open."""
+
+import csv
+from pathlib import Path
+from typing import Any
 
 from uncheese.errors import writing_to
+from uncheese.report import words
 from uncheese.report.html import write_report
-from uncheese.report.samples_csv import write_samples_csv
-from uncheese.study.stored import Study
+from uncheese.runs import JUDGED, Ending
+from uncheese.study.study import Study
 
 REPORT_NAME = "report.html"
 SAMPLES_NAME = "samples.csv"
@@ -12,7 +17,7 @@ MOST_ROWS_AFTER_A_STOP = 50_000  # whoever pressed Ctrl-C is waiting
 
 def write_study_files(study: Study) -> None:
     write_report([study], study.folder / REPORT_NAME)
-    if study.brief.verb != "map":
+    if study.spec.verb != "map":
         return
     table = study.folder / SAMPLES_NAME
     with writing_to(table):
@@ -20,3 +25,28 @@ def write_study_files(study: Study) -> None:
             table.unlink(missing_ok=True)  # an earlier one would pass for the whole study
         else:
             write_samples_csv(study, table)
+
+
+def write_samples_csv(study: Study, file: Path) -> None:
+    names = list(study.scenario.space)
+    # The byte-order mark is how Excel knows that it is UTF-8.
+    with file.open("w", encoding="utf-8-sig", newline="") as stream:
+        table = csv.writer(stream)
+        table.writerow([*map(_as_cell, names), "success", "metric", "ending", "steps", "seed"])
+        for sample in study.samples():
+            success = int(sample.ending is Ending.GOAL) if sample.ending in JUDGED else None
+            point = (_as_cell(sample.parameters.get(name)) for name in names)
+            table.writerow(
+                [*point, success, sample.metric, sample.ending, sample.steps, sample.seed]
+            )
+
+
+def _as_cell(value: Any) -> Any:
+    """Makes a value safe for a spreadsheet.
+
+    A spreadsheet would run text that starts like a formula, unless a quote comes first.
+    """
+    if type(value) in (int, float):
+        return value
+    text = words.value(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from uncheese.errors import UsageError, writing_to
-from uncheese.report import figures, words
+from uncheese.report import images, words
 from uncheese.report.drawing import Drawing, Film
-from uncheese.report.endings import ENDINGS
-from uncheese.report.replay_text import what_led_to
+from uncheese.report.terminal import what_led_to
+from uncheese.report.words import ENDINGS
 from uncheese.runs import Moment, Recording
 from uncheese.scenario.fields import fields_of
 from uncheese.view import Marker, Shape
@@ -45,7 +45,7 @@ def write_gif(run: Recording, drawing: Drawing, step_seconds: float | None, file
     film = None if framed else drawing.film(moments)
 
     pictures, durations = [], []
-    with rc_context(figures.SETTINGS):
+    with rc_context(images.MATPLOTLIB_SETTINGS):
         figure = Figure((6.4, 5))
         axes = figure.add_axes((0.02, 0.02, 0.96, 0.88))
         if film:
@@ -82,14 +82,14 @@ def _draw_stills(axes: Axes, moments: Sequence[Moment], seconds: list[float]) ->
 def _draw_film(
     axes: Axes, drawing: Drawing, film: Film, moments: Sequence[Moment], seconds: list[float]
 ) -> Shown:
-    figures.set_stage(axes, drawing, film.framings[0])
+    images.set_stage(axes, drawing, film.framings[0])
     ground = set(axes.get_children())
 
     def draw(index: int, now: list[Shape]) -> None:
         for artist in set(axes.get_children()) - ground:
             artist.remove()
         so_far = replace(film, scenes=[*film.scenes[: index + 1], now])
-        figures.draw_shapes(axes, [*so_far.trails(), *now])
+        images.draw_shapes(axes, [*so_far.trails(), *now])
 
     for index, (scene, following) in enumerate(pairwise(film.scenes)):
         ways = [len(shape.points) - 1 for shape in following if isinstance(shape, Marker)]
@@ -103,7 +103,7 @@ def _draw_film(
 
 
 def _between(scene: list[Shape], following: list[Shape], share: float) -> list[Shape]:
-    """Each marker with the part of its way that it has come."""
+    """Returns a scene in which each marker has come this share of its way to the next."""
     shapes = []
     for place, shape in enumerate(scene):
         if isinstance(shape, Marker):

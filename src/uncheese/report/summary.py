@@ -3,7 +3,7 @@
 from collections import Counter
 
 from uncheese.report import words
-from uncheese.study.stored import Study
+from uncheese.study.study import Study
 
 _PLURALS = {"crash": "crashes"}
 
@@ -15,7 +15,7 @@ def headline(study: Study) -> str:
     if results.regions:
         share = words.percent(sum(region.share for region in results.regions))
         found.insert(0, f"{words.count(len(results.regions), 'sweet spot')} ({share} of the space)")
-    sought = "sweet spot" if study.brief.verb == "map" else study.scenario.goal.kind
+    sought = "sweet spot" if study.spec.verb == "map" else study.scenario.goal.kind
     has_answer = results.regions or sought in kinds
     if not found:
         return f"No {sought} found {spent(study)}."
@@ -32,11 +32,11 @@ def spent(study: Study) -> str:
 def question(study: Study) -> str:
     scenario = study.scenario
     goal, settings = scenario.goal, scenario.map
-    if study.brief.verb == "map" and settings.metric:
+    if study.spec.verb == "map" and settings.metric:
         return (
             f"Where is the mean of `{settings.metric}` {settings.direction} {settings.threshold:g}?"
         )
-    if study.brief.verb == "map":
+    if study.spec.verb == "map":
         side = "more" if settings.direction == "above" else "less"
         threshold = words.percent(settings.threshold)
         return f"Where is `{goal.when}` met in {side} than {threshold} of runs?"
@@ -48,9 +48,9 @@ def question(study: Study) -> str:
 
 
 def what_was_tried(study: Study) -> list[str]:
-    """Above all for a study that found nothing."""
+    """Says what the search tried, which matters most when it found nothing."""
     scenario, tally, results = study.scenario, study.status.tally, study.results
-    if study.brief.verb == "hunt":
+    if study.spec.verb == "hunt":
         actions = f" from {len(study.info.actions)}" if study.info.actions else ""
         varied = f", varying {', '.join(scenario.hunt_space)}" if scenario.hunt_space else ""
         what = f"sequences of up to {words.count(scenario.hunt.length, 'action')}{actions}{varied}"
@@ -63,7 +63,7 @@ def what_was_tried(study: Study) -> list[str]:
             f"The nearest it came: the hint went from {nearest.at_start:.4g} to "
             f"{nearest.hint:.4g} after {words.actions(nearest.actions)}."
         )
-    elif study.brief.verb == "hunt" and not tally.successes:
+    elif study.spec.verb == "hunt" and not tally.successes:
         lines.append("A `near` hint under [goal] would guide it, and show how near it comes.")
     return lines
 
@@ -89,7 +89,7 @@ def caveats(study: Study) -> list[str]:
     lines = [*study.status.remarks, *study.results.notes]
     if study.info.noise:
         lines.append(f"Rates were measured under {study.info.noise}.")
-    if study.brief.verb == "hunt" and study.scenario.hunt.evidence == "80-of-100":
+    if study.spec.verb == "hunt" and study.scenario.hunt.evidence == "80-of-100":
         lines.append("These findings passed the paper's 80-of-100 rule, which luck can pass too.")
     if tally.invalid:
         lines.append(
@@ -97,7 +97,7 @@ def caveats(study: Study) -> list[str]:
         )
     if tally.faults:
         lines.append(f"{words.count(tally.faults, 'run')} faulted, and met no goal.")
-    if tally.skipped and study.brief.verb == "map":
+    if tally.skipped and study.spec.verb == "map":
         lines.append(f"{words.count(tally.skipped, 'scripted action')} were skipped as not legal.")
     return lines
 
@@ -107,6 +107,6 @@ def how_to_go_on(study: Study) -> str:
         return "It is still running."
     if study.status.state != "finished":
         return f"It was stopped early. To go on: {words.command('resume', study.folder)}"
-    if len(study.findings) >= (study.brief.max_findings or len(study.findings) + 1):
+    if len(study.findings) >= (study.spec.max_findings or len(study.findings) + 1):
         return "It stopped at the number of findings asked for."
     return f"To search for longer: {words.command('resume', study.folder, '--time', '10m')}"

@@ -8,9 +8,8 @@ import subprocess
 from collections.abc import Sequence
 from typing import Any
 
-from uncheese.map.sentences import sentence
-from uncheese.results import Finding, Leeway, Rate, Region
-from uncheese.runs import Move, Values
+from uncheese.results import Finding, Leeway, Rate, Region, Rule
+from uncheese.runs import Ending, Move, Values
 
 LONGEST_FOLD = 16
 
@@ -24,12 +23,12 @@ _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 def printable(text: str) -> str:
-    """So that a game's text cannot drive the terminal."""
+    """Escapes control characters, so that a game's text cannot drive the terminal."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.expandtabs(4))
 
 
 def command(*words: object) -> str:
-    """As the reader's shell needs it."""
+    """Writes an uncheese command as the reader's shell needs it."""
     parts = ["uncheese", *map(str, words)]
     return subprocess.list2cmdline(parts) if os.name == "nt" else shlex.join(parts)
 
@@ -45,7 +44,7 @@ def duration(seconds: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never 0% or 100% unless it is."""
+    """Writes a share as a percentage, never 0% or 100% unless it is."""
     digits = next((d for d in range(4) if 0 < round(share * 100, d) < 100), 0)
     return f"{share:.{digits + (0 < share < 0.095)}%}"
 
@@ -67,7 +66,7 @@ def move(played: Move) -> str:
 
 
 def actions(moves: Sequence[Move]) -> str:
-    """With repeats folded: `(BUY_ORE, BUY_WOOD, CRAFT, SELL) x 4`."""
+    """Writes moves with their repeats folded: `(BUY_ORE, BUY_WOOD, CRAFT, SELL) x 4`."""
     parts, start = [], 0
     while start < len(moves):
         size, repeats = _best_fold(moves, start)
@@ -128,7 +127,7 @@ def leeway(room: Leeway, moves: Sequence[Move]) -> list[str]:
 
 
 def details(finding: Finding) -> list[str]:
-    """All that there is to say of it besides its actions and its log."""
+    """Describes a finding, but for its actions and its log."""
     args = {name for each in finding.actions[:1] for name in each.args}
     varied = {name: each for name, each in finding.parameters.items() if name not in args}
     lines = [f"with {values(varied)}"] if varied else []
@@ -146,7 +145,7 @@ def details(finding: Finding) -> list[str]:
 
 
 def _best_fold(moves: Sequence[Move], start: int) -> tuple[int, int]:
-    """The chunk size and count that cover the most moves from here."""
+    """Returns the chunk size and count that cover the most moves from here."""
     best = (1, 1)
     for size in range(1, min(LONGEST_FOLD, (len(moves) - start) // 2) + 1):
         chunk, repeats = moves[start : start + size], 1
@@ -155,3 +154,39 @@ def _best_fold(moves: Sequence[Move], start: int) -> tuple[int, int]:
         if repeats > 1 and size * repeats > best[0] * best[1]:
             best = (size, repeats)
     return best
+
+
+ENDINGS = {
+    Ending.GOAL: "The goal was met.",
+    Ending.FAILED: "The run met its 'unless' condition, and so failed.",
+    Ending.TERMINATED: "The game ended, and the goal was not met.",
+    Ending.TRUNCATED: "The actions ran out, and the goal was not met.",
+    Ending.INVALID: "The game has no such start.",
+    Ending.CRASH: "The game crashed.",
+    Ending.HANG: "The game hung.",
+    Ending.UNREADABLE: "An expression failed on the state.",
+}
+
+
+def sentence(rule: Rule) -> str:
+    """Writes a rule, such as `x is 2.5 to 9, dist is at most 14 and weapon is bow or sling`."""
+    conditions = [f"{name} is {_range_of(rule, name)}" for name in rule.bounds]
+    for name, choices in rule.choices.items():
+        conditions.append(f"{name} is {_listed([_choice(each) for each in choices], 'or')}")
+    return _listed(conditions, "and") if conditions else "anywhere"
+
+
+def _range_of(rule: Rule, name: str) -> str:
+    low, high = (f"{end + 0:.12g}" for end in rule.bounds[name])
+    if low == high:
+        return low
+    one_sided = {"below": f"at most {high}", "above": f"at least {low}"}
+    return one_sided.get(rule.unbounded.get(name, ""), f"{low} to {high}")
+
+
+def _choice(choice: Any) -> str:
+    return choice if isinstance(choice, str) and choice else json.dumps(choice)
+
+
+def _listed(parts: list[str], word: str) -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)

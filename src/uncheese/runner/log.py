@@ -10,7 +10,9 @@ KEPT_LINES = 20
 KEPT_LINE_LENGTH = 300
 
 
-class Log:
+class LogTail:
+    """A pipe for a game's output, of which only the end is kept."""
+
     def __init__(self) -> None:
         reader, self.writer = os.pipe()
         self._bookmark = secrets.token_hex(16).encode()
@@ -18,7 +20,7 @@ class Log:
         threading.Thread(target=self._drain, args=(reader,), daemon=True).start()
 
     def take(self) -> tuple[str, ...]:
-        """The last lines written since the last call, none of them still on its way."""
+        """Returns the last lines written since the last call, none of them still on its way."""
         os.write(self.writer, self._bookmark)
         lines = self._tails.get().decode(errors="replace").splitlines()
         return tuple(line[:KEPT_LINE_LENGTH] for line in lines if line.strip())[-KEPT_LINES:]

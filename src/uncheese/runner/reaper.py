@@ -7,19 +7,22 @@ import tempfile
 from pathlib import Path
 
 from uncheese.errors import writing_to
-from uncheese.processes import kill_marked, new_mark, start_python
+from uncheese.processes import kill_tagged, new_tag, start_python
 
 
 class Reaper:
-    """It waits for its input to close, which even `kill -9` does."""
+    """Ends a study's processes when the study is gone.
+
+    It waits for its input to close, which even `kill -9` does.
+    """
 
     def __init__(self) -> None:
-        self.mark = new_mark("study")
+        self.tag = new_tag("study")
         with writing_to("the folder for temporary files"):
             self.folder = Path(tempfile.mkdtemp(prefix="uncheese-"))
         self._process = start_python(
             __name__,
-            self.mark,
+            self.tag,
             str(self.folder),
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -32,5 +35,5 @@ class Reaper:
 
 if __name__ == "__main__":
     sys.stdin.readline()
-    kill_marked(sys.argv[1])
+    kill_tagged(sys.argv[1])
     shutil.rmtree(sys.argv[2], ignore_errors=True)

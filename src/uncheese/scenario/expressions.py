@@ -38,6 +38,8 @@ class ExpressionError(ValueError):
 
 
 class Expression:
+    """A compiled expression, which is called with a table of names."""
+
     def __init__(self, text: str) -> None:
         if len(text) > MAX_EXPRESSION_LENGTH:
             raise ExpressionError(
@@ -78,7 +80,7 @@ class Expression:
         raise ExpressionError(f"{self.text!r} failed: {problem}")
 
     def missing_from(self, tables: Iterable[Mapping[str, Any]]) -> str | None:
-        """A sentence on the first name that none of the tables has, if there is one."""
+        """Returns a sentence on the first name that none of the tables has, if any."""
         roots = list(tables)
         for path in sorted(self.paths):
             found: list[Any] = roots
@@ -112,6 +114,8 @@ def _explain(error: SyntaxError, text: str) -> str:
 
 
 class _DotsToKeys(ast.NodeTransformer):
+    """Turns `a.b` into `a["b"]`, and refuses unknown functions."""
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         return ast.Subscript(self.visit(node.value), ast.Constant(node.attr), node.ctx)
 
@@ -180,7 +184,7 @@ def _paths(body: ast.expr) -> Iterator[tuple[str, ...]]:
 
 
 def _keys_tested(body: ast.expr) -> Iterator[str]:
-    """Keys that may be absent, as in `"key" in bag and bag.key > 1`."""
+    """Yields keys that may be absent, as in `"key" in bag and bag.key > 1`."""
     for node in ast.walk(body):
         match node:
             case ast.Compare(ast.Constant(str(key)), [ast.In() | ast.NotIn()]):

@@ -13,6 +13,7 @@ _OUR_NAMES = frozenset({"state", "prev", "start", "step"})
 
 
 def fields_of(state: State) -> Values:
+    """Returns each value in a state under the name that an expression would use."""
     # A field that cannot stand as a name is reached through `state`.
     return {
         path if key in _OUR_NAMES or not _is_name(key) else path.removeprefix("state."): leaf
@@ -22,7 +23,7 @@ def fields_of(state: State) -> Values:
 
 
 def field_names(state: State) -> list[str]:
-    """A list is named by its first item only."""
+    """Returns the names in a state. A list is named by its first item only."""
     return list(dict.fromkeys(re.sub(r"\[\d+\]", "[0]", name) for name in fields_of(state)))
 
 

@@ -34,7 +34,7 @@ def scenario_from(table: dict[str, Any], source: str) -> Scenario:
 
 
 def read_text(file: Path, what: str, max_bytes: int) -> str:
-    """A file that a user wrote or may have edited."""
+    """Reads a file that a user wrote or may have edited."""
     try:
         with file.open("rb") as stream:
             data = stream.read(max_bytes + 1)
@@ -54,7 +54,7 @@ def read_text(file: Path, what: str, max_bytes: int) -> str:
 
 
 def explain(error: ValidationError) -> str:
-    """The first problem only, since later ones often follow from it."""
+    """Words the first problem only, since later ones often follow from it."""
     problems = error.errors()
     # A value that fits no member of a union has a problem for each; ours says the most.
     same_key = [problem for problem in problems if problem["loc"][:2] == problems[0]["loc"][:2]]
@@ -86,3 +86,8 @@ def _explain_toml(error: Exception) -> str:
     if "Unescaped '\\'" in str(error) or "hex value" in str(error):
         return f"{error}. Write a Windows path with / or in 'single quotes'."
     return f"{error}."
+
+
+def scenario_schema() -> dict[str, Any]:
+    schema = Scenario.model_json_schema()
+    return {"$schema": "http://json-schema.org/draft-07/schema#", **schema, "title": "uncheese"}

@@ -7,7 +7,7 @@ from typing import Any
 
 
 def _count(items: Iterable[Any], *wanted: Any) -> int:
-    """How many items equal the second argument; without one, how many are true."""
+    """Counts the items that equal the second argument, or without one, those that are true."""
     return list(items).count(*wanted) if wanted else sum(map(bool, items))
 
 

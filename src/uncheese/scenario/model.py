@@ -9,25 +9,13 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from uncheese.errors import UsageError, did_you_mean
 from uncheese.runs import Inputs, Move, Values
+from uncheese.scenario.base import Section
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
-from uncheese.scenario.formulas import ExpressionText, Formula
 from uncheese.scenario.functions import CONSTANTS
-from uncheese.scenario.games import GameSpec
-from uncheese.scenario.hunt_settings import Hunt
-from uncheese.scenario.map_settings import Map
 from uncheese.scenario.parameters import Parameter, Table, fill, nest, parameters_in
 from uncheese.scenario.references import is_reference
-from uncheese.scenario.report_settings import Report
 from uncheese.scenario.script import ActionStyle, ScriptLine
-from uncheese.scenario.section import Section
-
-
-class Goal(Section):
-    when: Formula = Field(description="Tested after every step. The run ends as a success.")
-    unless: Formula | None = Field(default=None, description="The run ends as a failure.")
-    near: Formula | None = Field(default=None, description="A hint: lower is nearer.")
-    from_step: int | ExpressionText = Field(default=0, description="`when` waits for this step.")
-    kind: Literal["exploit", "bug"] = "exploit"
+from uncheese.scenario.sections import GameSpec, Goal, Hunt, Map, Report
 
 
 class Scenario(Section):
@@ -59,17 +47,17 @@ class Scenario(Section):
         return moved
 
     def as_table(self) -> dict[str, Any]:
-        """What a file that says the same would hold."""
+        """Returns what a file that says the same would hold."""
         return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, warnings=False)
 
     def asking(self, verb: Literal["hunt", "map"]) -> Self:
-        """Without the other verb's table, whose formulas would be read in vain."""
+        """Returns it without the other verb's table, whose formulas would be read in vain."""
         table = self.as_table()
         table.pop("map" if verb == "hunt" else "hunt", None)
         return self.model_validate(table).located(self.folder, self.file)
 
     def narrowed(self, space: dict[str, Parameter]) -> Self:
-        """With these parameters in place of its own of the same names."""
+        """Returns it with these parameters in place of its own of the same names."""
         space = self.space | space
         fields = {name: getattr(self, name) for name in self.model_fields_set}
         fields |= {"setup": fill(self.setup, space), "parameters": fill(self.parameters, space)}
@@ -112,19 +100,19 @@ class Scenario(Section):
         return {name: value for name, value in self.parameters.items() if name not in varied}
 
     def names(self, values: Values) -> Values:
-        """What an expression over the parameters sees."""
+        """Returns what an expression over the parameters sees."""
         return CONSTANTS | self.constants | nest(values)
 
     def scripted(self, values: Values) -> Inputs:
-        """A map's run at one point of `space`."""
+        """Returns a map's inputs at one point of `space`."""
         return self._inputs(values, self.script_lines, ())
 
     def opened(self, values: Values, moves: tuple[Move, ...]) -> Inputs:
-        """A hunt's run: the opening at one point of `hunt_space`, and then the moves."""
+        """Returns a hunt's inputs: the opening at one point of `hunt_space`, then the moves."""
         return self._inputs(values, self.opening_lines, moves)
 
     def state_formulas(self) -> dict[str, str]:
-        """All that is read from the game's state, by its place in the file."""
+        """Returns all that is read from the game's state, by its place in the file."""
         goal = self.goal
         places = {"goal.when": goal.when, "goal.unless": goal.unless, "goal.near": goal.near}
         places |= {"hunt.cells": self.hunt.cells, "map.metric": self.map.metric}

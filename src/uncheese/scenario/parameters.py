@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, JsonValue, TypeAdapter, model_valida
 
 from uncheese.errors import nearest_name
 from uncheese.runs import Values
-from uncheese.scenario.section import Section
+from uncheese.scenario.base import Section
 
 
 class Range(Section):
@@ -41,13 +41,13 @@ class Range(Section):
         return int((_exact(self.max) - _exact(self.min)) / _exact(self.step)) + 1
 
     def at(self, unit: float) -> float:
-        """The value this far along, from 0 to 1. Each step has an equal share."""
+        """Returns the value this far along, from 0 to 1. Each step has an equal share."""
         if self.count is None:
             return min(self.min + unit * (self.max - self.min), self.max)
         return self.nearest(self.min + int(unit * self.count) * (self.step or 0))
 
     def nearest(self, number: float) -> float:
-        """The allowed value nearest to a number; an int if all steps are whole."""
+        """Returns the allowed value nearest to a number; an int if all steps are whole."""
         if self.step is None or self.count is None:
             return float(min(max(number, self.min), self.max))
         steps = min(max(round((number - self.min) / self.step), 0), self.count - 1)
@@ -60,6 +60,8 @@ class Range(Section):
 
 
 class Choices(Section):
+    """Any one of these values."""
+
     choices: list[JsonValue] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -83,7 +85,7 @@ Parameter = Range | Choices
 
 
 def _exact(number: float) -> Decimal:
-    """As it was typed, so that three steps of 0.1 make 0.3."""
+    """Returns a number as it was typed, so that three steps of 0.1 make 0.3."""
     return Decimal(repr(number))
 
 
@@ -123,7 +125,7 @@ def parameters_in(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[
 
 
 def fill(table: Mapping[str, Any], values: Values, prefix: str = "") -> Values:
-    """The table with each parameter replaced by its value."""
+    """Returns the table with each parameter replaced by its value."""
     filled = dict(table)
     for key, entry in table.items():
         if isinstance(entry, Range | Choices):
@@ -134,7 +136,7 @@ def fill(table: Mapping[str, Any], values: Values, prefix: str = "") -> Values:
 
 
 def flatten(table: Mapping[str, Any], filled: Values, prefix: str = "") -> Values:
-    """The reverse of `fill`: the values that stand where the table has parameters."""
+    """Returns the values that stand where the table has parameters. It undoes `fill`."""
     values = {}
     for key in table.keys() & filled.keys():
         if isinstance(table[key], Range | Choices):
@@ -145,7 +147,7 @@ def flatten(table: Mapping[str, Any], filled: Values, prefix: str = "") -> Value
 
 
 def nest(values: Values) -> Values:
-    """Dotted names as the tables that an expression looks them up in."""
+    """Returns dotted names as the tables that an expression looks them up in."""
     nested: Values = {}
     for name, value in values.items():
         *parents, leaf = name.split(".")

@@ -1,6 +1,5 @@
 """Names for the user's Python code, so that it can reach a worker, a resumed study or a check."""
 
-import importlib
 import importlib.util
 import re
 import sys
@@ -19,7 +18,10 @@ def is_reference(text: str) -> bool:
 
 
 def reference_to(code: Any) -> str:
-    """`module:name`, or `file.py:name` for a script. A string is taken to be one already."""
+    """Names code as `module:name`, or `file.py:name` for a script.
+
+    A string is taken to be a name already.
+    """
     if isinstance(code, str):
         return code
     name = getattr(code, "__qualname__", "<object>")
@@ -34,7 +36,10 @@ def reference_to(code: Any) -> str:
 
 
 def load_reference(reference: str, folder: Path, place: str) -> Any:
-    """Files and modules are looked for in the scenario's folder first."""
+    """Imports the code that a reference names.
+
+    Files and modules are looked for in the scenario's folder first.
+    """
     source, _, name = reference.rpartition(":")
     if source.endswith(".py"):
         file = (folder / source.replace("\\", "/")).resolve()

@@ -8,10 +8,10 @@ from pydantic import BeforeValidator, PlainValidator
 
 from uncheese.errors import nearest_name
 from uncheese.runs import MAX_HOLD, Move, Values
+from uncheese.scenario.base import Section
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
 from uncheese.scenario.functions import CONSTANTS
 from uncheese.scenario.parameters import Parameter, Range, Table, fill, nest, parameters_in
-from uncheese.scenario.section import Section
 
 
 def _read_hold(hold: Any) -> int | Range:
@@ -42,7 +42,10 @@ class ActionStyle(Section):
 
 
 class ScriptLine(Section):
-    """A string among the arguments is an expression if it names a parameter, and else text."""
+    """One action of an opening or a script.
+
+    A string among the arguments is an expression if it names a parameter, and else text.
+    """
 
     action: str
     args: Table = {}
@@ -58,7 +61,7 @@ class ScriptLine(Section):
         return self.model_copy(update={"args": fill(self.args, space), "hold": hold})
 
     def expressions(self, names: Collection[str]) -> dict[str, Expression]:
-        """The arguments that are computed from the parameters."""
+        """Returns the arguments that are computed from the parameters."""
         computed = {}
         for key, text in self.args.items():
             if isinstance(text, str) and (found := _as_expression(text, tuple(names))):
@@ -93,4 +96,4 @@ def _read_line(line: Any) -> ScriptLine:
     return ScriptLine.model_validate({"action": line} if isinstance(line, str) else line)
 
 
-Line = Annotated[ScriptLine | str, BeforeValidator(_read_line)]
+LineOrName = Annotated[ScriptLine | str, BeforeValidator(_read_line)]

@@ -12,13 +12,15 @@ _SPAN = r"(\d+(?:\.\d+)?)\s*(sec|min|[smhd])\s*"
 
 @dataclass(frozen=True)
 class Limits:
+    """The most that may be spent. The first limit reached ends a search."""
+
     runs: int | None = None
     steps: int | None = None
     seconds: float | None = None
 
 
 def read_limits(runs: int | None, steps: int | None, time: str | float | None) -> Limits | None:
-    """None if none was given."""
+    """Checks the limits that a user gave, and returns None if there are none."""
     seconds = _read_seconds(time) if isinstance(time, str) else time
     for name, limit in {"runs": runs, "steps": steps, "time": seconds}.items():
         if limit is not None and not 0 < limit < 1e18:
@@ -36,10 +38,12 @@ def _read_seconds(time: str) -> float:
 
 @dataclass
 class Budget:
-    """The scheduler counts and the study reads the clock; a search only looks.
+    """The limits, and what has been spent against them.
 
-    Each limit is converted to the others at the pace so far. The clock has no say unless there is
-    a time limit, which keeps a budget in runs or steps repeatable.
+    The scheduler counts and the study reads the clock; a search only looks.
+
+    Each limit is converted to the others at the pace so far. The clock has no say unless there is a
+    time limit, which keeps a budget in runs or steps repeatable.
     """
 
     limits: Limits
@@ -69,7 +73,10 @@ class Budget:
 
     @property
     def runs_left(self) -> float:
-        """Runs in flight are among them. Infinite until a time limit's pace is known."""
+        """How many more runs fit, counting those in flight.
+
+        It is infinite until a time limit's pace is known.
+        """
         limits, left = self.limits, math.inf
         if limits.runs is not None:
             left = limits.runs - self.runs
@@ -84,7 +91,7 @@ class Budget:
         return self.runs / (self.runs + self.runs_left) if self.runs else 0.0
 
     def runs_left_of(self, steps: int) -> float:
-        """How many more runs of this many steps there is room for."""
+        """Returns how many more runs of this many steps there is room for."""
         limits, left = self.limits, self.runs_left * self.steps_a_run / max(steps, 1)
         if limits.runs is None:
             return left

@@ -11,13 +11,16 @@ from typing import cast
 from uncheese.results import Results
 from uncheese.runs import Outcome, Run
 from uncheese.search.budget import Budget
-from uncheese.search.protocol import Search, Task
+from uncheese.search.task import Search, Task
 
 DEFAULT_IN_FLIGHT = 16
 
 
 def in_flight_for(workers: int) -> int:
-    """One number up to eight workers, so that those all give the same result."""
+    """Returns how many runs to keep in flight.
+
+    It is one number up to eight workers, so that those all give the same result.
+    """
     return DEFAULT_IN_FLIGHT if workers <= 8 else 4 * workers
 
 
@@ -29,6 +32,8 @@ class _Batch:
 
 
 class Scheduler:
+    """Turns a search's tasks into a stream of runs within a budget."""
+
     def __init__(self, search: Search, budget: Budget, in_flight: int = DEFAULT_IN_FLIGHT) -> None:
         self.search = search
         self.budget = budget
@@ -52,7 +57,7 @@ class Scheduler:
         return not self._waiting and not self._flying
 
     def ask(self) -> list[Run]:
-        """The runs to start now. Each has its longest possible length set aside for it."""
+        """Returns the runs to start now. Each has its longest possible length set aside for it."""
         started = []
         while len(self._flying) < self._width and self._fill():
             run = self._waiting[0][0]

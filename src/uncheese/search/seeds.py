@@ -10,7 +10,7 @@ class Lane(IntEnum):
     """Parts of one study that draw seeds, and must not draw each other's."""
 
     SEARCH = 0
-    OPENING_CHECKS = 1
+    PREFLIGHT = 1
     FAULTS = 2
     CHECKS = 3
 

@@ -15,7 +15,7 @@ SKID = 0.7  # and of its forward speed
 HARDEST_KICK = 33.0  # m/s
 
 
-class Point(NamedTuple):
+class BallPosition(NamedTuple):
     spot: complex
     height: float = 0.0
 
@@ -30,11 +30,13 @@ def _drop(seconds: float) -> float:
     return GRAVITY * (seconds - _glide(seconds)) / DRAG
 
 
-def flight(start: Point, velocity: complex, climb: float, wind: complex) -> deque[Point]:
+def flight(
+    start: BallPosition, velocity: complex, climb: float, wind: complex
+) -> deque[BallPosition]:
     """Where the ball will be at each tick, until it stops or leaves the pitch."""
     spot, height = start
     glide, drop, decay = _glide(TICK), _drop(TICK), math.exp(-DRAG * TICK)
-    path: deque[Point] = deque()
+    path: deque[BallPosition] = deque()
     while on_pitch(spot) and (height or climb or abs(velocity) > GRASS_FRICTION * TICK):
         if height or climb:
             spot += wind * TICK + (velocity - wind) * glide
@@ -48,7 +50,7 @@ def flight(start: Point, velocity: complex, climb: float, wind: complex) -> dequ
         else:
             spot += velocity * glide
             velocity = velocity * decay - unit(velocity) * GRASS_FRICTION * TICK
-        path.append(Point(spot, height))
+        path.append(BallPosition(spot, height))
     return path
 
 

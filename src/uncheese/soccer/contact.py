@@ -1,8 +1,8 @@
 """What happens when a player meets the ball: first touches, blocks, saves and tackles."""
 
 from uncheese.soccer import kicks, referee
-from uncheese.soccer.ball import TICK, Point
-from uncheese.soccer.match import Match, Player, room
+from uncheese.soccer.ball import TICK, BallPosition
+from uncheese.soccer.match import Footballer, Match, room
 from uncheese.soccer.pitch import alignment, in_box, on_pitch, share_along, unit
 
 REACH = 0.9  # metres
@@ -46,9 +46,9 @@ def move_loose_ball(match: Match) -> None:
             _first_touch(match, player, velocity)
 
 
-def move_carried_ball(match: Match, carrier: Player) -> None:
+def move_carried_ball(match: Match, carrier: Footballer) -> None:
     """Keep the ball ahead of its carrier's feet, and let his opponents try for it."""
-    match.trail.append(Point(carrier.spot + carrier.velocity * TICK))
+    match.trail.append(BallPosition(carrier.spot + carrier.velocity * TICK))
     for opponent in carrier.team.opponents.players:
         distance = abs(opponent.spot - carrier.spot)
         ready = match.time >= opponent.busy_until
@@ -66,7 +66,7 @@ def move_carried_ball(match: Match, carrier: Player) -> None:
             return
 
 
-def _may_handle(player: Player) -> bool:
+def _may_handle(player: Footballer) -> bool:
     return player is player.team.keeper and in_box(player.spot, player.team.goal)
 
 
@@ -75,13 +75,17 @@ def _too_quick(match: Match, velocity: complex) -> bool:
     return abs(velocity) > TOO_FAST or match.time - match.touched_at < REFLEX
 
 
-def _meeting(match: Match, player: Player, start: Point, end: Point) -> Point | None:
+def _meeting(
+    match: Match, player: Footballer, start: BallPosition, end: BallPosition
+) -> BallPosition | None:
     """Where this player can play a ball that goes from `start` to `end` within a tick."""
     if match.time < player.busy_until:
         return None
     line, stride = end.spot - start.spot, player.velocity * TICK
     share = share_along(start.spot + stride, end.spot, player.spot)  # he moved in this tick too
-    point = Point(start.spot + line * share, start.height + (end.height - start.height) * share)
+    point = BallPosition(
+        start.spot + line * share, start.height + (end.height - start.height) * share
+    )
     if _may_handle(player):
         diving = match.time - TICK * (1 - share) >= player.team.keeper_reacts_at
         reach, top = match.settings.keeper_reach * (1 if diving else FLAT_FOOTED), HAND_HEIGHT
@@ -91,8 +95,11 @@ def _meeting(match: Match, player: Player, start: Point, end: Point) -> Point | 
     return point if within_reach and point.height <= top and on_pitch(point.spot) else None
 
 
-def _save(match: Match, keeper: Player, velocity: complex) -> None:
-    """The harder the ball comes, the likelier he is to push it wide instead of holding it."""
+def _save(match: Match, keeper: Footballer, velocity: complex) -> None:
+    """Stop a shot.
+
+    The harder the ball comes, the likelier he is to push it wide instead of holding it.
+    """
     if match.chance(1.6 - abs(velocity) / TOO_FAST):
         keeper.spot = match.ball.spot
         match.take(keeper)
@@ -102,7 +109,7 @@ def _save(match: Match, keeper: Player, velocity: complex) -> None:
         match.deflect(keeper, "save", (wide + keeper.team.forward / 2) * 8 + match.scatter(2), 3.0)
 
 
-def _first_touch(match: Match, player: Player, velocity: complex) -> None:
+def _first_touch(match: Match, player: Footballer, velocity: complex) -> None:
     team, speed = player.team, abs(velocity)
     near_goal = abs(player.spot - team.opponents.goal) < HEADING_RANGE
     slip = match.scatter(0.07 * speed)
@@ -118,13 +125,13 @@ def _first_touch(match: Match, player: Player, velocity: complex) -> None:
         match.take(player)
 
 
-def _is_behind(opponent: Player, carrier: Player) -> bool:
+def _is_behind(opponent: Footballer, carrier: Footballer) -> bool:
     running = abs(carrier.velocity) > 2.5
     return running and alignment(carrier.velocity, carrier.spot - opponent.spot) > 0.5
 
 
-def _tackle(match: Match, tackler: Player, carrier: Player, foul_risk: float) -> None:
-    """He fouls, wins the ball, or is left on the ground."""
+def _tackle(match: Match, tackler: Footballer, carrier: Footballer, foul_risk: float) -> None:
+    """Go for the carrier. He fouls, wins the ball, or is left on the ground."""
     if match.chance(foul_risk):
         referee.call_foul(match, tackler, carrier)
     elif not match.chance(match.settings.tackle_skill):

@@ -4,9 +4,9 @@ from random import Random
 from typing import Any
 
 from uncheese.soccer import contact, kicks, referee, tactics
-from uncheese.soccer.ball import TICK, Point
+from uncheese.soccer.ball import TICK, BallPosition
 from uncheese.soccer.keeper import keep_goal
-from uncheese.soccer.match import DRIBBLE, SPRINT, Player, nearest
+from uncheese.soccer.match import DRIBBLE, SPRINT, Footballer, nearest
 from uncheese.soccer.pitch import AWAY_GOAL, towards, zone
 from uncheese.soccer.settings import read_settings
 from uncheese.soccer.starts import line_up
@@ -28,7 +28,10 @@ OPEN_PLAY = ["NOOP", "PASS", "SHOOT", "SWITCH", *DIRECTIONS]
 
 
 class Soccer:
-    """The player steers one man of the home team, and the computer plays everyone else."""
+    """A soccer match.
+
+    The player steers one man of the home team, and the computer plays everyone else.
+    """
 
     actions = [*OPEN_PLAY, "CORNER"]
     step_seconds = TICKS_PER_STEP * TICK
@@ -92,7 +95,10 @@ class Soccer:
         self._follow_ball()
 
     def _steer(self, direction: complex) -> None:
-        """With no direction held, he stands on the ball, or without it plays by himself."""
+        """Moves the player's man.
+
+        With no direction held, he stands on the ball, or without it plays by himself.
+        """
         player = self._controlled
         target = towards(player.spot, player.spot + direction, 4)
         if player is self._match.carrier:
@@ -101,7 +107,7 @@ class Soccer:
             player.head_for(target, SPRINT)
 
     def _follow_ball(self) -> None:
-        """The automatic switch: control passes to whoever becomes the nearest to the ball."""
+        """Passes control to whoever becomes the nearest to the ball."""
         match = self._match
         outfield = match.home.outfield
         closest = match.carrier if match.carrier in outfield else nearest(outfield, match.ball.spot)
@@ -139,9 +145,9 @@ def _corner_arguments(args: dict[str, Any]) -> tuple[complex, float]:
     return complex(args["x"], args["z"]), args["angle"]
 
 
-def _coordinates(point: Point) -> list[float]:
+def _coordinates(point: BallPosition) -> list[float]:
     return [round(point.spot.real, 1), round(point.spot.imag, 1), round(point.height, 1)]
 
 
-def _positions(players: list[Player]) -> list[list[float]]:
+def _positions(players: list[Footballer]) -> list[list[float]]:
     return [[round(player.spot.real, 1), round(player.spot.imag, 1)] for player in players]

@@ -2,13 +2,13 @@
 
 from uncheese.soccer.ball import TICK
 from uncheese.soccer.contact import HAND_HEIGHT
-from uncheese.soccer.match import Match, Player
+from uncheese.soccer.match import Footballer, Match
 from uncheese.soccer.pitch import GOAL_HALF_WIDTH, on_pitch, share_along, towards
 
 OFF_LINE = 2.0  # metres
 
 
-def keep_goal(match: Match, keeper: Player) -> None:
+def keep_goal(match: Match, keeper: Footballer) -> None:
     team, settings = keeper.team, match.settings
     if match.time < max(team.keeper_reacts_at, keeper.busy_until):
         return
@@ -20,13 +20,13 @@ def keep_goal(match: Match, keeper: Player) -> None:
 
 
 def _stance(goal: complex, ball: complex) -> complex:
-    """A little off his line, halving the angle that the posts make at the ball."""
+    """Returns his place: a little off his line, halving the angle of the posts at the ball."""
     left, right = abs(ball - goal + GOAL_HALF_WIDTH), abs(ball - goal - GOAL_HALF_WIDTH)
     on_line = goal + GOAL_HALF_WIDTH * (left - right) / (left + right)
     return towards(on_line, ball, OFF_LINE)
 
 
-def _dive(match: Match, keeper: Player) -> complex | None:
+def _dive(match: Match, keeper: Footballer) -> complex | None:
     """Where to throw himself, if the ball is flying at his goal."""
     start, end = match.ball.spot, match.resting_place
     if on_pitch(end) or end.imag == start.imag or abs(end - keeper.team.goal) > GOAL_HALF_WIDTH + 2:
@@ -36,7 +36,7 @@ def _dive(match: Match, keeper: Player) -> complex | None:
     return start + (end - start) * min(share_along(start, end, keeper.spot), last_chance)
 
 
-def _claim(match: Match, keeper: Player) -> complex | None:
+def _claim(match: Match, keeper: Footballer) -> complex | None:
     """The first spot within his range at which he can get his hands to the loose ball."""
     settings = match.settings
     for ticks, (spot, height) in enumerate(match.path, start=1):

@@ -4,7 +4,7 @@ import cmath
 import math
 
 from uncheese.soccer.ball import climb_to, lob_speed
-from uncheese.soccer.match import Match, Player, room
+from uncheese.soccer.match import Footballer, Match, room
 from uncheese.soccer.pitch import GOAL_HALF_WIDTH, alignment, share_along, unit
 
 SHOT_SPEED = 25.0  # m/s
@@ -17,7 +17,7 @@ SETTLING_TIME = 0.4  # seconds from first touch until the ball sits right for a 
 INSIDE_POST = 0.9  # metres
 
 
-def corner(match: Match, taker: Player, target: complex, angle: float) -> None:
+def corner(match: Match, taker: Footballer, target: complex, angle: float) -> None:
     """Kick at `angle` degrees above the grass, just hard enough to land on `target`."""
     line, elevation = target - match.ball.spot, math.radians(angle)
     speed = lob_speed(abs(line), elevation)
@@ -25,8 +25,11 @@ def corner(match: Match, taker: Player, target: complex, angle: float) -> None:
     match.kick(taker, "corner", velocity, speed * math.sin(elevation))
 
 
-def shoot(match: Match, player: Player) -> None:
-    """A shot is wilder under pressure, straight after the first touch, or against the run."""
+def shoot(match: Match, player: Footballer) -> None:
+    """Shoot at the goal.
+
+    A shot is wilder under pressure, straight after the first touch, or against the run.
+    """
     pressure = max(0.0, 1 - room(player) / 2.5)
     hurry = max(0.0, 1 - (match.time - match.touched_at) / SETTLING_TIME)
     backwards = max(0.0, -alignment(player.velocity, player.team.opponents.goal - player.spot))
@@ -35,15 +38,15 @@ def shoot(match: Match, player: Player) -> None:
     _strike(match, player, "shot", SHOT_SPEED, error)
 
 
-def head_at_goal(match: Match, player: Player, cross_speed: float) -> None:
+def head_at_goal(match: Match, player: Footballer, cross_speed: float) -> None:
     _strike(match, player, "header", HEADER_SPEED, HEADER_ERROR * cross_speed)
 
 
-def pass_ball(match: Match, player: Player) -> None:
+def pass_ball(match: Match, player: Footballer) -> None:
     """Roll the ball to a near, free teammate in the direction that the passer is running."""
     facing = player.velocity if abs(player.velocity) > 1 else player.team.forward
 
-    def appeal(mate: Player) -> float:
+    def appeal(mate: Footballer) -> float:
         line = mate.spot - player.spot
         return 20 * alignment(line, facing) - abs(line) + 2 * min(room(mate), 5)
 
@@ -55,12 +58,12 @@ def pass_ball(match: Match, player: Player) -> None:
         match.kick(player, "pass", unit(line) * speed * (1 + match.scatter(PASS_ERROR)), 0.0)
 
 
-def clear(match: Match, player: Player) -> None:
+def clear(match: Match, player: Footballer) -> None:
     away_from_goal = unit(unit(player.spot - player.team.goal) + player.team.forward)
     match.kick(player, "clearance", away_from_goal * 15 + match.scatter(3), 7.0)
 
 
-def _strike(match: Match, player: Player, event: str, speed: float, error: float) -> None:
+def _strike(match: Match, player: Footballer, event: str, speed: float, error: float) -> None:
     """Aim low, inside the post that is less well covered."""
     start, height = match.ball
     defenders = player.team.opponents

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from random import Random
 
-from uncheese.soccer.ball import TICK, Point, flight
+from uncheese.soccer.ball import TICK, BallPosition, flight
 from uncheese.soccer.pitch import AWAY_GOAL, HOME_GOAL, unit
 from uncheese.soccer.settings import Settings
 
@@ -16,7 +16,9 @@ BRAKING = 0.25  # a player slows down when he is this many seconds from his targ
 
 
 @dataclass(slots=True, eq=False)
-class Player:
+class Footballer:
+    """One of the twenty-two."""
+
     team: "Team" = field(repr=False)
     spot: complex
     target: complex
@@ -38,15 +40,15 @@ class Player:
 
 
 class Team:
-    """The first player is the keeper. Only a practice drill leaves one out."""
+    """One side's players. The first player is the keeper. Only a practice drill leaves one out."""
 
     opponents: "Team"
 
     def __init__(self, goal: complex, keeper: complex | None, outfield: list[complex]) -> None:
         self.goal = goal
         self.forward = unit(HOME_GOAL + AWAY_GOAL - 2 * goal)
-        self.keeper = None if keeper is None else Player(self, keeper, keeper)
-        self.outfield = [Player(self, spot, spot) for spot in outfield]
+        self.keeper = None if keeper is None else Footballer(self, keeper, keeper)
+        self.outfield = [Footballer(self, spot, spot) for spot in outfield]
         self.players = [self.keeper, *self.outfield] if self.keeper else self.outfield
         self.set_piece: list[complex] = []  # posts that replace the formation while it lasts
         self.thinks_at = 0.0
@@ -57,7 +59,7 @@ class Match:
     """One passage of play, from a restart until the ball is dead."""
 
     def __init__(
-        self, settings: Settings, rng: Random, home: Team, away: Team, starter: Player
+        self, settings: Settings, rng: Random, home: Team, away: Team, starter: Footballer
     ) -> None:
         self.settings, self.rng = settings, rng
         self.home, self.away = home, away
@@ -66,9 +68,9 @@ class Match:
         self.wind = self.scatter(settings.wind)
         self.ticks = 0
         self.time = 0.0
-        self.trail = [Point(starter.spot)]  # the ball at every tick so far
-        self.path: deque[Point] = deque()  # and at the ticks to come, while it is loose
-        self.carrier: Player | None = starter
+        self.trail = [BallPosition(starter.spot)]  # the ball at every tick so far
+        self.path: deque[BallPosition] = deque()  # and at the ticks to come, while it is loose
+        self.carrier: Footballer | None = starter
         self.last_touch = starter
         self.touched_at = -10.0
         self.aimed = False  # whether the loose ball was played on purpose
@@ -77,7 +79,7 @@ class Match:
         self.ending = ""
 
     @property
-    def ball(self) -> Point:
+    def ball(self) -> BallPosition:
         return self.trail[-1]
 
     @property
@@ -91,19 +93,19 @@ class Match:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def take(self, player: Player) -> None:
+    def take(self, player: Footballer) -> None:
         """Put the ball at this player's feet."""
         self._touch(player, "control")
         self.carrier, self.aimed = player, False
         self.path.clear()
         player.head_for(player.spot, DRIBBLE)
 
-    def kick(self, player: Player, event: str, velocity: complex, climb: float) -> None:
+    def kick(self, player: Footballer, event: str, velocity: complex, climb: float) -> None:
         """Play the ball on purpose. The other team needs a moment to react."""
         self.deflect(player, event, velocity, climb)
         self.aimed = True
 
-    def deflect(self, player: Player, event: str, velocity: complex, climb: float) -> None:
+    def deflect(self, player: Footballer, event: str, velocity: complex, climb: float) -> None:
         """Send the ball off a player."""
         self._touch(player, event)
         self.carrier, self.aimed = None, False
@@ -113,7 +115,7 @@ class Match:
         opponents.thinks_at = self.time + self._about(self.settings.defender_reaction)
         opponents.keeper_reacts_at = self.time + self._about(self.settings.keeper_reaction)
 
-    def _touch(self, player: Player, event: str) -> None:
+    def _touch(self, player: Footballer, event: str) -> None:
         if player is not self.last_touch and player.team is self.home:
             self.touches += 1
         self.last_touch, self.touched_at, self.event = player, self.time, event
@@ -123,11 +125,11 @@ class Match:
         return seconds * self.rng.uniform(0.7, 1.3)
 
 
-def nearest(players: list[Player], spot: complex) -> Player:
+def nearest(players: list[Footballer], spot: complex) -> Footballer:
     distances = [abs(player.spot - spot) for player in players]
     return players[distances.index(min(distances))]
 
 
-def room(player: Player) -> float:
+def room(player: Footballer) -> float:
     """The distance to his nearest opponent."""
     return abs(nearest(player.team.opponents.players, player.spot).spot - player.spot)

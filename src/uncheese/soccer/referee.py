@@ -1,10 +1,10 @@
 """The calls that end a passage of play."""
 
-from uncheese.soccer.match import Match, Player
+from uncheese.soccer.match import Footballer, Match
 from uncheese.soccer.pitch import GOAL_HALF_WIDTH, GOAL_HEIGHT, HALF_WIDTH, in_box, on_pitch
 
 
-def call_foul(match: Match, offender: Player, victim: Player) -> None:
+def call_foul(match: Match, offender: Footballer, victim: Footballer) -> None:
     match.event = "foul"
     if not in_box(victim.spot, offender.team.goal):
         match.ending = "free kick"

@@ -13,7 +13,10 @@ def _number(default: float, low: float, high: float) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """Each field is a key of the setup, in metres and seconds. Both teams play by them."""
+    """The setup of a run.
+
+    Each field is a key of the setup, in metres and seconds. Both teams play by them.
+    """
 
     start: str = "corner"
     wind: float = _number(1.0, 0, 10)

@@ -3,7 +3,7 @@
 from uncheese.soccer import kicks
 from uncheese.soccer.ball import TICK
 from uncheese.soccer.contact import HEAD_HEIGHT, REACH
-from uncheese.soccer.match import DRIBBLE, JOG, SPRINT, Match, Player, Team, nearest, room
+from uncheese.soccer.match import DRIBBLE, JOG, SPRINT, Footballer, Match, Team, nearest, room
 from uncheese.soccer.pitch import LENGTH, towards
 
 # A 4-4-2: metres across the pitch, and ahead of the back line.
@@ -14,7 +14,7 @@ SHOOTING_RANGE = 20.0
 MOMENTUM = 0.2  # seconds for which a runner is carried on before he can go elsewhere
 
 
-def think(match: Match, team: Team, controlled: Player) -> None:
+def think(match: Match, team: Team, controlled: Footballer) -> None:
     """Give new targets to a team that is ready for them. Until then it follows its old ones."""
     if match.time < team.thinks_at or not team.outfield:
         return
@@ -52,7 +52,7 @@ def _posts(match: Match, team: Team, attacking: bool) -> list[complex]:
     return [anchor + place * scale * team.forward.imag for place in FORMATION]
 
 
-def _mark(match: Match, team: Team, free: list[tuple[Player, complex]]) -> None:
+def _mark(match: Match, team: Team, free: list[tuple[Footballer, complex]]) -> None:
     """Each defender stands between his goal and the nearest unmarked man in his area."""
     unmarked = [man for man in team.opponents.outfield if man is not match.carrier]
     for player, post in free:
@@ -65,13 +65,13 @@ def _mark(match: Match, team: Team, free: list[tuple[Player, complex]]) -> None:
             player.head_for(goal_side, SPRINT)
 
 
-def _press(carrier: Player, runners: list[Player]) -> None:
+def _press(carrier: Footballer, runners: list[Footballer]) -> None:
     """The nearest man cuts across the carrier's run, on the side of the goal."""
     ahead = towards(carrier.spot + carrier.velocity * 0.5, carrier.team.opponents.goal, 0.7)
     nearest(runners, carrier.spot).head_for(ahead, SPRINT)
 
 
-def _chase(match: Match, runners: list[Player]) -> None:
+def _chase(match: Match, runners: list[Footballer]) -> None:
     """Go for the loose ball. A defender who would lose the race guards the winner instead."""
     runner, spot = _first_to_ball(match, runners)
     team = runner.team
@@ -84,7 +84,7 @@ def _chase(match: Match, runners: list[Player]) -> None:
     runner.head_for(spot, SPRINT)
 
 
-def _first_to_ball(match: Match, players: list[Player]) -> tuple[Player, complex]:
+def _first_to_ball(match: Match, players: list[Footballer]) -> tuple[Footballer, complex]:
     """Who can meet the loose ball first, and where."""
     starts = [player.spot + player.velocity * MOMENTUM for player in players]
     for ticks, (spot, height) in enumerate(match.path, start=1):
@@ -96,7 +96,7 @@ def _first_to_ball(match: Match, players: list[Player]) -> tuple[Player, complex
     return nearest(players, match.resting_place), match.resting_place
 
 
-def _play_on(match: Match, carrier: Player) -> None:
+def _play_on(match: Match, carrier: Footballer) -> None:
     """Shoot when in range, pass when closed down, and otherwise run at the goal."""
     goal = carrier.team.opponents.goal
     carrier.head_for(goal, DRIBBLE)

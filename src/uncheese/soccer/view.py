@@ -4,19 +4,7 @@ import math
 
 from uncheese.runs import State, Values
 from uncheese.soccer.pitch import BOX_DEPTH, BOX_HALF_WIDTH, GOAL_HALF_WIDTH, HALF_WIDTH, LENGTH
-from uncheese.view import (
-    INK,
-    Area,
-    Bounds,
-    Line,
-    Marker,
-    Point,
-    Shape,
-    View,
-    arc,
-    rectangle,
-    wedge,
-)
+from uncheese.view import INK, Area, Bounds, Line, Marker, Point, Shape, View, arc, rectangle, wedge
 
 GRASS, MOWN_GRASS, CHALK = "#dcebd6", "#d4e6cd", "#ffffff"
 HOME, AWAY, KEEPER_SPOT = "#1d5fbf", "#c2410c", "#c4a7f0"
@@ -26,7 +14,10 @@ GOAL_AREA_HALF_WIDTH, GOAL_AREA_DEPTH, NET_DEPTH = 9.16, 5.5, 2.0
 
 
 class Pitch(View):
-    """Another soccer game can keep the ground, and override the rest to convert to metres."""
+    """Draws the soccer game.
+
+    Another soccer game can keep the ground, and override the rest to convert to metres.
+    """
 
     title = "Pitch"
     extent = (-HALF_WIDTH - 3, HALF_WIDTH + 3, LENGTH + 4, -4)
@@ -51,7 +42,10 @@ class Pitch(View):
     def match(
         self, home: list[Point], away: list[Point], ball: list[Point], steered: int | None = None
     ) -> list[Shape]:
-        """`ball` is its way through this step, and `steered` a place in `home`."""
+        """Returns the shapes of one moment.
+
+        `ball` is its way through this step, and `steered` a place in `home`.
+        """
         is_duel = len(home) + len(away) <= 3  # the trails of two whole teams would hide the play
         players = [Marker([spot], HOME, "attacker", trail=is_duel) for spot in home]
         if steered is not None:

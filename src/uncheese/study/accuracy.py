@@ -11,19 +11,19 @@ from functools import partial
 import numpy as np
 
 from uncheese.errors import GameUnusable, UsageError
-from uncheese.map.accuracy import Curve, gold_standard, grid_shape, learning_curve
-from uncheese.map.arrays import Floats
-from uncheese.map.samples import Scoring
+from uncheese.map.method import Scoring
+from uncheese.map.paper.accuracy import LearningCurve, gold_standard, grid_shape, learning_curve
 from uncheese.map.space import Space
 from uncheese.runner.pool import Pool, Runner
 from uncheese.runs import Outcome, Run
 from uncheese.scenario import Scenario
-from uncheese.scenario.paper_map_settings import SamplerName
+from uncheese.scenario.sections import SamplerName
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import in_flight_for
 from uncheese.search.seeds import Seeds
-from uncheese.study.opening import check_opening, check_question, unusable
-from uncheese.study.records import Brief
+from uncheese.stats.arrays import Floats
+from uncheese.study.preflight import check_question, run_preflight, unusable
+from uncheese.study.records import StudySpec
 
 USUAL_CELLS = 1600  # in the whole grid, unless the user says how fine it is
 MOST_CELLS = 1_000_000
@@ -32,7 +32,9 @@ MOST_FAULTS_IN_A_ROW = 40
 
 
 @dataclass(frozen=True)
-class Plan:
+class AccuracyConfig:
+    """What `accuracy` is asked to measure."""
+
     samplers: Sequence[SamplerName]
     cells: int | None  # along each parameter
     repeats: int
@@ -43,13 +45,15 @@ class Plan:
 
 @dataclass(frozen=True)
 class Accuracy:
+    """The size of a gold standard, and each sampler's curve against it."""
+
     grid: tuple[int, ...]
     played_cells: int
     positive_cells: int
-    curves: dict[SamplerName, Curve]
+    curves: dict[SamplerName, LearningCurve]
 
 
-class Player:
+class PointScorer:
     """Turns points into scores, each on a seed that it has not used before."""
 
     def __init__(
@@ -80,15 +84,15 @@ def with_sampler(scenario: Scenario, sampler: SamplerName) -> Scenario:
 
 
 def measure_accuracy(
-    scenario: Scenario, plan: Plan, workers: int, notice: Callable[[str], None]
+    scenario: Scenario, plan: AccuracyConfig, workers: int, notice: Callable[[str], None]
 ) -> Accuracy:
     check_question(scenario, "map")
     scenario = scenario.asking("map")
     cells, grid = _grid(Space(scenario), plan.cells)
     with closing(Pool(scenario, workers)) as runner:
-        for remark in _opening_remarks(scenario, runner, plan.seed):
+        for remark in _preflight_remarks(scenario, runner, plan.seed):
             notice(remark)
-        player = Player(scenario, partial(_in_order, runner), plan.seed)
+        player = PointScorer(scenario, partial(_in_order, runner), plan.seed)
         runs = math.prod(grid) * plan.repeats
         notice(f"Playing a grid of {' x '.join(map(str, grid))} cells: up to {runs:,} runs.")
         truth = gold_standard(scenario, player, cells, plan.repeats).truth(plan.blur)
@@ -117,8 +121,8 @@ def _grid(space: Space, cells: int | None) -> tuple[int, tuple[int, ...]]:
     return cells, grid
 
 
-def _opening_remarks(scenario: Scenario, runner: Runner, seed: int) -> list[str]:
-    brief = Brief(
+def _preflight_remarks(scenario: Scenario, runner: Runner, seed: int) -> list[str]:
+    spec = StudySpec(
         verb="map",
         method="paper",
         seed=seed,
@@ -127,7 +131,7 @@ def _opening_remarks(scenario: Scenario, runner: Runner, seed: int) -> list[str]
         folder=scenario.folder,
         file=None,
     )
-    return check_opening(scenario, brief, runner, Budget(Limits())).remarks
+    return run_preflight(scenario, spec, runner, Budget(Limits())).remarks
 
 
 def _in_order(runner: Runner, runs: Iterable[Run]) -> Iterator[Outcome]:

@@ -1,9 +1,11 @@
 """One short JSON file for each finding and region, made to be kept in the game's repository."""
 
 import json
+import os
 import re
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -17,8 +19,8 @@ from uncheese.runs import Inputs
 from uncheese.scenario import Range, Scenario, load_scenario
 from uncheese.scenario.file import explain, read_text, scenario_from
 from uncheese.scenario.parameters import fill, parameters_in
-from uncheese.study.portable import holds_code, places_of, portable_path, portable_table
-from uncheese.study.records import Brief, Verb
+from uncheese.study.records import StudySpec, Verb
+from uncheese.study.store import STORE_NAME, Store
 
 FORMAT = 1
 FINDINGS_FOLDER = "findings"
@@ -28,9 +30,13 @@ MARKS = ("accepted", "required")
 
 _OUR_NAMES = re.compile(r"(exploit|bug|crash|hang|region)-[0-9a-f]{8}\.json")
 
+_TOP_MARKERS = (".git", ".hg", ".svn", ".plastic", ".p4config")
+
 
 @dataclass(frozen=True)
 class FindingFile:
+    """A finding's or a region's file, as it was read."""
+
     path: Path
     subject: Finding | Region
     verb: Verb
@@ -39,7 +45,7 @@ class FindingFile:
     scenario_table: dict[str, Any] | None
 
     def load_scenario(self) -> Scenario:
-        """As it is today."""
+        """Loads its scenario as that is today."""
         for place in places_of(self.scenario_path, self.path):
             if self.scenario_table is None and place.is_file():
                 return load_scenario(place).asking(self.verb)
@@ -52,7 +58,7 @@ class FindingFile:
         )
 
     def inputs(self, scenario: Scenario) -> Inputs:
-        """The finding's parameters and actions, with today's constants."""
+        """Returns the finding's parameters and actions, with today's constants."""
         finding = self.subject
         if not isinstance(finding, Finding):
             raise UsageError(f"{self.path} is a region, which has no one list of actions.")
@@ -69,7 +75,7 @@ class FindingFile:
 
 
 def file_name(subject: Finding | Region) -> str:
-    """From what it is, so that files of several studies can share a folder."""
+    """Names a file by its contents, so that files of several studies can share a folder."""
     is_finding = isinstance(subject, Finding)
     identity = {"kind", "setup", "actions"} if is_finding else {"rules"}
     if isinstance(subject, Finding) and subject.fault:
@@ -79,15 +85,18 @@ def file_name(subject: Finding | Region) -> str:
 
 
 def as_document(subject: Finding | Region) -> dict[str, Any]:
-    """Its fields as `--json` and its file give them."""
+    """Returns a subject's fields as `--json` and its file give them."""
     always = subject.model_dump(mode="json", include={"setup", "rules"} & vars(subject).keys())
     document = subject.model_dump(mode="json", exclude_defaults=True, exclude={"recordings"})
     merged = document | always
     return {name: merged[name] for name in vars(subject) if name in merged}
 
 
-def write_finding_files(study: Path, brief: Brief, results: Results) -> None:
-    """A file that the user has marked keeps its mark, and stays even if a better one is found."""
+def write_finding_files(study: Path, spec: StudySpec, results: Results) -> None:
+    """Brings a study's findings folder up to date.
+
+    A file that the user has marked keeps its mark, and stays even if a better one is found.
+    """
     folder = study / FINDINGS_FOLDER
     subjects: list[Finding | Region] = [*results.findings, *results.regions]
     by_name = {file_name(subject): subject for subject in subjects}
@@ -95,7 +104,7 @@ def write_finding_files(study: Path, brief: Brief, results: Results) -> None:
         folder.mkdir(exist_ok=True)
         for name, subject in by_name.items():
             draft = folder / f".{name}.part"
-            text = _as_text(_file_document(subject, study, brief, _mark_of(folder / name)))
+            text = _as_text(_file_document(subject, study, spec, _mark_of(folder / name)))
             draft.write_text(f"{text}\n", encoding="utf-8", newline="\n")
             draft.replace(folder / name)
         for path in folder.iterdir():
@@ -130,7 +139,7 @@ def read_finding_file(path: Path) -> FindingFile:
 
 
 def finding_paths(path: Path) -> list[Path]:
-    """The file itself, or those at any depth of a folder."""
+    """Returns the path itself, or the finding files at any depth of a folder."""
     if not path.is_dir():
         return [path]
     files = (file for file in path.rglob("*") if file.suffix.lower() == ".json" and file.is_file())
@@ -138,7 +147,10 @@ def finding_paths(path: Path) -> list[Path]:
 
 
 def _is_other(path: Path) -> bool:
-    """JSON that is plainly no finding. A broken file is kept, so that it cannot pass unseen."""
+    """Whether a file is JSON and plainly no finding.
+
+    A broken file is not, so that it cannot pass unseen.
+    """
     with suppress(UsageError):
         document = read_json(path, "finding file")
         return not isinstance(document, dict) or not document.keys() & {"format", "scenario"}
@@ -153,15 +165,15 @@ def read_json(path: Path, what: str) -> Any:
 
 
 def _file_document(
-    subject: Finding | Region, study: Path, brief: Brief, mark: str | None
+    subject: Finding | Region, study: Path, spec: StudySpec, mark: str | None
 ) -> dict[str, Any]:
     document = {
         "format": FORMAT,
         "kind": "region",
         "mark": mark,
-        "from": brief.verb,
-        "scenario": portable_path(brief.folder / (brief.file or ""), study.resolve()),
-        **({} if brief.file else {"scenario_table": portable_table(brief)}),
+        "from": spec.verb,
+        "scenario": portable_path(spec.folder / (spec.file or ""), study.resolve()),
+        **({} if spec.file else {"scenario_table": portable_table(spec)}),
         **as_document(subject),
     }
     if isinstance(subject, Finding) and not subject.recurs:  # the only trace that it ever happened
@@ -170,7 +182,7 @@ def _file_document(
 
 
 def _as_text(value: Any, key: str = "", indent: str = "") -> str:
-    """An action or a rule a line, and no long lines, which keeps diffs small."""
+    """Writes JSON with an action or a rule a line, which keeps diffs small."""
     compact, inner = json.dumps(value, ensure_ascii=False), f"{indent}  "
     if isinstance(value, list) and value and key in ("actions", "rules", "rooms", "log"):
         lines = [json.dumps(item, ensure_ascii=False) for item in value]
@@ -185,3 +197,48 @@ def _mark_of(path: Path) -> str | None:
     with suppress(UsageError):
         return read_finding_file(path).mark if path.exists() else None
     return None
+
+
+def repository_top(path: Path) -> Path | None:
+    for folder in (path, *path.parents):
+        if any((folder / marker).exists() for marker in _TOP_MARKERS):
+            return folder
+    return None
+
+
+def portable_path(scenario: Path, study: Path) -> str:
+    """Names a scenario from the top of its repository.
+
+    Outside one, it starts from the folder that the scenario shares with the study.
+    """
+    shared = (folder for folder in (scenario, *scenario.parents) if folder in study.parents)
+    top = repository_top(scenario) or next(shared, Path(scenario.anchor))
+    return scenario.relative_to(top).as_posix()
+
+
+def places_of(name: str, finding: Path) -> Iterator[Path]:
+    """Yields where the scenario may be, the likeliest first."""
+    folder, parts = finding.resolve().parent, Path(name).parts
+    if (folder.parent / STORE_NAME).is_file():  # still in its study, which knows
+        with closing(Store(folder.parent)) as store:
+            spec = store.spec()
+        if (place := spec.folder / (spec.file or "")).as_posix().endswith("/".join(parts)):
+            yield place
+    for start in (folder, Path.cwd()):
+        if top := repository_top(start):
+            yield top / name
+        # With no repository, the name may begin with folders that this copy does not have. The
+        # nearest folder comes first, or a copy could be mistaken for the original beside it.
+        for above in (start, *start.parents):
+            yield from (above.joinpath(*parts[cut:]) for cut in range(max(len(parts), 1)))
+
+
+def portable_table(spec: StudySpec) -> Any:
+    """Returns a scenario's table without the folder in its paths, which a clone does not share."""
+    prefix = json.dumps(f"{spec.folder}{os.sep}").removesuffix('"')
+    return json.loads(json.dumps(spec.scenario).replace(prefix, '"'))
+
+
+def holds_code(folder: Path, table: dict[str, Any]) -> bool:
+    files = re.findall(r'"([^"]+\.py):[\w.]+"', json.dumps(table, ensure_ascii=False))
+    return all((folder / file).is_file() for file in files)

@@ -43,7 +43,7 @@ def require_empty(folder: Path) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system lets go of it however the process ends."""
+    """Holds a study's lock. The system lets go of it however the process ends."""
     lock = FileLock(folder / LOCK_NAME)
     with writing_to(folder):
         try:

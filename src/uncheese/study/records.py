@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from uncheese.results import Data, Finding
+from uncheese.results import Finding, Record
 from uncheese.runs import Inputs, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import scenario_from
@@ -13,8 +13,8 @@ from uncheese.search.budget import Limits
 Verb = Literal["hunt", "map"]
 
 
-class Brief(Data):
-    """Fixed when the study is made. With the outcomes, it decides all that the search does."""
+class StudySpec(Record):
+    """What a study was asked. With the outcomes, it decides all that the search does."""
 
     verb: Verb
     method: str
@@ -35,7 +35,7 @@ class Brief(Data):
         return scenario_from(self.scenario, "the study's scenario").located(self.folder, file)
 
 
-class Tally(Data):
+class RunCounts(Record):
     """Counts over the search's own runs."""
 
     runs: int = 0
@@ -56,18 +56,20 @@ class Tally(Data):
             self.skipped += len(outcome.skipped)
 
 
-class Status(Data):
+class Status(Record):
+    """How far a study has come."""
+
     # A study that was killed is still "running" here, but nobody holds its lock.
     state: Literal["running", "finished", "interrupted", "failed"] = "running"
     limits: Limits
     runs: int = 0
     steps: int = 0
     seconds: float = 0.0
-    tally: Tally = Tally()
-    remarks: list[str] = []  # from the opening checks
+    tally: RunCounts = RunCounts()
+    remarks: list[str] = []  # from the preflight
 
 
-class Milestone(Data):
+class ProgressPoint(Record):
     """A point on the curve of progress against budget."""
 
     runs: int
@@ -79,7 +81,7 @@ class Milestone(Data):
     nearest: float | None  # the lowest hint
 
 
-class Probe(Data):
+class ReferenceRun(Record):
     """A run that can show later whether the game still plays the same."""
 
     inputs: Inputs
@@ -88,6 +90,9 @@ class Probe(Data):
 
     @classmethod
     def of(cls, run: Run, outcome: Outcome) -> Self:
-        """With the moves as they were played, since an index says nothing of arguments or holds."""
+        """Makes one from a run.
+
+        With the moves as they were played, since an index says nothing of arguments or holds.
+        """
         inputs = replace(run.inputs, actions=outcome.played)
         return cls(inputs=inputs, seed=run.seed, digest=outcome.digest)

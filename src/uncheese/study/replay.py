@@ -16,10 +16,10 @@ from uncheese.runner.pool import Pool
 from uncheese.runs import SEED_COUNT, Inputs, Move, Outcome, Recording, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.fields import fields_of
-from uncheese.scenario.games import CommandGame, GymnasiumGame
+from uncheese.scenario.sections import CommandGame, GymnasiumGame
 from uncheese.study.finding_files import FindingFile, file_name, read_finding_file
 from uncheese.study.store import STORE_NAME
-from uncheese.study.stored import Study
+from uncheese.study.study import Study
 
 WATCHED_STEP_SECONDS = 0.1  # for a game that does not say how long its steps are
 ABSENT = "absent"
@@ -27,6 +27,8 @@ ABSENT = "absent"
 
 @dataclass(frozen=True)
 class Departure:
+    """The first place at which a replay differs from its recording."""
+
     step: int
     field: str | None  # None if the states agree, but the runs end differently
     recorded: Any
@@ -36,6 +38,8 @@ class Departure:
 
 @dataclass(frozen=True)
 class Replay:
+    """A finding as it played just now, beside its recording."""
+
     subject: Finding | Region
     scenario: Scenario
     step_seconds: float | None
@@ -55,7 +59,7 @@ def replay(
     watch: bool = False,
     invite: Callable[[str], None] | None = None,
 ) -> Replay:
-    """With `invite`, it waits for a game that the user starts."""
+    """Plays a finding file once. With `invite`, it waits for a game that the user starts."""
     if seed is not None and not 0 <= seed < SEED_COUNT:
         raise UsageError(f"--seed must be a whole number from 0 to 2^31 - 1, not {seed}.")
     if path.is_dir():
@@ -99,7 +103,10 @@ def first_departure(recorded: Recording, live: Recording) -> Departure | None:
 
 
 def _is_same(then: Any, now: Any) -> bool:
-    """The store may give back a number that is not finite as null."""
+    """Whether a value is as it was recorded.
+
+    The store may give back a number that is not finite as null.
+    """
     if isinstance(now, float) and not np.isfinite(now):
         return then is None or repr(then) == repr(now)
     return bool(then == now)
@@ -127,7 +134,7 @@ def _choose_run(
 
 
 def _recordings(file: FindingFile, study: Study | None) -> list[Recording]:
-    """From the file itself, or from its study if it still lies there and has not been edited."""
+    """Returns a file's recordings, or its study's if it lies there unedited."""
     if file.subject.recordings or study is None:
         return file.subject.recordings
     name = file_name(file.subject)

@@ -1,6 +1,6 @@
 """A study's SQLite file. One process writes it, and any number may read it meanwhile.
 
-`records`, `runs` and `milestones` are plain data that every later release must read. `journal`
+`records`, `runs` and `progress_points` are plain data that every later release must read. `journal`
 and `checkpoint` hold the search's inner state, and only the code that wrote them reads them.
 """
 
@@ -17,7 +17,7 @@ from pydantic_core import to_json
 
 from uncheese.errors import UsageError, writing_to
 from uncheese.runs import Ending, Values
-from uncheese.study.records import Brief, Milestone
+from uncheese.study.records import ProgressPoint, StudySpec
 
 T = TypeVar("T")
 
@@ -38,6 +38,8 @@ PRAGMA user_version = {FORMAT};
 
 
 class Sample(NamedTuple):
+    """One of a search's runs, as it is stored."""
+
     number: int
     seed: int
     ending: Ending
@@ -47,6 +49,8 @@ class Sample(NamedTuple):
 
 
 class Store:
+    """An open study file."""
+
     def __init__(self, folder: Path, *, writable: bool = False) -> None:
         self._file, self._writable = folder / STORE_NAME, writable
         if not self._file.is_file():
@@ -68,13 +72,11 @@ class Store:
                 self._db.execute("PRAGMA synchronous = NORMAL")
 
     @classmethod
-    def create(cls, folder: Path, brief: Brief, **records: object) -> None:
-        """The file appears whole or not at all."""
-        records["brief"] = brief
+    def create(cls, folder: Path, spec: StudySpec, **records: object) -> None:
+        """Makes a new study's file. The file appears whole or not at all."""
+        records["brief"] = spec
         with suppress(ValueError):  # on Windows, there is no way to another drive
-            records["way_to_game"] = Path(
-                os.path.relpath(brief.folder, folder.resolve())
-            ).as_posix()
+            records["way_to_game"] = Path(os.path.relpath(spec.folder, folder.resolve())).as_posix()
         draft = folder / f".{STORE_NAME}"
         with writing_to(folder, sqlite3.OperationalError):
             draft.unlink(missing_ok=True)
@@ -115,21 +117,24 @@ class Store:
             raise UsageError(f"{self._file} is damaged: it has no {name}.")
         return record
 
-    def brief(self) -> Brief:
-        """A study that was moved or copied together with its game belongs to the game beside it."""
-        brief, way = self.require("brief", Brief), self.get("way_to_game", str)
+    def spec(self) -> StudySpec:
+        """Returns what the study was asked.
+
+        A study that was moved or copied together with its game belongs to the game beside it.
+        """
+        spec, way = self.require("brief", StudySpec), self.get("way_to_game", str)
         if way is not None:
             beside = (self._file.resolve().parent / way).resolve()
-            if (beside / brief.file).is_file() if brief.file else not brief.folder.is_dir():
-                brief.folder = beside
-        return brief
+            if (beside / spec.file).is_file() if spec.file else not spec.folder.is_dir():
+                spec.folder = beside
+        return spec
 
     def add_samples(self, samples: Iterable[Sample]) -> None:
         rows = ((*sample[:-1], json.dumps(sample.parameters)) for sample in samples)
         self._db.executemany("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def samples(self, most: int | None = None) -> Iterator[Sample]:
-        """In the order played. With `most`, about that many, spread over the whole study."""
+        """Yields the runs in order. With `most`, about that many, spread over the whole study."""
         with self._reading():
             (count,) = self._db.execute("SELECT count(*) FROM runs").fetchone()
             share = min(1.0, most / count) if most and count else 1.0
@@ -138,17 +143,20 @@ class Store:
             for number, seed, ending, *rest, text in self._db.execute(query, [share * 2**32]):
                 yield Sample(number, seed, Ending(ending), rest[0], rest[1], json.loads(text))
 
-    def add_milestones(self, milestones: Iterable[Milestone]) -> None:
-        rows = ((milestone.runs, milestone.model_dump_json()) for milestone in milestones)
+    def add_progress_points(self, progress_points: Iterable[ProgressPoint]) -> None:
+        rows = (
+            (progress_point.runs, progress_point.model_dump_json())
+            for progress_point in progress_points
+        )
         self._db.executemany("REPLACE INTO milestones VALUES (?, ?)", rows)
 
-    def milestones(self) -> list[Milestone]:
+    def progress_points(self) -> list[ProgressPoint]:
         with self._reading():
             rows = self._db.execute("SELECT json FROM milestones ORDER BY runs")
-            return [Milestone.model_validate_json(text) for (text,) in rows]
+            return [ProgressPoint.model_validate_json(text) for (text,) in rows]
 
-    def add_to_journal(self, position: int, entries: bytes) -> None:
-        self._db.execute("REPLACE INTO journal VALUES (?, ?)", [position, entries])
+    def add_to_journal(self, position: int, events: bytes) -> None:
+        self._db.execute("REPLACE INTO journal VALUES (?, ?)", [position, events])
 
     def journal_length(self) -> int:
         with self._reading():
@@ -158,11 +166,11 @@ class Store:
         query = "SELECT entries FROM journal WHERE position = ?"
         for position in range(self.journal_length()):
             with self._reading():
-                (entries,) = self._db.execute(query, [position]).fetchone()
-            yield entries
+                (events,) = self._db.execute(query, [position]).fetchone()
+            yield events
 
     def put_checkpoint(self, code: str, state: bytes) -> None:
-        """It stands for all that the journal held."""
+        """Stores a checkpoint in place of the last one and of the journal since."""
         self._db.execute("DELETE FROM journal")
         self._db.execute("DELETE FROM checkpoint")
         self._db.execute("INSERT INTO checkpoint VALUES (?, ?)", [code, state])

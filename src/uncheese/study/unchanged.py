@@ -3,26 +3,26 @@
 from typing import Any
 
 from uncheese.errors import UsageError
-from uncheese.hunt.exploits import LEAK_NOTE
 from uncheese.results import Results
 from uncheese.runner.pool import Runner, result_of
 from uncheese.runs import GameInfo, Outcome, Run
 from uncheese.scenario import Scenario, load_scenario
-from uncheese.study.records import Probe, Verb
+from uncheese.study.records import ReferenceRun, Verb
 from uncheese.study.store import Store
-from uncheese.study.stored import Study
+from uncheese.study.study import Study
+from uncheese.triage.exploits import LEAK_NOTE
 
 REPLAYS = 6  # of a run that differs, before the game is taken to have changed
 
 
 def require_same_scenario(study: Study) -> None:
-    brief = study.brief
-    if not brief.folder.is_dir():
-        raise UsageError(f"The game's folder {brief.folder} is gone, so the study cannot go on.")
-    if brief.file is None:
+    spec = study.spec
+    if not spec.folder.is_dir():
+        raise UsageError(f"The game's folder {spec.folder} is gone, so the study cannot go on.")
+    if spec.file is None:
         return
-    file = brief.folder / brief.file
-    then, now = _question(study.scenario, brief.verb), _question(load_scenario(file), brief.verb)
+    file = spec.folder / spec.file
+    then, now = _question(study.scenario, spec.verb), _question(load_scenario(file), spec.verb)
     if place := _first_difference(then, now):
         raise UsageError(
             f"{file} has changed at {place} since this study began, so new runs cannot be mixed "
@@ -34,23 +34,26 @@ def require_same_game(store: Store, info: GameInfo, runner: Runner) -> list[Outc
     """Refuses a game that no longer plays as recorded. Returns the runs that this took."""
     if result_of(runner.start()).actions != info.actions:
         raise UsageError("The game's actions have changed since this study. Start a new one.")
-    probes = store.require("probes", list[Probe])
+    references = store.require("probes", list[ReferenceRun])
     # Later runs were in well-used processes, so they show nothing if the game leaks or varies.
-    if probes and LEAK_NOTE not in store.require("results", Results).notes:
-        probes += store.get("recent_probes", list[Probe]) or []
+    if references and LEAK_NOTE not in store.require("results", Results).notes:
+        references += store.get("recent_probes", list[ReferenceRun]) or []
     outcomes: list[Outcome] = []
-    for probe in probes:
+    for reference in references:
         digests: set[int | None] = set()
         # A game that also differs from itself has not changed: it is unrepeatable.
         for _ in range(1 + REPLAYS):
-            outcomes.append(result_of(runner.submit(Run(probe.inputs, probe.seed, aside=True))))
+            outcomes.append(
+                result_of(runner.submit(Run(reference.inputs, reference.seed, aside=True)))
+            )
             digests.add(None if outcomes[-1].faulted else outcomes[-1].digest)
-            if probe.digest in digests or len(digests) > 1:
+            if reference.digest in digests or len(digests) > 1:
                 break
         else:
             raise UsageError(
-                f"The game no longer plays as this study recorded (seed {probe.seed}), so new runs "
-                "cannot be mixed with the old. Start a new study, and compare with `uncheese diff`."
+                f"The game no longer plays as this study recorded (seed {reference.seed}), so new "
+                "runs cannot be mixed with the old. Start a new study, and compare with "
+                "`uncheese diff`."
             )
     return outcomes
 

@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from uncheese.map.accuracy import Truth, blurred, gold_standard, learning_curve, smoothed
 from uncheese.map.boxes import Box
+from uncheese.map.paper.accuracy import Truth, blurred, gold_standard, learning_curve, smoothed
 from uncheese.scenario import Scenario
 
 SQUARE = {"x": {"min": 0, "max": 100}, "y": {"min": 0, "max": 100}}

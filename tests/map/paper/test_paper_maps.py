@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from uncheese.map.boxes import from_rule, inside_any
-from uncheese.map.frame import MapSearch
-from uncheese.map.paper import PaperMethod
+from uncheese.map.paper.method import PaperMethod
+from uncheese.map.search import MapSearch
 from uncheese.map.space import Space
 from uncheese.runs import Ending, Outcome
 from uncheese.scenario import Scenario
@@ -35,7 +35,7 @@ def mapped(setup, play, runs, seed=0, **settings):
 
 
 def shot(rng, chance):
-    return Outcome(Ending.GOAL if rng.random() < chance else Ending.DONE, steps=1)
+    return Outcome(Ending.GOAL if rng.random() < chance else Ending.TERMINATED, steps=1)
 
 
 def f1(claimed, true):
@@ -68,7 +68,7 @@ def test_a_feature_turns_a_disc_into_one_condition():
 def test_a_metric_below_its_threshold_with_one_weapon(learner):
     def play(rng, x, y, weapon):
         seconds = rng.expovariate(1 / (20 if weapon == "bow" and x > 60 else 120))
-        return Outcome(Ending.DONE, steps=1, metric=seconds)
+        return Outcome(Ending.TERMINATED, steps=1, metric=seconds)
 
     setup = SQUARE | {"weapon": {"choices": ["axe", "bow", "club"]}}
     settings = {"metric": "seconds", "direction": "below", "threshold": 60}

@@ -6,11 +6,16 @@ import numpy as np
 import pytest
 
 from uncheese.map.boxes import Box, inside_any
-from uncheese.map.paper import PaperMethod
-from uncheese.map.paper.boundary import boundary_refinement
-from uncheese.map.paper.iteration import LEARNERS, Iteration
-from uncheese.map.paper.samplers import SAMPLERS, excess, weighted_draw
-from uncheese.map.samples import Samples
+from uncheese.map.method import Samples
+from uncheese.map.paper.method import PaperMethod
+from uncheese.map.paper.samplers import (
+    LEARNERS,
+    SAMPLERS,
+    Iteration,
+    boundary_refinement,
+    excess,
+    weighted_draw,
+)
 from uncheese.map.space import Space
 from uncheese.scenario import Scenario
 

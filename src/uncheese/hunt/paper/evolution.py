@@ -16,43 +16,49 @@ Where the paper is silent:
 import math
 from dataclasses import dataclass, field, replace
 
-from uncheese.hunt.candidate import Trial
-from uncheese.hunt.lab import Lab
+from uncheese.hunt.context import HuntContext
 from uncheese.hunt.paper import operators
 from uncheese.hunt.paper.fitness import Scale, fit, fitp, losing_position
-from uncheese.hunt.repertoire import INDEXES, Plan, tidy
-from uncheese.hunt.screening import Screening
+from uncheese.hunt.plans import INDEXES, Plan, tidy
 from uncheese.runs import Move, Outcome, Run, Values
 from uncheese.scenario import Choices
-from uncheese.search.protocol import Task
+from uncheese.search.task import Task
+from uncheese.triage.candidates import Trial
+from uncheese.triage.confirm import Screening
 
 DEFAULT_MUTATION_RANGE = 0.1
 
 
 @dataclass(frozen=True)
 class Gene:
+    """One place in a sequence: an index, and how each action would be played there."""
+
     index: int
     styles: dict[str, Move]
 
 
 @dataclass
 class ActionSequence:
+    """An individual of the first layer."""
+
     genes: tuple[Gene, ...]
     losing_places: list[int] = field(default_factory=list)
 
 
 class Evolution:
-    polishes = False
+    """The paper's genetic algorithm."""
 
-    def __init__(self, lab: Lab) -> None:
-        self._lab, self._rng, self._settings = lab, lab.rng, lab.scenario.hunt.paper
-        self._screening = Screening(lab)
-        repertoire = lab.repertoire
-        self._indexes = len(repertoire.names) or INDEXES
-        layered = self._settings.combinations if repertoire.space else 1
-        self._combinations = [repertoire.random_values(self._rng) for _ in range(layered)]
+    shrinks = False
+
+    def __init__(self, context: HuntContext) -> None:
+        self._context, self._rng, self._settings = context, context.rng, context.scenario.hunt.paper
+        self._screening = Screening(context)
+        action_space = context.action_space
+        self._indexes = len(action_space.names) or INDEXES
+        layered = self._settings.combinations if action_space.space else 1
+        self._combinations = [action_space.random_values(self._rng) for _ in range(layered)]
         self._sequences = [
-            ActionSequence(tuple(self._gene(None) for _ in range(repertoire.length)))
+            ActionSequence(tuple(self._gene(None) for _ in range(action_space.length)))
             for _ in range(self._settings.sequences)
         ]
         self._worst_hint = -math.inf
@@ -67,17 +73,17 @@ class Evolution:
         return self._generation()
 
     def start_from(self, trials: list[Trial]) -> None:
-        """Only its values: a named action has no one index."""
+        """Takes a plan's values, but not its actions, since a name has no one index."""
         self._combinations[-1] = trials[0].plan.values
 
     def _generation(self) -> Task[None]:
-        lab, settings = self._lab, self._settings
+        context, settings = self._context, self._settings
         pairs = self._pairings() * settings.k
         plans = [self._plan(*pair) for pair in pairs]
         runs = [self._run(plan, sequence) for plan, (sequence, _) in zip(plans, pairs, strict=True)]
         by_sequence: list[list[Outcome]] = [[] for _ in self._sequences]
         by_combination: list[list[Outcome]] = [[] for _ in self._combinations]
-        trials = yield from lab.play_runs(plans, runs)
+        trials = yield from context.play_runs(plans, runs)
         for (sequence, combination), plan, trial in zip(pairs, plans, trials, strict=True):
             by_sequence[sequence].append(trial.outcome)
             by_combination[combination].append(trial.outcome)
@@ -85,7 +91,7 @@ class Evolution:
             if trial.success:
                 has_styles = any(move.args or move.hold > 1 for move in trial.played.moves)
                 self._screening.flag(
-                    trial.plan if has_styles or lab.repertoire.styles else plan, trial
+                    trial.plan if has_styles or context.action_space.styles else plan, trial
                 )
 
         length = len(runs[0].inputs.actions)
@@ -93,7 +99,7 @@ class Evolution:
         for individual, outcomes in zip(self._sequences, by_sequence, strict=True):
             individual.losing_places = self._losing_places(outcomes, length - len(individual.genes))
         self._breed_sequences([fit(each, scale) / len(each) for each in by_sequence])
-        if lab.repertoire.space:
+        if context.action_space.space:
             weights = (settings.w_seqfit, settings.w_next)
             self._breed_values([fitp(each, scale, *weights) / len(each) for each in by_combination])
         self._is_breeding = False
@@ -115,8 +121,8 @@ class Evolution:
         return Plan(self._combinations[combination], moves)
 
     def _run(self, plan: Plan, sequence: int) -> Run:
-        run = self._lab.run(plan, self._lab.seeds.draw())
-        if not self._lab.repertoire.styles:
+        run = self._context.run(plan, self._context.seeds.draw())
+        if not self._context.action_space.styles:
             return run
         genes = self._sequences[sequence].genes
         fixed = len(run.styles) - len(genes)
@@ -170,7 +176,7 @@ class Evolution:
 
     def _mutated(self, values: Values) -> Values:
         name = self._rng.choice(list(values))
-        parameter = self._lab.repertoire.space[name]
+        parameter = self._context.action_space.space[name]
         if isinstance(parameter, Choices):
             return values | {name: self._rng.choice(parameter.choices)}
         default = max(DEFAULT_MUTATION_RANGE * (parameter.max - parameter.min), parameter.step or 0)
@@ -178,9 +184,9 @@ class Evolution:
         return values | {name: tidy(parameter, values[name] + self._rng.uniform(-reach, reach))}
 
     def _gene(self, instead_of: Gene | None) -> Gene:
-        repertoire, rng = self._lab.repertoire, self._rng
+        action_space, rng = self._context.action_space, self._rng
         if instead_of is None:
             index = rng.randrange(self._indexes)
         else:
             index = operators.other_index(instead_of.index, self._indexes, rng)
-        return Gene(index, {name: repertoire.move(name, rng) for name in repertoire.styles})
+        return Gene(index, {name: action_space.move(name, rng) for name in action_space.styles})

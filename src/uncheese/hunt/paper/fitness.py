@@ -33,7 +33,7 @@ class Scale:
 
 
 def near_goal(outcome: Outcome, scale: Scale) -> list[float]:
-    """The hint after each of the `length` actions."""
+    """Returns the hint after each of the `length` actions."""
     hints = [scale.worst if math.isnan(hint) else hint + scale.shift for hint in outcome.hints[1:]]
     return hints + [scale.worst] * (scale.length - len(hints))
 
@@ -49,7 +49,10 @@ def fit(outcomes: Iterable[Outcome], scale: Scale) -> float:
 
 
 def fitp(outcomes: Sequence[Outcome], scale: Scale, w_seqfit: float, w_next: float) -> float:
-    """An opening that meets the goal by itself has left nothing to be near."""
+    """Returns the fitness of a combination of values.
+
+    An opening that meets the goal by itself has left nothing to be near.
+    """
     after_opening = sum(
         near_goal(outcome, scale)[0]
         for outcome in outcomes
@@ -61,7 +64,7 @@ def fitp(outcomes: Sequence[Outcome], scale: Scale, w_seqfit: float, w_next: flo
 def losing_position(
     hints: Sequence[float], lose_goal: float, *, ignore_previous: bool
 ) -> int | None:
-    """The paper's j: the first state that is `lose_goal` farther than the one before.
+    """Returns the paper's j: the first state that is `lose_goal` farther than the one before.
 
     Section 5.2 compares the hint itself, which is `ignore_previous`.
     """

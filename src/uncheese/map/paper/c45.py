@@ -5,20 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uncheese.map.arrays import Floats, Indexes
 from uncheese.map.paper.learning import Among, Bound, Condition, Conjunction, Examples
 from uncheese.map.paper.pruning import generalise, pessimistic_rate, select
 from uncheese.map.paper.splits import TINY, best_splits
+from uncheese.stats.arrays import Floats, Indexes
 
 LEAF = 0  # the root is nobody's child
 
 
 @dataclass(frozen=True)
 class Tree:
-    """Nodes in level order. A case goes to `child`, or to the next node if it exceeds `cut`.
+    """A decision tree.
 
-    A category has no order of its own, so at each node it stands for its share of positives
-    there. With two classes, the best division of the categories is a cut in that order.
+    Nodes in level order. A case goes to `child`, or to the next node if it exceeds `cut`.
+
+    A category has no order of its own, so at each node it stands for its share of positives there.
+    With two classes, the best division of the categories is a cut in that order.
     """
 
     examples: Examples
@@ -76,14 +78,14 @@ class Tree:
 
 
 def c45(examples: Examples, rng: np.random.Generator) -> Tree:
-    """A `Learner`, though one that needs no chance."""
+    """Grows and prunes a tree. It is a `Learner`, though one that needs no chance."""
     tree = grow(examples)
     tree.prune()
     return tree
 
 
 def grow(examples: Examples) -> Tree:
-    """A level at a time, so that numpy is called for each level and not for each node."""
+    """Grows a tree a level at a time, so that numpy is not called for each node."""
     rows, by_class = examples.rows, examples.by_class()
     most = 2 * len(rows)
     tree = Tree(

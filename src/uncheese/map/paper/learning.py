@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from uncheese.map.arrays import Floats, Indexes, Mask
+from uncheese.stats.arrays import Floats, Indexes, Mask
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,9 @@ class Examples:
 
     @classmethod
     def from_margins(cls, rows: Floats, margins: Floats, categories: tuple[int, ...]) -> Self:
-        """A margin is how far one run's value lay beyond the threshold; negative if short of it.
+        """Makes examples from runs.
+
+        A margin is how far one run's value lay beyond the threshold; negative if short of it.
 
         Each row weighs as much as its margin. The positive class then outweighs the other just
         where the mean is beyond the threshold, so a learner's majority vote answers our question.
@@ -33,7 +35,10 @@ class Examples:
         return len(self.rows)
 
     def weighted(self, factors: Floats) -> Self:
-        """Keeps the mean weight at 1, because pruning reads weights as numbers of cases."""
+        """Multiplies the weights.
+
+        Their mean stays 1, because pruning reads them as numbers of cases.
+        """
         weights = self.weights * factors
         return replace(self, weights=weights / (weights.mean() or 1.0))
 
@@ -46,12 +51,14 @@ class Examples:
         )
 
     def by_class(self) -> Floats:
-        """Shape (2, rows): each row's weight as a negative, then as a positive."""
+        """Returns each row's weight as a negative, then as a positive, in shape (2, rows)."""
         return np.where([~self.positive, self.positive], self.weights, 0.0)
 
 
 @dataclass(frozen=True)
 class Bound:
+    """The condition that a number is above a cut, or is not."""
+
     column: int
     cut: float
     above: bool
@@ -62,6 +69,8 @@ class Bound:
 
 @dataclass(frozen=True)
 class Among:
+    """The condition that a category is one of these."""
+
     column: int
     codes: tuple[int, ...]
 
@@ -80,12 +89,14 @@ def covered(rule: Conjunction, rows: Floats) -> Mask:
     return inside
 
 
-class Model(Protocol):
+class Classifier(Protocol):
+    """What a learner makes of examples."""
+
     def belief(self, rows: Floats) -> Floats:
-        """The positive class's weighted share at each row: 0.5 stands for the threshold."""
+        """Returns the positive class's weighted share at each row. The threshold is 0.5."""
 
     def rules(self) -> list[Conjunction]:
-        """Where the positive class wins. Whatever no rule covers is negative."""
+        """Returns where the positive class wins. Whatever no rule covers is negative."""
 
 
-Learner = Callable[[Examples, np.random.Generator], Model]
+Learner = Callable[[Examples, np.random.Generator], Classifier]

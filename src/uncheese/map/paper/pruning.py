@@ -4,16 +4,16 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import betaincinv, gammaln
 
-from uncheese.map.arrays import Floats
 from uncheese.map.paper.learning import Conjunction, Examples, covered
 from uncheese.map.paper.splits import TINY, information
+from uncheese.stats.arrays import Floats
 
 CONFIDENCE = 0.25
 REDUNDANCY = 0.5  # Quinlan's discount on a rule's bits, since many wordings mean the same
 
 
 def pessimistic_rate(errors: Floats, cases: Floats) -> Floats:
-    """The error rate at which so few errors would still be seen one time in four."""
+    """Returns the error rate at which so few errors would still be seen one time in four."""
     limit = betaincinv(errors + 1, np.maximum(cases - errors, TINY), 1 - CONFIDENCE)
     return np.asarray(limit, dtype=np.float64)
 

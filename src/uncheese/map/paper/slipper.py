@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uncheese.map.arrays import Floats
 from uncheese.map.paper.learning import Among, Bound, Condition, Conjunction, Examples, covered
 from uncheese.map.paper.pruning import select
+from uncheese.stats.arrays import Floats
 
 ROUNDS = 40
 GROWING_SHARE = 2 / 3
@@ -14,7 +14,9 @@ DEFAULT_RULE: Conjunction = ()
 
 
 @dataclass(frozen=True)
-class Ensemble:
+class BoostedRules:
+    """Rules that vote, each with its confidence."""
+
     examples: Examples
     confidences: dict[Conjunction, float]
 
@@ -26,11 +28,11 @@ class Ensemble:
         return share
 
     def rules(self) -> list[Conjunction]:
-        """Votes add up, but a map's rule must hold alone, so only such rules are kept."""
+        """Returns the rules that hold alone, as a map's must, without the others' votes."""
         return select(list(self.confidences), self.examples)
 
 
-def slipper(examples: Examples, rng: np.random.Generator) -> Ensemble:
+def slipper(examples: Examples, rng: np.random.Generator) -> BoostedRules:
     confidences: dict[Conjunction, float] = {}
     boosted = examples
     for _ in range(ROUNDS):
@@ -43,11 +45,11 @@ def slipper(examples: Examples, rng: np.random.Generator) -> Ensemble:
         confidences[rule] = confidences.get(rule, 0.0) + vote
         agreement = np.where(examples.positive, vote, -vote) * covered(rule, examples.rows)
         boosted = boosted.weighted(np.exp(-agreement))
-    return Ensemble(examples, confidences)
+    return BoostedRules(examples, confidences)
 
 
 def confidence(counts: Floats) -> float:
-    """Half the log-odds of what a rule covers, smoothed by half a case of each class."""
+    """Returns half the log-odds of what a rule covers, smoothed by half a case of each class."""
     return float(np.log((counts[1] + 0.5) / (counts[0] + 0.5)) / 2)
 
 
@@ -70,7 +72,7 @@ def grow_rule(examples: Examples) -> Conjunction:
 
 
 def prune_rule(rule: Conjunction, grown_on: Examples, held_out: Examples) -> Conjunction:
-    """The start of the rule that lowers boosting's loss most on cases that it has not seen."""
+    """Returns the start of the rule that lowers boosting's loss most on unseen cases."""
 
     def change_in_loss(start: Conjunction) -> float:
         vote = confidence(_counts(start, grown_on))
@@ -83,7 +85,7 @@ def prune_rule(rule: Conjunction, grown_on: Examples, held_out: Examples) -> Con
 def _best_condition(
     examples: Examples, column: int, values: Floats, by_class: Floats
 ) -> tuple[float, Condition]:
-    """`values` are sorted."""
+    """Returns the best condition on one column, with its worth. `values` are sorted."""
     if categories := examples.categories[column]:
         counts = np.array([np.bincount(values.astype(np.intp), w, categories) for w in by_class])
         best_first = np.argsort(counts[0] / (counts.sum(0) + 1e-9) + (counts.sum(0) == 0))
@@ -107,6 +109,6 @@ def _counts(rule: Conjunction, examples: Examples) -> Floats:
 
 
 def _worth(counts: Floats) -> Floats:
-    """Its square is how much boosting's loss falls when a rule with these counts is added."""
+    """Returns the root of how much boosting's loss falls by a rule with these counts."""
     worth: Floats = np.sqrt(counts[1]) - np.sqrt(counts[0])
     return worth

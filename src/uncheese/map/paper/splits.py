@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uncheese.map.arrays import Floats, Indexes, Mask
+from uncheese.stats.arrays import Floats, Indexes, Mask
 
 TINY = 1e-9
 NO_GAIN = 1e-6  # above the rounding error of long sums
@@ -22,12 +22,12 @@ class Splits:
 
 
 def information(first: Floats, second: Floats) -> Floats:
-    """The bits needed to tell two groups of cases apart: their number times their entropy."""
+    """Returns the bits needed to tell two groups apart: their cases times their entropy."""
     return _n_log_n(first + second) - _n_log_n(first) - _n_log_n(second)
 
 
 def gain_and_ratio(left: Floats, whole: Floats) -> tuple[Floats, Floats]:
-    """Bits gained for each case, and those as a share of the bits in the split itself.
+    """Returns the bits gained for each case, and those as a share of the bits in the split.
 
     The first axis of both arguments holds the weights of the two classes.
     """
@@ -38,7 +38,9 @@ def gain_and_ratio(left: Floats, whole: Floats) -> tuple[Floats, Floats]:
 
 
 def best_splits(values: Floats, by_class: Floats, node: Indexes) -> Splits:
-    """Each column offers its cut of most gain, and the columns are then compared.
+    """Chooses a split for each node.
+
+    Each column offers its cut of most gain, and the columns are then compared.
 
     `values` is (columns, cases) and `by_class` (2, columns, cases). In each column the cases are
     sorted by `node`, which counts up from 0, and then by value.
@@ -68,11 +70,11 @@ def best_splits(values: Floats, by_class: Floats, node: Indexes) -> Splits:
 def _choose_column(
     gain: Floats, ratio: Floats, cuts: Indexes, whole: Floats
 ) -> tuple[Indexes, Mask]:
-    """Among the columns of at least average gain, the one with the best gain ratio.
+    """Picks the best gain ratio among the columns of at least average gain.
 
-    As in C4.5's release 8, a column's gain first pays for having been the best of many cuts.
-    No single cut pays on a diagonal band, though two would. So a node with many cases of both
-    classes is split even then, by gain alone, and pruning takes back what led nowhere.
+    As in C4.5's release 8, a column's gain first pays for having been the best of many cuts. No
+    single cut pays on a diagonal band, though two would. So a node with many cases of both classes
+    is split even then, by gain alone, and pruning takes back what led nowhere.
     """
     net = gain - np.log2(np.maximum(cuts, 1)) / np.maximum(whole.sum(0), TINY)
     pays = (cuts > 0) & (net > NO_GAIN)

@@ -2,16 +2,83 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from uncheese.report.html.chapter import Chapter
+from uncheese.report import summary, words
+from uncheese.report.drawing import Drawing
+from uncheese.report.html import progress
+from uncheese.report.html.packing import Packer, map_data
 from uncheese.report.html.page import write_page
-from uncheese.study.stored import Study
+from uncheese.report.html.replays import Replays
+from uncheese.report.map_figure import MOST_SAMPLES, MapFigure
+from uncheese.results import Finding, Region
+from uncheese.study.study import Study
 
 SCRIPTS = ("dom", "shapes", "values", "player", "map_layers", "explorer", "map", "main")
 
 
 def write_report(studies: Sequence[Study], file: Path) -> list[str]:
-    """Returns what is wrong with the scenarios' [report] tables, which the page also says."""
+    """Writes one page for these studies.
+
+    Returns what is wrong with the scenarios' [report] tables, which the page also says.
+    """
     chapters = [Chapter(study) for study in studies]
     write_page(file, "report.html", SCRIPTS, chapters=chapters)
     return [problem for chapter in chapters for problem in chapter.drawing.problems]
+
+
+class Chapter:
+    """One study's part of a report: what its templates show, and the data for its scripts."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.verb = study, study.spec.verb
+        self.name = study.spec.file or "a scenario built in Python"
+        self.drawing = Drawing(study.scenario)
+        self.claims = [finding for finding in study.findings if not finding.fault]
+        self.faults = [finding for finding in study.findings if finding.fault]
+        samples = list(study.samples(MOST_SAMPLES))
+        self.map_figure = MapFigure(study, self.drawing, samples) if self.verb == "map" else None
+        self.curves = progress.curves(study, samples)
+        self.budgets = progress.budgets(study)
+        self.outlook = progress.outlook(study, self.threshold)
+
+        packer = Packer()
+        self.replays = Replays(study, self.drawing, packer)
+        subjects: list[Finding | Region] = [*study.regions, *self.claims, *self.faults]
+        for subject in [*subjects, *study.results.leads]:
+            self.replays.add(subject)
+        self.data: dict[str, Any] = {
+            "replays": self.replays.packed,
+            "map": self.map_figure and map_data(study, self.map_figure, packer),
+            "ground": packer.shapes(self.drawing.ground()),
+            "background": packer.background(self.drawing.background),
+            "styles": packer.styles,
+            "frames": packer.frames,
+        }
+
+    @property
+    def threshold(self) -> float:
+        scenario = self.study.scenario
+        return scenario.map.threshold if self.verb == "map" else scenario.hunt.reliability
+
+    @property
+    def lede(self) -> list[str]:
+        """How sure the first thing found is, or else what was tried."""
+        if regions := self.study.regions:
+            where = "In the largest" if len(regions) > 1 else "There"
+            metric = self.study.scenario.map.metric
+            what = f"`{metric}` had" if metric else "the goal was met in"
+            return [f"{where}, {what} {words.rate(regions[0])}."]
+        if not self.claims:
+            return summary.what_was_tried(self.study)
+        best, is_alone = self.claims[0], len(self.claims) == 1
+        if best.kind == "bug":
+            return [f"{'The bug' if is_alone else 'The first'} happened {self.facts(best)[0]}."]
+        worked = "" if best.same_on_every_seed else "worked in "
+        return [f"{'The exploit' if is_alone else 'The best'} {worked}{words.rate(best)}."]
+
+    @staticmethod
+    def facts(finding: Finding) -> list[str]:
+        """Returns a finding's details, less those that the page gives a place of their own."""
+        apart: dict[str, Any] = {"leeway": None, "fault": None, "parameters": {}}
+        return words.details(finding.model_copy(update=apart))

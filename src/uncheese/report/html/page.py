@@ -13,15 +13,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from uncheese.errors import writing_to
-from uncheese.map.sentences import sentence
 from uncheese.report import summary, words
+from uncheese.report.words import sentence
 
 PACKAGE = "uncheese.report.html"
 STYLES = ("base", "report", "pictures", "player", "map")
 
 
 def write_page(file: Path, template: str, scripts: Sequence[str] = (), **context: object) -> None:
-    """The file appears whole, also when two processes write it at once."""
+    """Writes a page. The file appears whole, also when two processes write it at once."""
     script = "\n".join(_static(f"{name}.js") for name in scripts)
     page = _environment().get_template(template)
     text = page.render(
@@ -57,7 +57,7 @@ def _environment() -> Environment:
 
 
 def _with_code_spans(text: str) -> Markup:
-    """What the terminal shows in backticks is set as code."""
+    """Sets as code what the terminal shows in backticks."""
     parts = enumerate(words.printable(text).split("`"))
     code = Markup("<code>{}</code>")
     return Markup().join(code.format(part) if index % 2 else escape(part) for index, part in parts)

@@ -7,9 +7,9 @@ from statistics import fmean
 
 from uncheese.report import words
 from uncheese.runs import Ending
-from uncheese.study.records import Milestone
+from uncheese.study.records import ProgressPoint
 from uncheese.study.store import Sample
-from uncheese.study.stored import Study
+from uncheese.study.study import Study
 
 STRETCHES = 25
 RUNS_IN_A_STRETCH = 20
@@ -18,6 +18,8 @@ LATE = 0.5  # a share of the runs: a gain after it means that the search had not
 
 @dataclass(frozen=True)
 class Curve:
+    """A small chart of one figure over the runs."""
+
     title: str
     points: str  # of an SVG polyline in a square of 100
     bottom: str
@@ -26,7 +28,7 @@ class Curve:
 
 
 def budgets(study: Study) -> list[tuple[float, str]]:
-    """For each limit, the share spent and the same in words."""
+    """Returns, for each limit, the share spent and the same in words."""
     status, limits = study.status, study.status.limits
     counted = {"run": (status.runs, limits.runs), "step": (status.steps, limits.steps)}
     spending = [
@@ -41,8 +43,10 @@ def budgets(study: Study) -> list[tuple[float, str]]:
 
 
 def curves(study: Study, samples: list[Sample]) -> list[Curve]:
-    def over_milestones(read: Callable[[Milestone], float | None]) -> list[tuple[int, float]]:
-        seen = [(each.runs, read(each)) for each in study.milestones]
+    def over_progress_points(
+        read: Callable[[ProgressPoint], float | None],
+    ) -> list[tuple[int, float]]:
+        seen = [(each.runs, read(each)) for each in study.progress_points]
         known = [(runs, value) for runs, value in seen if value is not None]
         held = [(runs, value) for (_, value), (runs, _) in pairwise(known)]
         return sorted(held + known, key=lambda point: point[0])
@@ -54,11 +58,11 @@ def curves(study: Study, samples: list[Sample]) -> list[Curve]:
         (runs[-1].number, fmean(run.ending is Ending.GOAL for run in runs)) for runs in stretches
     ]
     series: list[tuple[str, list[tuple[int, float]], Callable[[float], str]]] = [
-        ("Findings so far", over_milestones(lambda each: each.claims), number)
-        if study.brief.verb == "hunt"
-        else ("Space in sweet spots", over_milestones(lambda each: each.share), words.percent),
+        ("Findings so far", over_progress_points(lambda each: each.claims), number)
+        if study.spec.verb == "hunt"
+        else ("Space in sweet spots", over_progress_points(lambda each: each.share), words.percent),
         ("Recent runs that met the goal", met, words.percent),
-        ("Lowest hint so far", over_milestones(lambda each: each.nearest), number),
+        ("Lowest hint so far", over_progress_points(lambda each: each.nearest), number),
     ]
     return [
         _curve(title, points, say, study.status.runs)
@@ -68,14 +72,14 @@ def curves(study: Study, samples: list[Sample]) -> list[Curve]:
 
 
 def outlook(study: Study, threshold: float) -> list[str]:
-    """What the course of the search suggests. It is no promise."""
+    """Says what the course of the search suggests. It is no promise."""
     results, lines = study.results, []
-    if study.brief.verb == "map":
+    if study.spec.verb == "map":
         lines.append(
             "More runs find smaller sweet spots and sharper edges. "
             "A map spends the last of its budget on proof, so they all appear late."
         )
-    elif len(study.findings) == study.brief.max_findings:
+    elif len(study.findings) == study.spec.max_findings:
         lines.append("It did not look for more, so there may be others.")
     elif study.findings:
         lines.append(_last_gain(study, "The last new finding came", lambda each: each.claims))
@@ -88,11 +92,11 @@ def outlook(study: Study, threshold: float) -> list[str]:
     return list(filter(None, lines))
 
 
-def _last_gain(study: Study, event: str, read: Callable[[Milestone], object]) -> str:
-    milestones, runs = study.milestones, study.status.runs
-    if len(milestones) < 3:  # too short a study to have a course
+def _last_gain(study: Study, event: str, read: Callable[[ProgressPoint], object]) -> str:
+    progress_points, runs = study.progress_points, study.status.runs
+    if len(progress_points) < 3:  # too short a study to have a course
         return ""
-    when = next(each.runs for each in milestones if read(each) == read(milestones[-1]))
+    when = next(each.runs for each in progress_points if read(each) == read(progress_points[-1]))
     verdict = (
         "The search was still making headway, so more budget may well help."
         if when > LATE * runs

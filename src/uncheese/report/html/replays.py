@@ -9,12 +9,12 @@ from typing import Any
 
 from uncheese.report import words
 from uncheese.report.drawing import Drawing
-from uncheese.report.endings import ENDINGS
 from uncheese.report.html.packing import Packer
+from uncheese.report.words import ENDINGS
 from uncheese.results import Finding, Region
 from uncheese.runs import Ending, Moment, Recording, State, Values
 from uncheese.scenario.fields import fields_of
-from uncheese.study.stored import Study
+from uncheese.study.study import Study
 
 MOST_BYTES = 5_000_000
 MOST_MOMENTS, FEWEST_MOMENTS = 500, 120
@@ -26,6 +26,8 @@ FEATURED_FIELDS = 6
 
 
 class Replays:
+    """The recordings that a page can play."""
+
     def __init__(self, study: Study, drawing: Drawing, packer: Packer) -> None:
         self.packed: list[list[dict[str, Any]]] = []
         self._study, self._drawing, self._packer = study, drawing, packer
@@ -34,7 +36,7 @@ class Replays:
         self._goal_text = " ".join(study.scenario.state_formulas().values())
 
     def add(self, subject: Finding | Region) -> None:
-        """Those added first are the ones kept."""
+        """Packs a subject's recordings, while there is room."""
         recordings = [each for each in subject.recordings if each.moments]
         if recordings and self._bytes + self._packer.frame_bytes < MOST_BYTES:
             self._places[id(subject)] = len(self.packed)
@@ -78,7 +80,7 @@ class Replays:
         return "A success" if recording.ending is Ending.GOAL else "A failure"
 
     def _fields(self, moments: Sequence[Moment], *, has_film: bool) -> list[dict[str, Any]]:
-        """First those that change and that the goal reads, and last those that never change."""
+        """Packs the fields: first those that change and that the goal reads, constants last."""
         rows = [_flat(moment.state) for moment in moments]
         names = list(dict.fromkeys(name for row in rows for name in row))
         series = {name: _changes(row.get(name) for row in rows) for name in names}
@@ -99,7 +101,7 @@ class Replays:
 
 
 def _thinned(moments: Sequence[Moment]) -> list[Moment]:
-    """By a power of two, as the recorder spaces its frames, and always with the last."""
+    """Thins moments by a power of two, as the recorder spaces its frames, and keeps the last."""
     most = MOST_VALUES // max(len(_flat(moments[-1].state)), 1)
     stride = 1
     while len(moments) > stride * min(max(most, FEWEST_MOMENTS), MOST_MOMENTS):
@@ -119,7 +121,7 @@ def _without_long_lists(value: Any) -> Any:
 
 
 def _changes(values: Iterable[Any]) -> list[list[Any]]:
-    """[moment, value] wherever the value differs from the one before."""
+    """Returns [moment, value] wherever the value differs from the one before."""
     changes: list[list[Any]] = []
     for index, value in enumerate(values):
         if not changes or value != changes[-1][1]:
@@ -128,7 +130,7 @@ def _changes(values: Iterable[Any]) -> list[list[Any]]:
 
 
 def _shown(value: Any) -> Any:
-    """A number that JavaScript can hold, or else text."""
+    """Returns a number that JavaScript can hold, or else text."""
     if isinstance(value, float) and math.isfinite(value):
         return float(f"{value:.7g}")
     if value is None or (isinstance(value, int) and abs(value) < 2**53):
@@ -137,7 +139,7 @@ def _shown(value: Any) -> Any:
 
 
 def _names_in(formulas: str) -> set[str]:
-    """The fields that they name, with a slice such as ram[57:67] standing for its items."""
+    """Returns the fields that formulas name. A slice such as ram[57:67] stands for its items."""
     names = set(re.findall(r"[\w.]+(?:\[\d+\])*", formulas))
     for name, start, end in re.findall(r"([\w.]+)\[(\d*):(\d{1,4})\]", formulas):
         names.update(f"{name}[{index}]" for index in range(int(start or 0), int(end)))

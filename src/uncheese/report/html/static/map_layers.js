@@ -1,6 +1,6 @@
 // What every picture of a map has: a mark for each run, and the rules over them.
 
-// In the order of Mark in atlas.py.
+// In the order of Dot in map_figure.py.
 const MARKS = [
   { name: "miss", symbol: "cross", radius: 1.5 },
   { name: "no-result", symbol: "square", radius: 1.7 },

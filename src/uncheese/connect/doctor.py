@@ -1,0 +1,298 @@
+"""Examines a game's connection, and says what to do about each thing that is wrong."""
+
+import json
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import cycle, islice
+from typing import NamedTuple
+
+from uncheese.connect.diagnosis import Diagnosis, check_states
+from uncheese.errors import UncheeseError, UsageError
+from uncheese.hunt.plans import ActionSpace
+from uncheese.report.words import actions, count, duration, percent
+from uncheese.runner.pool import Pool
+from uncheese.runner.worker import describe_fault
+from uncheese.runs import Ending, GameInfo, Outcome, Run, State
+from uncheese.scenario import Scenario
+from uncheese.scenario.fields import field_names, fields_of, listed
+from uncheese.scenario.sections import CommandGame
+from uncheese.search.seeds import Lane, Seeds
+from uncheese.study.preflight import (
+    check_action_names,
+    check_state_names,
+    holds_at_reset,
+    random_script,
+)
+
+RECORDED_RUNS = 12
+TIMED_RUNS = 300
+SECONDS_PER_STAGE = 4.0
+REPEATED_RUNS = 4
+MOST_FAULTS = 3  # each one costs a start of the game
+USUAL_BUDGET = 10_000  # runs
+
+OTHER_SEEDS_PER_RUN = 3
+
+
+class Played(NamedTuple):
+    run: Run
+    outcome: Outcome
+    seconds: float
+
+
+def examine(scenario: Scenario, invite: Callable[[str], None] | None = None) -> Iterator[Diagnosis]:
+    """Yields each diagnosis in turn, and stops at a problem that would spoil the later ones."""
+    if invite and not isinstance(scenario.game, CommandGame):
+        raise UsageError("--attach needs a `command` game, which connects through a bridge.")
+    is_map = scenario.map.script and "hunt" not in scenario.model_fields_set
+    with closing(Pool(scenario.asking("map" if is_map else "hunt"), 1, invite)) as pool:
+        try:
+            info = pool.start().result()
+        except UncheeseError as error:
+            yield _no_answer(scenario, str(error))
+            return
+        try:
+            yield from _Examination(scenario, info, pool, bool(is_map)).checks(invite is not None)
+        except UncheeseError as error:
+            yield Diagnosis(
+                "names" if isinstance(error, UsageError) else "answers", "problem", str(error)
+            )
+
+
+def _no_answer(scenario: Scenario, why: str) -> Diagnosis:
+    if not isinstance(scenario.game, CommandGame) or why.startswith("game.command:"):
+        stage, remedy = "while starting", "Correct the [game] table, or the error shown."
+    elif "waiting for the game to connect" in why and "the game has connected" not in why:
+        stage = "before it connected"
+        remedy = (
+            "Look for an error in its output. Is the bridge in this build, and does this command "
+            "reach it? If the game is only slow to start, raise game.start_timeout."
+        )
+    elif scenario.game.transport == "tcp":
+        stage = "before it answered hello"
+        remedy = "It must connect, send its token, and answer each line with one line of JSON."
+    else:
+        stage = "before it answered hello"
+        remedy = (
+            "It must answer each line of its input with one line of JSON, and flush its output. "
+            'The bundled bridges need transport = "tcp" under [game].'
+        )
+    return Diagnosis("answers", "problem", f"It stopped {stage}. {why}", remedy)
+
+
+class _Examination:
+    """The doctor's tests of a game that has started."""
+
+    def __init__(self, scenario: Scenario, info: GameInfo, pool: Pool, is_map: bool) -> None:
+        self._scenario, self._info, self._pool = scenario, info, pool
+        self._action_space = None if is_map else ActionSpace(scenario, info)
+        self._rng, self._seeds = random.Random(0), Seeds(0, Lane.PREFLIGHT)
+
+    def checks(self, attached: bool) -> Iterator[Diagnosis]:
+        check_action_names(self._scenario, self._info)
+        recorded = self._play_randomly(RECORDED_RUNS, record=True)
+        started = [each for each in recorded if not each.outcome.invalid]
+        is_sound = started and not any(each.outcome.faulted for each in started)
+        timed = self._play_randomly(TIMED_RUNS, record=False) if is_sound else []
+        outcomes = [each.outcome for each in recorded + timed]
+        yield (answers := _check_answers(outcomes))
+        if answers.status == "problem":
+            return
+
+        recordings = [each.outcome.recording for each in started if each.outcome.recording]
+        check_state_names(self._scenario, recordings)
+        yield (names := self._check_names(outcomes, recordings[0].moments[0].state))
+        yield from check_states(self._scenario, recordings)
+        if names.status == "problem":
+            return
+
+        # Long runs show the most. A slow game has played few, and repeats fewer.
+        longest = sorted(started, key=lambda each: -each.outcome.steps)
+        runs = [each.run for each in longest[: min(REPEATED_RUNS, 1 + len(longest) // 3)]]
+        yield from check_repeats(runs, self._record, self._seeds, attached)
+        if all(holds_at_reset(self._scenario, recording) for recording in recordings):
+            yield Diagnosis(
+                "goal",
+                "problem",
+                "The goal already holds at the reset.",
+                "Make goal.when say what must change, as in gold > start.gold, or set from_step.",
+            )
+        else:
+            yield self._check_goal([each for each in outcomes if not each.invalid])
+        yield self._check_speed(timed)
+
+    def _play_randomly(self, most: int, *, record: bool) -> list[Played]:
+        """Plays random runs until `most` have started, or the stage's time is up."""
+        played: list[Played] = []
+        endings: Counter[Ending] = Counter()
+        deadline = time.monotonic() + SECONDS_PER_STAGE
+        while len(played) - endings[Ending.INVALID] < most and time.monotonic() < deadline:
+            if self._action_space:
+                run = self._action_space.random_run(self._rng, self._seeds.draw())
+            else:
+                run = Run(random_script(self._scenario, self._rng), self._seeds.draw())
+            run, began = replace(run, record=record), time.perf_counter()
+            played.append(Played(run, self._pool.submit(run).result(), time.perf_counter() - began))
+            endings[played[-1].outcome.ending] += 1
+            if endings[Ending.HANG] or endings[Ending.CRASH] == MOST_FAULTS:
+                break
+        return played
+
+    def _record(self, run: Run) -> Outcome:
+        return self._pool.submit(replace(run, record=True)).result()
+
+    def _check_names(self, outcomes: list[Outcome], first: State) -> Diagnosis:
+        for outcome in outcomes:
+            if outcome.ending is Ending.UNREADABLE and outcome.fault:
+                return Diagnosis(
+                    "names",
+                    "problem",
+                    f"At step {outcome.steps} of a run, {outcome.fault.message}",
+                    'Send that value in every state, or guard it: "key" in state and key > 1. '
+                    "A bridge sends NaN as None.",
+                )
+        offered = listed(self._info.actions or ["named by the game at each step"])
+        fields = listed(field_names(first))
+        return Diagnosis("names", "ok", f"All exist.\nActions: {offered}\nState: {fields}")
+
+    def _check_goal(self, outcomes: list[Outcome]) -> Diagnosis:
+        successes = sum(outcome.success for outcome in outcomes)
+        who = "Random play" if self._action_space else "The script, from random starts,"
+        text = f"It does not hold at the reset. {who} reaches it in {successes} of "
+        text += f"{count(len(outcomes), 'run')} ({percent(successes / len(outcomes))})."
+        if not any(outcome.steps for outcome in outcomes):
+            remedy = "Check that the game is not done at its reset, and that some action is legal."
+            return Diagnosis("goal", "problem", "No run played a single step.", remedy)
+        if successes == len(outcomes) and not self._scenario.map.metric:
+            return Diagnosis(
+                "goal", "remark", text, "Any input will do. Is the goal what you meant?"
+            )
+        if not successes and self._action_space and not self._scenario.goal.near:
+            return Diagnosis("goal", "ok", text, "A hint in goal.near may speed up a hunt.")
+        return Diagnosis("goal", "ok", text)
+
+    def _check_speed(self, timed: list[Played]) -> Diagnosis:
+        seconds = sum(each.seconds for each in timed)
+        pace = sum(each.outcome.steps for each in timed) / seconds
+        text = f"{pace:,.0f} steps and {len(timed) / seconds:,.1f} runs a second on one worker, "
+        text += f"so {USUAL_BUDGET:,} runs take {duration(USUAL_BUDGET * seconds / len(timed))}."
+        if self._info.step_seconds and pace * self._info.step_seconds < 1.5:
+            return Diagnosis(
+                "speed",
+                "remark",
+                f"{text} That is little or no faster than real time.",
+                "Turn off vertical sync, frame limits and drawing. Start Godot with --fixed-fps.",
+            )
+        return Diagnosis("speed", "ok", text)
+
+
+def _check_answers(outcomes: list[Outcome]) -> Diagnosis:
+    broken = [each for each in outcomes if each.ending in (Ending.CRASH, Ending.HANG)]
+    refused = [each.fault.message for each in outcomes if each.invalid and each.fault]
+    of_all = f"of {count(len(outcomes), 'run')}"
+    if broken and (fault := broken[0].fault):
+        first = broken[0]
+        stage = f"step {first.steps}, after {actions(first.played)}" if first.steps else "the reset"
+        if first.ending is Ending.HANG:
+            remedy = (
+                "Answer every request with one flushed line. If it is slow, raise game.timeout."
+            )
+        else:
+            remedy = "Mend the bridge. If the game itself is at fault, a hunt finds a short cause."
+        heading = f"It starts, but {len(broken)} {of_all} failed. The first stopped at {stage}"
+        return Diagnosis("answers", "problem", describe_fault(heading, fault), remedy)
+    text = "It answers hello, reset and step."
+    if refused:
+        text += f" It called the setup invalid in {len(refused)} {of_all}: {refused[0]:.200}"
+    if 2 * len(refused) > len(outcomes):
+        remedy = "Narrow the ranges under [setup] to real starts."
+        return Diagnosis(
+            "answers", "remark" if len(refused) < len(outcomes) else "problem", text, remedy
+        )
+    return Diagnosis("answers", "ok", text)
+
+
+Play = Callable[[Run], Outcome]
+
+
+def check_repeats(runs: list[Run], play: Play, seeds: Seeds, attached: bool) -> Iterator[Diagnosis]:
+    """Plays the runs forwards and then backwards, and all of that again in a second process.
+
+    A leak makes a run depend on those before it, but in the same way in both processes.
+    """
+    session = [replace(runs[0], new_process=True), *runs[1:], *reversed(runs)]
+    outcomes = [play(run) for run in session]
+    forwards, backwards = outcomes[: len(runs)], outcomes[len(runs) :]
+    within = _first_difference(forwards, backwards[::-1])
+    between = None if attached else _first_difference(outcomes, [play(run) for run in session])
+
+    if between or (within and attached):
+        yield _unrepeatable(within, between)
+        yield Diagnosis("reset", "remark", "A leak cannot be told apart while runs do not repeat.")
+    elif within:
+        yield Diagnosis("repeats", "ok", "A new process plays the same runs the same.")
+        yield Diagnosis(
+            "reset",
+            "problem",
+            f"The reset leaks. After other runs, the same seed and inputs differ {within}.",
+            "Make reset clear that value, or what it depends on: statics, singletons, timers, "
+            "held inputs, and any random generator that it does not seed.",
+        )
+    else:
+        where = "in this process" if attached else "in the same process and in a new one"
+        yield Diagnosis("repeats", "ok", f"A seed repeats a run, {where}.")
+        yield Diagnosis("reset", "ok", "Earlier runs leave no trace in the state.")
+        yield _check_seeds(list(zip(runs, forwards, strict=True)), play, seeds)
+
+
+def _unrepeatable(within: str | None, between: str | None) -> Diagnosis:
+    text = "The game is unrepeatable. In the same process, "
+    text += f"the same seed and inputs differ {within}." if within else "a seed repeats a run."
+    text += f" In a new process, they differ {between}." if between else ""
+    return Diagnosis(
+        "repeats",
+        "remark",
+        text,
+        "It is usable, but a replay may not show what was found. For exact replays, seed every "
+        "generator in reset, and keep clocks, threads and saved files out of the state.",
+    )
+
+
+def _check_seeds(played: list[tuple[Run, Outcome]], play: Play, seeds: Seeds) -> Diagnosis:
+    tries = OTHER_SEEDS_PER_RUN * len(played)
+    for run, outcome in islice(cycle(played), tries):
+        if where := _first_difference([outcome], [play(replace(run, seed=seeds.draw()))]):
+            return Diagnosis("seeds", "ok", f"Seeds matter: two of them differ {where}.")
+    return Diagnosis(
+        "seeds",
+        "remark",
+        f"The game looks deterministic: {tries} other seeds changed nothing.",
+        "That is fine if it has no chance in it. If it has, seed it from the seed that reset gets.",
+    )
+
+
+def _first_difference(ones: Sequence[Outcome], others: Sequence[Outcome]) -> str | None:
+    for one, other in zip(ones, others, strict=True):
+        moments = [each.recording.moments if each.recording else () for each in (one, other)]
+        for first, second in zip(*moments, strict=False):
+            if field := _differing_field(first.state, second.state):
+                return f"{f'at step {first.step}' if first.step else 'at the reset'}, in {field}"
+        if (one.ending, one.steps) != (other.ending, other.steps):
+            return f"in how they end, at steps {one.steps} and {other.steps}"
+    return None
+
+
+def _differing_field(one: State, other: State) -> str | None:
+    if one == other:
+        return None
+    tables = fields_of(one), fields_of(other)
+    for name in tables[0] | tables[1]:
+        # As text, so that NaN equals itself.
+        first, second = (json.dumps(each[name]) if name in each else "missing" for each in tables)
+        if first != second:
+            return f"{name} ({first:.40}, then {second:.40})"
+    return None

@@ -1,0 +1,226 @@
+"""Writes a first scenario, and the bridge that the game's engine needs."""
+
+import json
+import math
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from uncheese.errors import UsageError, did_you_mean
+from uncheese.runner.pool import Pool
+from uncheese.runs import Inputs, Run, State, Values
+from uncheese.scenario.fields import field_names, fields_of, listed
+from uncheese.scenario.file import scenario_from
+
+ENGINES = ("godot4", "godot3", "unity", "csharp", "c", "cpp", "python")
+
+_PACKAGE = Path(__file__).parents[1]
+# The wheel holds a copy of the repository's folder.
+BRIDGES = (
+    _PACKAGE / "bridges" if (_PACKAGE / "bridges").is_dir() else _PACKAGE.parents[1] / "bridges"
+)
+
+SCENARIO_FILE = "scenario.toml"
+FIRST_RESET_SECONDS = 20
+
+TEMPLATE = """\
+# A question for uncheese. Check the connection with `uncheese doctor`, then ask it:
+#   uncheese hunt {file}    which inputs reach the goal?
+#   uncheese map {file}     from which starts is the goal too easy?
+{names}
+[game]
+{game}
+# timeout = 10                 # seconds to wait for one reply
+
+[setup]                        # sent to the game at each reset
+# level = "first"                             # a constant
+# start_x = {{ min = -5, max = 5 }}             # left open for the search
+# weapon = {{ choices = ["sword", "bow"] }}
+
+[goal]                         # Python's syntax over the state; `start.` and `prev.` look back
+when = {when}
+# unless = "hp <= 0"           # ends a run as a failure
+# near = "distance"            # a hint that speeds up a hunt: lower is nearer
+# kind = "bug"                 # once is enough; by default it must happen reliably
+
+[hunt]
+length = 20                    # the most actions in a run
+
+# [actions.{action}]
+# hold = {{ min = 1, max = 10 }}     # a hunt may hold this action for several steps
+
+# [map]                        # a map also needs a range under [setup]
+# script = [{action}]           # played in each run
+"""
+
+
+@dataclass(frozen=True)
+class Kit:
+    """The files that an engine needs, and the [game] table that starts it."""
+
+    files: dict[str, str]  # each path to write, and its source in BRIDGES
+    game: Values
+    advice: str  # what the user does next
+
+
+def kit_for(engine: str, folder: Path) -> Kit:
+    match engine:
+        case "godot3" | "godot4":
+            return _godot_kit(engine[-1], folder)
+        case "unity":
+            return Kit(
+                {
+                    "Assets/Uncheese/Uncheese.cs": "csharp/Uncheese.cs",
+                    "Assets/Uncheese/UnityBridge.cs": "csharp/UnityBridge.cs",
+                    "Assets/Uncheese/UncheeseAdapter.cs": "csharp/UnityAdapter.cs",
+                },
+                _over_tcp("Builds/Game.exe", "-batchmode", "-nographics", "-logFile", "-"),
+                "Put your game in Assets/Uncheese/UncheeseAdapter.cs, make a development build, "
+                "and name it in game.command.",
+            )
+        case "csharp":
+            return Kit(
+                {"Uncheese.cs": "csharp/Uncheese.cs", "UncheeseAdapter.cs": "csharp/Adapter.cs"},
+                _over_tcp("mono", "UncheeseAdapter.exe"),
+                "Put your game in UncheeseAdapter.cs, and build it with your game's sources: "
+                "mcs UncheeseAdapter.cs Uncheese.cs",
+            )
+        case "c" | "cpp":
+            source, compiler = f"uncheese_adapter.{engine}", "cc" if engine == "c" else "c++"
+            return Kit(
+                {"uncheese.h": "c/uncheese.h", source: "c/adapter.c"},
+                _over_tcp("./uncheese_adapter"),
+                f"Put your game in {source}, and build it with your game's sources: "
+                f"{compiler} {source} -o uncheese_adapter",
+            )
+        case "python":
+            return Kit(
+                {"uncheese_adapter.py": "python/adapter.py"},
+                {"python": "uncheese_adapter.py:Game"},
+                "Put your game in uncheese_adapter.py.",
+            )
+    raise UsageError(f"There is no bridge for {engine!r}. {did_you_mean(engine, ENGINES)}")
+
+
+def detect_engine(folder: Path) -> str:
+    if project := _godot_project(folder):
+        return "godot3" if re.search(r"^config_version=[1-4]\s*$", project, re.M) else "godot4"
+    if (folder / "Assets").is_dir() and (folder / "ProjectSettings").is_dir():
+        return "unity"
+    suffixes = {path.suffix for place in (folder, folder / "src") for path in place.glob("*.*")}
+    by_suffix = {".csproj": "csharp", ".cs": "csharp", ".cpp": "cpp", ".cc": "cpp", ".c": "c"}
+    return next((engine for suffix, engine in by_suffix.items() if suffix in suffixes), "python")
+
+
+def _godot_kit(version: str, folder: Path) -> Kit:
+    project = _godot_project(folder)
+    if project is None:
+        raise UsageError(
+            f"There is no project.godot in {folder}. Run this in the project's folder."
+        )
+    names = ["godot4", "godot"] if version == "4" else ["godot3-server", "godot3", "godot"]
+    program = next(filter(shutil.which, names), "godot")
+    rate = re.search(r"^common/physics_(?:fps|ticks_per_second)=(\d+)", project, re.M)
+    return Kit(
+        {
+            "addons/uncheese/bridge.gd": f"godot/bridge{version}.gd",
+            "addons/uncheese/json.gd": "godot/json.gd",
+            "uncheese_adapter.gd": "godot/adapter.gd",
+            "uncheese_adapter.tscn": f"godot/adapter{version}.tscn",
+        },
+        _over_tcp(
+            program,
+            "--headless" if version == "4" else "--no-window",
+            *("--fixed-fps", rate[1] if rate else "60"),
+            "res://uncheese_adapter.tscn",
+        ),
+        "Fill in state() in uncheese_adapter.gd, and see that game.command names your Godot.",
+    )
+
+
+def _godot_project(folder: Path) -> str | None:
+    file = folder / "project.godot"
+    return file.read_text(encoding="utf-8", errors="replace") if file.is_file() else None
+
+
+def _over_tcp(*command: str) -> Values:
+    return {"command": list(command), "transport": "tcp"}
+
+
+class FirstReset(NamedTuple):
+    """What a game says at its first reset. One that needs a setup shows no state."""
+
+    actions: tuple[str, ...] | None
+    state: State
+
+    def lines(self) -> list[str]:
+        actions = "named by the game at each step" if self.actions is None else listed(self.actions)
+        names = listed(field_names(self.state)) or "none with an empty [setup]; fill that in"
+        return [f"Actions: {actions}", f"State: {names}"]
+
+
+def copy_kit(kit: Kit, folder: Path) -> Iterator[tuple[str, bool]]:
+    """Copies a kit's files, and yields each with whether it was written."""
+    for name, source in kit.files.items():
+        yield name, write_new(folder / name, (BRIDGES / source).read_text(encoding="utf-8"))
+
+
+def write_new(file: Path, text: str) -> bool:
+    """Writes a file unless it exists, since the user may have edited it."""
+    if file.exists():
+        return False
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"Cannot write {file}: {error.strerror}. Choose another folder.") from None
+    return True
+
+
+def first_reset(game: Values, folder: Path) -> FirstReset:
+    if not folder.is_dir():
+        raise UsageError(f"There is no folder {folder}. Name the one in which the game starts.")
+    table = {"game": {**game, "start_timeout": FIRST_RESET_SECONDS}, "goal": {"when": "False"}}
+    with closing(Pool(scenario_from(table, "init").located(folder.resolve()), 1)) as pool:
+        info = pool.start().result()
+        outcome = pool.submit(Run(Inputs(), seed=0, record=True)).result()
+    moments = outcome.recording.moments if outcome.recording else ()
+    return FirstReset(info.actions, moments[0].state if moments else {})
+
+
+def scenario_text(game: Values, seen: FirstReset | None) -> str:
+    """Returns a first scenario. With no state seen, it fits the stand-in game of our adapters."""
+    action = _toml(seen.actions[0] if seen and seen.actions else "RIGHT")
+    return TEMPLATE.format(
+        file=SCENARIO_FILE,
+        names="".join(f"# {_one_line(line)}\n" for line in seen.lines()) if seen else "",
+        game="\n".join(f"{key} = {_toml(value)}" for key, value in game.items()),
+        when=_toml(_first_goal(seen.state if seen else {"x": 0})) + "   # replace with your own",
+        action=action,
+    )
+
+
+def _first_goal(state: State) -> str:
+    """Returns a goal that is false at the start, so that the scenario runs as it stands."""
+    fields = fields_of(state)
+    for name, value in fields.items():
+        if value is False:
+            return name
+    for name, value in fields.items():
+        if type(value) in (int, float) and math.isfinite(value):
+            lookup = name.removeprefix("state") if name.startswith(("state.", "state[")) else None
+            return f"{name} >= start{lookup or '.' + name} + 5"
+    return "False"
+
+
+def _toml(value: object) -> str:
+    """Writes a value as TOML. JSON's strings and lists are TOML's too, but for one character."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _one_line(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)

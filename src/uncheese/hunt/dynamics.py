@@ -1,0 +1,129 @@
+"""What moves have been seen to do: their transitions, rare effects and gainful cycles."""
+
+import heapq
+import math
+import random
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from uncheese.hunt.plans import Plan
+from uncheese.hunt.settings import SETTINGS
+from uncheese.runs import Move
+from uncheese.triage.candidates import Trial
+
+
+class Transitions:
+    """Counts where each move has led from each state. It helps only where states recur."""
+
+    def __init__(self) -> None:
+        self._counts: dict[int, dict[Move, dict[int, int]]] = {}
+
+    def learn(self, states: Sequence[int], moves: Sequence[Move]) -> None:
+        if len(self._counts) > SETTINGS.most_states:
+            self._counts.clear()
+        for state, move, after in zip(states, moves, states[1:], strict=False):
+            counts = self._counts.setdefault(state, {}).setdefault(move, {})
+            counts[after] = counts.get(after, 0) + 1
+
+    def chance(self, state: int, move: Move, after: int) -> float:
+        return _chance(self._counts.get(state, {}).get(move, {}), after)
+
+    def surest_way(self, start: int, end: int, rng: random.Random) -> tuple[Move, ...] | None:
+        """Finds a likely way between two states by Dijkstra's search.
+
+        A little noise lets a second call give another way.
+        """
+        frontier: list[tuple[float, int, int]] = [(0.0, 0, start)]
+        ways: list[tuple[Move, ...]] = [()]
+        settled: set[int] = set()
+        while frontier and len(settled) < SETTINGS.most_states_searched:
+            cost, way, state = heapq.heappop(frontier)
+            if state == end:
+                return ways[way]
+            if state in settled:
+                continue
+            settled.add(state)
+            for move, counts in self._counts.get(state, {}).items():
+                after = max(counts, key=counts.__getitem__)
+                if after not in settled:
+                    risk = SETTINGS.move_cost - math.log(_chance(counts, after))
+                    heapq.heappush(
+                        frontier, (cost + risk * rng.uniform(0.5, 1.5), len(ways), after)
+                    )
+                    ways.append((*ways[way], move))
+        return None
+
+
+def _chance(counts: dict[int, int], after: int) -> float:
+    return (counts.get(after, 0) + SETTINGS.repeat_chance) / (sum(counts.values()) + 1)
+
+
+class Effects:
+    """Short runs of moves that were seen to change a field, the rare changes as often as any."""
+
+    def __init__(self) -> None:
+        self._causes: dict[tuple[int, bool], deque[tuple[Move, ...]]] = {}
+
+    def learn(self, trial: Trial, columns: list[int], rng: random.Random) -> None:
+        changes = np.diff(trial.table[:, columns], axis=0)
+        rises_and_falls = np.hstack([changes > 0, changes < 0])
+        seen = np.flatnonzero(rises_and_falls.any(axis=0)).tolist()
+        for change in rng.sample(seen, min(len(seen), SETTINGS.effects_a_run)):
+            end = rng.choice(np.flatnonzero(rises_and_falls[:, change]).tolist()) + 1
+            key = (columns[change % len(columns)], change < len(columns))
+            causes = self._causes.setdefault(key, deque(maxlen=SETTINGS.kept_causes))
+            causes.append(trial.plan.moves[max(end - SETTINGS.effect_window, 0) : end])
+
+    def draw(self, rng: random.Random) -> tuple[Move, ...]:
+        """Returns the last moves that two causes of one change share, and at least one."""
+        if not self._causes:
+            return ()
+        causes = rng.choice(list(self._causes.values()))
+        first, second = rng.choice(causes), rng.choice(causes)
+        size = 1
+        while size < min(len(first), len(second)) and first[-size - 1] == second[-size - 1]:
+            size += 1
+        return first[-size:]
+
+
+class Cycles:
+    """Stretches of play that came back to where they began, but for a gain."""
+
+    def __init__(self) -> None:
+        self._seen: set[tuple[Move, ...]] = set()
+        self._waiting: deque[tuple[Plan, tuple[Move, ...]]] = deque(
+            maxlen=SETTINGS.most_waiting_cycles
+        )
+
+    def learn(self, trial: Trial, columns: list[int], rng: random.Random) -> None:
+        """Notes a run's cycles.
+
+        A gain is a lower hint, beside one other change at most. With no hint, any one change.
+        """
+        if not 0 < len(columns) <= SETTINGS.most_cycle_fields or trial.reached < 2:
+            return
+        rows = trial.table[:, columns]
+        starts = np.arange(len(rows))[:, None]
+        ends = np.minimum(starts + np.arange(2, SETTINGS.longest_cycle + 1), len(rows) - 1)
+        changed = (rows[starts] != rows[ends]).sum(axis=2)
+        hints = np.array(trial.hints)
+        gains = (changed <= 2) & (hints[ends] < hints[starts]) if trial.hints else changed == 1
+        has_effect = (rows[1:] != rows[:-1]).any(axis=1).tolist()
+        found = np.argwhere(gains).tolist()
+        for start, size in rng.sample(found, min(len(found), 6)):
+            places = range(start, int(ends[start, size]))
+            cycle = tuple(trial.plan.moves[place] for place in places if has_effect[place])
+            if cycle not in self._seen and len(self._seen) < SETTINGS.most_remembered_cycles:
+                self._seen.add(cycle)
+                for lead_in in dict.fromkeys([(), trial.plan.moves[:start]]):  # it may need none
+                    self._waiting.append((trial.plan.with_moves(lead_in), cycle))
+
+    def next_plan(self, length: int) -> Plan | None:
+        """Returns a plan that repeats the shortest untried cycle."""
+        if not self._waiting:
+            return None
+        lead_in, cycle = entry = min(self._waiting, key=lambda each: len(each[1]))
+        self._waiting.remove(entry)
+        return lead_in.with_moves((lead_in.moves + cycle * length)[:length])

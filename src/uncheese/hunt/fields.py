@@ -1,0 +1,73 @@
+"""The state's numeric fields as the columns of one table."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uncheese.runs import Readings
+
+Rows = NDArray[np.float32]
+
+MAX_COLUMNS = 512
+ABSENT = -1.0  # stands for a field that a state lacks, or that is not a number
+LARGEST = 1e15
+
+
+class FieldTable:
+    """Gives each field a column, and tracks its range and whether it is only a clock."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._column: dict[str, int] = {}
+        self._usual: tuple[str, ...] = ()
+        self.low: Rows = np.empty(0, np.float32)
+        self.high: Rows = np.empty(0, np.float32)
+        self._at_step: dict[int, Rows] = {}
+        self._is_free = np.empty(0, bool)
+
+    @property
+    def span(self) -> Rows:
+        """Each column's range, or zero for one that says nothing: a constant, or a clock."""
+        return np.where(self._is_free, self.high - self.low, np.float32(0))
+
+    def table(self, readings: Readings) -> Rows:
+        """Returns a run's readings as rows.
+
+        Later tables may be wider, as fields come to light: see `widened`.
+        """
+        if not readings.names:
+            return np.empty((0, len(self.names)), np.float32)
+        rows = np.frombuffer(readings.numbers, np.float32).reshape(-1, len(readings.names))
+        if not np.abs(rows).max() < LARGEST:
+            rows = np.nan_to_num(rows, nan=ABSENT).clip(-LARGEST, LARGEST)
+        if readings.names == self._usual:
+            return rows
+        self._add_columns(readings.names, rows[0])
+        table = np.full((len(rows), len(self.names)), ABSENT, np.float32)
+        known = [index for index, name in enumerate(readings.names) if name in self._column]
+        table[:, [self._column[readings.names[index]] for index in known]] = rows[:, known]
+        return table
+
+    def widened(self, table: Rows) -> Rows:
+        """Pads earlier rows with the columns that have come to light since."""
+        missing = len(self.names) - table.shape[-1]
+        if not missing:
+            return table
+        return np.pad(table, [(0, 0)] * (table.ndim - 1) + [(0, missing)], constant_values=ABSENT)
+
+    def learn(self, table: Rows, steps: list[int]) -> None:
+        """Takes a run's table, and after how many steps each row came."""
+        np.minimum(self.low, table.min(axis=0), out=self.low)
+        np.maximum(self.high, table.max(axis=0), out=self.high)
+        # A clock reads the same in every run after the same number of steps.
+        if np.any(~self._is_free & (self.high > self.low)):
+            for step, row in zip(steps, table, strict=True):
+                self._is_free |= self.widened(self._at_step.setdefault(step, row)) != row
+
+    def _add_columns(self, names: tuple[str, ...], first_row: Rows) -> None:
+        for name, value in zip(names, first_row, strict=True):
+            if name not in self._column and len(self.names) < MAX_COLUMNS:
+                self._column[name] = len(self.names)
+                self.names.append(name)
+                self.low, self.high = np.append(self.low, value), np.append(self.high, value)
+                self._is_free = np.append(self._is_free, False)
+        self._usual = tuple(self.names)

@@ -1,0 +1,1 @@
+"""Models that predict a map's score at any point."""

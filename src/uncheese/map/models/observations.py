@@ -1,0 +1,73 @@
+"""The runs so far, in the one form that the models fit: values between 0 and 1.
+
+A metric is scaled into that range and treated as a rate that is less noisy than a coin.
+"""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from uncheese.map.method import Samples
+from uncheese.map.settings import SETTINGS
+from uncheese.map.space import Space
+from uncheese.stats.arrays import Floats
+
+CLEARLY = 1.25  # in log odds: against a threshold of 0.4, a clear sweet spot has a rate of 0.7
+
+
+class Observations:
+    """The searched points, with their scores scaled to lie between 0 and 1."""
+
+    def __init__(self, space: Space, threshold: float, numeric: bool) -> None:
+        self.space = space
+        self._samples = Samples(space, threshold, numeric)
+        self._low, self._high = (threshold, threshold) if numeric else (0.0, 1.0)
+        self._zero, self._width = (threshold - 0.5, 1.0) if numeric else (0.0, 1.0)
+        self.noise = 1.0  # a value's variance over that of a coin with the same mean
+
+    def __len__(self) -> int:
+        return len(self._samples)
+
+    @property
+    def numeric(self) -> bool:
+        return self._samples.numeric
+
+    @property
+    def table(self) -> Floats:
+        return self._samples.table
+
+    @property
+    def threshold(self) -> float:
+        return (self._samples.threshold - self._zero) / self._width
+
+    def beyond(self, log_odds: float) -> float:
+        """Returns the value this far above the threshold, or less far where there is less noise."""
+        return float(expit(logit(self.threshold) + log_odds * self.noise**0.5))
+
+    def add(self, table: Floats, scores: Floats) -> None:
+        self._samples.add(table, scores)
+        scored = scores[~np.isnan(scores)]
+        if self.numeric and len(scored):
+            self._low, self._high = min(self._low, scored.min()), max(self._high, scored.max())
+            spread = self._high - self._low or 1.0
+            self._zero = self._low - SETTINGS.scale_margin * spread
+            self._width = (1 + 2 * SETTINGS.scale_margin) * spread
+
+    def values(self, rows: np.ndarray | slice) -> tuple[Floats, Floats]:
+        """Returns these runs' values and weights.
+
+        A run with no score counts as a faint sign of a dull point. Left out, it would leave a doubt
+        there that no number of runs could settle.
+        """
+        scores = self._samples.scores[rows]
+        unscored = np.isnan(scores)
+        values = np.where(unscored, self.beyond(-CLEARLY), (scores - self._zero) / self._width)
+        return values, np.where(unscored, SETTINGS.unscored_weight, 1.0)
+
+    def as_scores(self, values: Floats) -> Floats:
+        return self._zero + values * self._width
+
+    def noise_around(self, values: Floats, means: Floats) -> float:
+        if not self.numeric:
+            return 1.0
+        ratio = (((values - means) ** 2).sum() + 0.05) / ((means * (1 - means)).sum() + 0.05)
+        return float(np.clip(ratio, SETTINGS.least_noise, 1))

@@ -1,0 +1,1 @@
+"""Rule induction: turns what the models believe into a few readable boxes."""

@@ -1,0 +1,295 @@
+"""Fits a few boxes to a posterior sample, to cover what is sweet and little else.
+
+Rules are added one at a time. Each is improved a column at a time, since the best range for one
+column, given the others, can be read from a running sum.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from uncheese.map.boxes import Box
+from uncheese.map.method import CandidateRule
+from uncheese.map.models.ensemble import Ensemble
+from uncheese.map.models.observations import Observations
+from uncheese.map.rules.cuts import CutPoints
+from uncheese.map.rules.sample import PosteriorSample
+from uncheese.map.settings import SETTINGS
+from uncheese.map.space import Space
+from uncheese.stats.arrays import Floats, Indexes, Mask
+
+
+def candidates_for(
+    ensemble: Ensemble, sample: PosteriorSample, starts: Sequence[Box], rng: np.random.Generator
+) -> list[CandidateRule]:
+    """Returns the rules to confirm, those that add most first."""
+    seen = ensemble.seen
+    boxes = fit_rules(seen.space, sample, starts, _bar(seen, sample), rng)
+    insides = {box: np.flatnonzero(box.contains(sample.table)) for box in boxes}
+    gains = sample.volumes * (sample.sweet - SETTINGS.worthless_bar) / (1 - SETTINGS.worthless_bar)
+    candidates = []
+    while insides:
+        box = max(insides, key=lambda box: gains[insides[box]].sum())
+        rows = insides.pop(box)
+        if (worth := float(gains[rows].sum())) > 0:
+            scores = seen.as_scores(sample.expected[rows] + _misfit(ensemble, box))
+            mean = np.average(scores, weights=sample.volumes[rows])
+            candidates.append(CandidateRule(box, float(mean), worth))
+            gains[rows] = 0
+    return candidates
+
+
+def _misfit(ensemble: Ensemble, box: Box) -> float:
+    """Returns how much better a rule's runs did than the models expect, beyond luck."""
+    seen = ensemble.seen
+    rows = np.flatnonzero(box.contains(seen.table))[-SETTINGS.misfit_runs :]
+    values, weights = seen.values(rows)
+    errors = (values - ensemble.predict(seen.table[rows])[0])[weights == 1]
+    luck = SETTINGS.misfit_luck * np.linalg.norm(errors)
+    return float((errors.sum() - np.clip(errors.sum(), -luck, luck)) / (len(errors) + 10))
+
+
+def _bar(seen: Observations, sample: PosteriorSample) -> float:
+    """Returns the chance of being sweet that a point needs to be covered.
+
+    Where proof is dear for the budget, rules keep to the core, whose higher rate can be proved.
+    """
+    weights = sample.volumes * (sample.sweet > 0.5)
+    if not weights.any():
+        return SETTINGS.covering_bar
+    margin = max(np.average(sample.expected, weights=weights) - seen.threshold, 1e-9)
+    proof_runs = (
+        seen.noise
+        * seen.threshold
+        * (1 - seen.threshold)
+        * (SETTINGS.provable_margin / margin) ** 2
+    )
+    return float(min(SETTINGS.covering_bar + proof_runs / len(seen), SETTINGS.highest_bar))
+
+
+@dataclass(eq=False)
+class _FittedRule:
+    conditions: list[Mask]
+    rows: Indexes  # the points inside
+    gain: float
+
+
+def fit_rules(
+    space: Space,
+    sample: PosteriorSample,
+    starts: Sequence[Box],
+    bar: float,
+    rng: np.random.Generator,
+) -> list[Box]:
+    """Returns boxes that cover the sweet points.
+
+    A point is worth covering if its chance of being sweet is above the bar.
+    """
+    fitter = _Fitter(space, sample, SETTINGS.first_bar, rng)
+    fitter.fit(starts, bar)
+    if (
+        fitter.dull_share > SETTINGS.much_dull
+    ):  # such as holes, which one large rule would rather swallow
+        wary = _Fitter(space, sample, SETTINGS.wary_first_bar, rng)
+        wary.fit(starts, bar)
+        fitter = max(fitter, wary, key=lambda each: each.merit)
+    return fitter.boxes()
+
+
+class _Fitter:
+    """A list of rules that is grown and refitted greedily."""
+
+    def __init__(
+        self, space: Space, sample: PosteriorSample, first_bar: float, rng: np.random.Generator
+    ) -> None:
+        self._space, self._sample, self._rng = space, sample, rng
+        self._cut_points = [CutPoints(column) for column in space.columns]
+        self._bins = [cuts.bins(sample.table[:, i]) for i, cuts in enumerate(self._cut_points)]
+        self._weigh(first_bar)
+        self._covers = np.zeros(len(self._gains), np.intp)  # how many rules hold each point
+        self._rules: list[_FittedRule] = []
+
+    def fit(self, starts: Sequence[Box], bar: float) -> None:
+        unused = {box: np.flatnonzero(box.contains(self._sample.table)) for box in starts}
+        losses, most_gained = 0, 0.0
+        while len(self._rules) < SETTINGS.most_rules and (
+            unused or losses < SETTINGS.most_lost_starts
+        ):
+            open_gains = self._gains * (self._covers == 0)
+            new = self._new_starts(open_gains) if losses < SETTINGS.most_lost_starts else []
+            tries = [self._improved(self._conditions(box)) for box in new]
+            best = max(filter(self._is_worth_keeping, tries), key=_gain, default=None)
+            losses += 1
+            if unused:
+                box = max(unused, key=lambda box: open_gains[unused[box]].sum())
+                spot = self._improved(self._conditions(box))
+                if best is None or spot.gain >= 0.97 * best.gain:
+                    del unused[box]
+                    if self._is_worth_keeping(spot):
+                        self._add(spot)
+                    continue
+            if best:
+                self._add(best)
+                self._refit(self._touched_by(best))
+                # The refit can undo the addition, and that must not count as progress for ever.
+                gained = float(self._gains @ (self._covers > 0))
+                if gained > most_gained * (1 + SETTINGS.least_gain):
+                    losses, most_gained = 0, gained
+        self._weigh(bar)
+        for _ in range(2):
+            for rule in list(self._rules):
+                self._cut_out_gap(rule)
+            self._refit(sorted(self._rules, key=_gain))
+
+    def boxes(self) -> list[Box]:
+        return [self._box(rule) for rule in self._rules]
+
+    @property
+    def dull_share(self) -> float:
+        """What the rules lose by the dull points that they cover, as a share of all the gain."""
+        return float(np.maximum(-self._gains, 0) @ (self._covers > 0) / (self._total_gain or 1))
+
+    @property
+    def merit(self) -> float:
+        """The rules' share of all the gain, less what each must add."""
+        charges = SETTINGS.least_gain + SETTINGS.more_gain_a_rule * np.arange(len(self._rules))
+        return float(self._gains @ (self._covers > 0) / self._total_gain - charges.sum())
+
+    @property
+    def _least_gain(self) -> float:
+        return float(
+            (SETTINGS.least_gain + SETTINGS.more_gain_a_rule * len(self._rules)) * self._total_gain
+        )
+
+    def _weigh(self, worth_covering: float) -> None:
+        """Sets what covering each point gains.
+
+        Only what a dull point costs depends on the bar, so a doubtful spot is not lost to it.
+        """
+        gains = self._sample.volumes * (self._sample.sweet - SETTINGS.covering_bar)
+        harshness = (
+            worth_covering
+            / (1 - worth_covering)
+            * (1 - SETTINGS.covering_bar)
+            / SETTINGS.covering_bar
+        )
+        self._gains = np.where(gains > 0, gains, harshness * gains)
+        self._total_gain = np.maximum(gains, 0).sum()
+
+    def _new_starts(self, open_gains: Floats) -> list[Box]:
+        """Returns the whole space, and small boxes around sweet points that no rule holds."""
+        weights = np.maximum(open_gains, 0)
+        if not weights.any():
+            return []
+        space, starts = self._space, [Box.everything(self._space)]
+        for point in self._rng.choice(self._sample.table, 2, p=weights / weights.sum()):
+            box = Box.everything(space)
+            for index, column in enumerate(space.columns[: space.parameters]):
+                reach = column.width * 0.005 ** (1 / space.parameters) / 2
+                if column.choices:
+                    box = box.choosing(index, [point[index]])
+                else:
+                    box = box.between(index, point[index] - reach, point[index] + reach)
+            starts.append(box)
+        return starts
+
+    def _improved(self, conditions: list[Mask]) -> _FittedRule:
+        gains = self._gains * np.where(self._covers, SETTINGS.overlap_gain, 1)
+        conditions = list(conditions)
+        fails = [~kept[bins] for kept, bins in zip(conditions, self._bins, strict=True)]
+        failed = np.sum(fails, 0, dtype=np.int16)
+
+        # A rule that adds little to those it overlaps must not buy that with many conditions.
+        at_stake = SETTINGS.overlap_stake * max(
+            self._gains[(failed == 0) & (self._covers > 0)].sum(), 0
+        )
+
+        def best_for(index: int) -> tuple[Mask, float]:
+            rows, cuts = np.flatnonzero(failed == fails[index]), self._cut_points[index]
+            by_bin = np.bincount(self._bins[index][rows], gains[rows], cuts.size)
+            return cuts.best(np.asarray(by_bin, float), at_stake)
+
+        order = list(range(len(conditions)))
+        if not failed.any():  # from the whole space, the most telling column goes first
+            order.sort(key=lambda index: -best_for(index)[1])
+        for _ in range(4):
+            has_changed = False
+            for index in order:
+                kept, gain = best_for(index)
+                if gain > 0 and not np.array_equal(kept, conditions[index]):
+                    failed -= fails[index]
+                    conditions[index], fails[index] = kept, ~kept[self._bins[index]]
+                    failed += fails[index]
+                    has_changed = True
+            if not has_changed:
+                break
+        rows = np.flatnonzero(failed == 0)
+        return _FittedRule(conditions, rows, float(self._gains[rows] @ (self._covers[rows] == 0)))
+
+    def _is_worth_keeping(self, rule: _FittedRule) -> bool:
+        if rule.gain <= 0 or rule.gain >= self._least_gain:
+            return rule.gain > 0
+        volumes = self._sample.volumes[rule.rows]
+        alone = np.average(self._covers[rule.rows] == 0, weights=volumes)
+        sweet = np.average(self._sample.sweet[rule.rows], weights=volumes)
+        return bool(
+            alone > SETTINGS.kept_if_apart
+            and sweet > SETTINGS.kept_if_sweet
+            and len(rule.rows) >= 20
+        )
+
+    def _add(self, rule: _FittedRule) -> None:
+        self._rules.append(rule)
+        self._covers[rule.rows] += 1
+
+    def _cut_out_gap(self, rule: _FittedRule) -> None:
+        """Splits a rule at its worst gap.
+
+        A rule that bridges a dull gap gains more than either side, but less than both.
+        """
+        rows = rule.rows
+        gains = self._gains[rows] * (self._covers[rows] == 1)
+        gaps = [
+            cuts.worst_gap(np.asarray(np.bincount(bins[rows], gains, cuts.size), float))
+            for cuts, bins in zip(self._cut_points, self._bins, strict=True)
+        ]
+        index = max(range(len(gaps)), key=lambda index: gaps[index][0])
+        loss, start, end = gaps[index]
+        if loss < max(self._least_gain, SETTINGS.least_gap * gains.sum()):
+            return
+        self._remove(rule)
+        places = np.arange(self._cut_points[index].size)
+        for side in (places < start, places >= end):
+            conditions = list(rule.conditions)
+            conditions[index] = conditions[index] & side
+            inside = rows[side[self._bins[index][rows]]]
+            self._add(_FittedRule(conditions, inside, float(self._gains[inside].sum())))
+
+    def _remove(self, rule: _FittedRule) -> None:
+        self._rules.remove(rule)
+        self._covers[rule.rows] -= 1
+
+    def _touched_by(self, new: _FittedRule) -> list[_FittedRule]:
+        is_inside = np.zeros(len(self._covers), np.bool_)
+        is_inside[new.rows] = True
+        return [rule for rule in self._rules if is_inside[rule.rows].any()]
+
+    def _refit(self, rules: list[_FittedRule]) -> None:
+        for rule in rules:
+            self._remove(rule)
+            if self._is_worth_keeping(improved := self._improved(rule.conditions)):
+                self._add(improved)
+
+    def _conditions(self, box: Box) -> list[Mask]:
+        return [cuts.condition_of(box, index) for index, cuts in enumerate(self._cut_points)]
+
+    def _box(self, rule: _FittedRule) -> Box:
+        box = Box.everything(self._space)
+        for index, cuts in enumerate(self._cut_points):
+            box = cuts.applied(box, index, rule.conditions[index])
+        return box
+
+
+def _gain(rule: _FittedRule) -> float:
+    return rule.gain

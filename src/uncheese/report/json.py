@@ -1,0 +1,32 @@
+"""A study as the one JSON document that `--json` prints."""
+
+from typing import Any
+
+from uncheese.report import summary
+from uncheese.results import Finding, Region
+from uncheese.study.finding_files import as_document
+from uncheese.study.study import Study
+
+
+def study_document(study: Study) -> dict[str, Any]:
+    def with_file(subject: Finding | Region) -> dict[str, Any]:
+        return as_document(subject) | {"file": str(study.file_of(subject))}
+
+    status, results = study.status, study.results
+    document: dict[str, Any] = {
+        "study": str(study.folder),
+        "state": status.state,
+        "runs": status.runs,
+        "steps": status.steps,
+        "seconds": round(status.seconds, 2),
+        **status.tally.model_dump(exclude={"runs"}),
+        "noise": study.info.noise,
+        "findings": [with_file(finding) for finding in results.findings],
+    }
+    if study.spec.verb == "map":
+        document["regions"] = [with_file(region) for region in results.regions]
+        document["leads"] = [as_document(lead) for lead in results.region_leads]
+        document |= results.model_dump(mode="json", include={"importance", "unseen_share"})
+    else:
+        document["leads"] = [as_document(lead) for lead in results.leads]
+    return document | {"notes": summary.caveats(study)}

@@ -1,0 +1,1 @@
+"""Plays runs on a Dask cluster. Only `tls` can be imported without Dask."""

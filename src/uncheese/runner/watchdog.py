@@ -1,0 +1,84 @@
+"""What tells a slow game from a hung one: its heartbeat, and the time that it is given."""
+
+import ast
+import mmap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from uncheese.runs import Move, Run
+
+REPLIES, STEPS, ACTIONS_BEGUN, _NOTES_END = range(4)
+
+_COUNTER_BYTES = 4 * 8
+_SHARED_BYTES = 256 * 1024
+
+LEAST_SECONDS = 0.5
+SLOWNESS = 10  # times the slowest reply so far
+# After these many hangs the next gets the whole timeout, so a game that is only slow can show it.
+HANGS_GIVEN_FULL_TIME = frozenset({0, 1, 16, 64, 256, 1024})
+
+
+class Heartbeat:
+    """How far a run has come, in memory that can be read after the worker's death."""
+
+    def __init__(self, memory: mmap.mmap | None = None) -> None:
+        """Counts in this memory, or with none, where nobody reads it."""
+        whole = memoryview(memory or bytearray(_COUNTER_BYTES))
+        self.counters = whole[:_COUNTER_BYTES].cast("q")
+        self._notes = whole[_COUNTER_BYTES:]
+
+    @classmethod
+    def shared_through(cls, file: Path) -> Self:
+        with file.open("a+b") as stream:
+            if not stream.tell():
+                stream.write(bytes(_SHARED_BYTES))  # no holes: a full disk must fail here
+                stream.flush()
+            return cls(mmap.mmap(stream.fileno(), _SHARED_BYTES))
+
+    def clear(self) -> None:
+        self.counters[STEPS] = self.counters[ACTIONS_BEGUN] = self.counters[_NOTES_END] = 0
+
+    def note(self, position: int, action: str | None) -> None:
+        """Notes the action that an index landed on, or None for a skip."""
+        note, start = f"{position}:{action!a},".encode(), self.counters[_NOTES_END]
+        if start + len(note) <= len(self._notes):
+            self._notes[start : start + len(note)] = note
+            self.counters[_NOTES_END] += len(note)
+
+    def progress_of(self, run: Run) -> tuple[int, tuple[Move, ...], tuple[int, ...]]:
+        """Returns the steps, the moves played and the places skipped, as an outcome has them."""
+        text = bytes(self._notes[: self.counters[_NOTES_END]]).decode()
+        notes: dict[int, str | None] = ast.literal_eval(f"{{{text}}}")
+        skipped = tuple(position for position, action in notes.items() if action is None)
+        played = tuple(
+            move if (action := notes.get(position)) is None else styled(run, position, action)
+            for position, move in enumerate(run.inputs.actions[: self.counters[ACTIONS_BEGUN]])
+            if position not in skipped
+        )
+        return self.counters[STEPS], played, skipped
+
+
+def styled(run: Run, position: int, action: str) -> Move:
+    """Returns how the run plays the action that an index landed on."""
+    styles = run.styles[position] if run.styles else {}
+    return styles.get(action) or Move(action)
+
+
+@dataclass
+class AdaptiveTimeout:
+    """How long a reply may take. A study must not pay the whole timeout for each copy of a hang."""
+
+    timeout: float
+    adapts_timeout: bool
+    hangs: int = 0
+    slowest_reply: float = 0.0
+
+    def seconds_for(self, run: Run) -> float:
+        """Returns the time for each reply.
+
+        A run in a new process confirms a hang, so it gets all of it.
+        """
+        if not self.adapts_timeout or run.new_process or self.hangs in HANGS_GIVEN_FULL_TIME:
+            return self.timeout + run.pause
+        return min(self.timeout, LEAST_SECONDS + SLOWNESS * self.slowest_reply) + run.pause

@@ -1,0 +1,121 @@
+"""The entry point of a worker's process, which holds one game and plays runs on it."""
+
+import faulthandler
+import gc
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from uncheese.errors import UncheeseError
+from uncheese.games import open_game
+from uncheese.processes import TAG_VARIABLE, crash_quietly, kill_tagged, new_tag
+from uncheese.runner.episode import as_fault, play
+from uncheese.runner.formulas import FormulaReader
+from uncheese.runner.process import Command
+from uncheese.runner.watchdog import Heartbeat
+from uncheese.scenario import Scenario
+from uncheese.scenario.sections import CommandGame
+
+
+class Dismissed(Exception):
+    """The supervisor has no more use for this worker, or is gone."""
+
+
+class Channel:
+    """Takes over standard input and output, so that a game's `print` lands in its log."""
+
+    def __init__(self) -> None:
+        self._requests: BinaryIO = os.fdopen(os.dup(0), "rb")
+        self._replies: BinaryIO = os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        sys.stdout = sys.stderr = open(  # noqa: SIM115
+            2, "w", buffering=1, encoding="utf-8", errors="replace", closefd=False
+        )
+
+    def receive(self) -> Any:
+        try:
+            return pickle.load(self._requests)
+        except (EOFError, pickle.UnpicklingError):
+            raise Dismissed from None
+
+    def send(self, message: object) -> None:
+        try:
+            self._replies.write(pickle.dumps(message))
+            self._replies.flush()
+        except OSError:
+            raise Dismissed from None
+
+
+def serve(channel: Channel, heartbeat: Heartbeat) -> None:
+    """Gives each game a process of its own, and says an exit status whenever it holds none."""
+    scenario, search_path, attach, forks = channel.receive()
+    sys.path += [entry for entry in [*search_path, str(scenario.folder)] if entry not in sys.path]
+    host = partial(_host_game, channel, heartbeat, scenario, attach)
+    status = 0
+    while True:
+        channel.send(status)
+        while channel.receive() is not Command.OPEN:
+            pass  # it was meant for a game that died while it was idle
+        if isinstance(scenario.game, CommandGame):
+            host()
+        elif forks:
+            status = _in_a_fork(host)
+        else:
+            return host()
+
+
+def _host_game(channel: Channel, heartbeat: Heartbeat, scenario: Scenario, attach: bool) -> None:
+    """Says the GameInfo, and then an Outcome for each Run, until it is told to close."""
+    reader = FormulaReader(scenario)
+    game = open_game(scenario, channel.send if attach else None)
+    try:
+        channel.send(game.info)
+        while (run := channel.receive()) is not Command.CLOSE:
+            channel.send(play(game, reader, run, heartbeat))
+    finally:
+        with suppress(Exception):
+            game.close()
+
+
+def _in_a_fork(host: Callable[[], None]) -> int:
+    """Hosts a game in a fork, which need not import uncheese again, and returns its status.
+
+    None of the user's code has run yet.
+    """
+    assert sys.platform != "win32"
+    tag = new_tag(os.environ[TAG_VARIABLE])
+    gc.freeze()  # or each fork would copy all our objects just to look at them
+    if not (child := os.fork()):
+        os.setpgid(0, 0)
+        os.environ[TAG_VARIABLE] = tag
+        host()
+        sys.exit()
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    kill_tagged(tag, child)
+    return status
+
+
+def main() -> None:
+    channel = Channel()
+    faulthandler.enable()
+    crash_quietly()
+    with suppress(Dismissed):
+        try:
+            serve(channel, Heartbeat.shared_through(Path(sys.argv[1])))
+        except Dismissed:
+            pass
+        except UncheeseError as error:
+            channel.send(error)
+        except Exception as error:
+            channel.send(as_fault(error))
+    kill_tagged(os.environ[TAG_VARIABLE])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,208 @@
+"""The tables of a scenario: [game], [goal], [hunt], [map] and [report]."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
+
+from uncheese.errors import did_you_mean
+from uncheese.scenario.base import Code, ExpressionText, Formula, Section
+from uncheese.scenario.script import LineOrName
+
+
+class GameSection(Section):
+    """What every kind of game has under [game]."""
+
+    timeout: float = Field(default=10, gt=0, description="Seconds to wait for one reply.")
+    start_timeout: float = Field(default=60, gt=0, description="Seconds to wait for the first.")
+
+
+class CommandGame(GameSection):
+    """A program that speaks the wire protocol."""
+
+    command: list[str] = Field(min_length=1, description="A program that speaks the wire protocol.")
+    transport: Literal["stdio", "tcp"] = "stdio"
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _refuse_a_shell_line(cls, command: Any) -> Any:
+        if isinstance(command, str):
+            raise ValueError('no shell splits it, so write a list, such as ["./game", "--fast"].')
+        return command
+
+
+class PythonGame(GameSection):
+    """A Python class."""
+
+    python: Code = Field(description="A class, as file.py:Class or module:Class.")
+
+
+class GymnasiumGame(GameSection):
+    """A Gymnasium environment."""
+
+    gymnasium: str = Field(description="An environment's id, such as Taxi-v4.")
+    options: dict[str, JsonValue] = Field(default={}, description="Passed to gymnasium.make.")
+
+
+class AtariGame(GameSection):
+    """An Atari 2600 game."""
+
+    atari: str = Field(description="A game's name, such as ice_hockey.")
+    frames: int = Field(default=4, ge=1, description="Frames in one step.")
+    sticky: float = Field(default=0.25, ge=0, lt=1, description="Chance a frame to lag an input.")
+    start_delay: int = Field(default=0, ge=0, description="The most idle frames after a reset.")
+
+
+class FootballGame(GameSection):
+    """A start in Google Research Football."""
+
+    football: Literal["shooter", "corner"] = Field(description="A Google Research Football start.")
+
+
+_KINDS: dict[str, type[GameSection]] = {
+    "command": CommandGame,
+    "python": PythonGame,
+    "gymnasium": GymnasiumGame,
+    "atari": AtariGame,
+    "football": FootballGame,
+}
+
+
+def _pick_kind(table: Any) -> Any:
+    if isinstance(table, GameSection):
+        return table
+    if not isinstance(table, dict):
+        raise ValueError("write it as a table: [game].")
+    kinds = [key for key in table if key in _KINDS]
+    if len(kinds) == 1:
+        return _KINDS[kinds[0]].model_validate(table)
+    known = {key for kind in _KINDS.values() for key in kind.model_fields}
+    for key in sorted(table.keys() - known):
+        raise ValueError(f"unknown key {key!r}. {did_you_mean(key, known)}")
+    raise ValueError(f"give exactly one of: {', '.join(_KINDS)}.")
+
+
+GameSpec = Annotated[
+    CommandGame | PythonGame | GymnasiumGame | AtariGame | FootballGame, BeforeValidator(_pick_kind)
+]
+
+
+class Goal(Section):
+    """The state that a study looks for."""
+
+    when: Formula = Field(description="Tested after every step. The run ends as a success.")
+    unless: Formula | None = Field(default=None, description="The run ends as a failure.")
+    near: Formula | None = Field(default=None, description="A hint: lower is nearer.")
+    from_step: int | ExpressionText = Field(default=0, description="`when` waits for this step.")
+    kind: Literal["exploit", "bug"] = "exploit"
+
+
+class PaperHunt(Section):
+    """The evolution paper's settings, under its own symbols. Section 5 gives the defaults."""
+
+    sequences: int = Field(default=10, ge=2, description="Population of action sequences.")
+    combinations: int = Field(default=20, ge=2, description="Population of argument values.")
+    k: int = Field(default=1, ge=1, description="Runs of each pairing.")
+    l: int | None = Field(default=None, ge=1, description="Values a sequence is run with.")  # noqa: E741
+    o: int | None = Field(default=None, ge=1, description="Sequences a value is run with.")
+    w_seqfit: float = Field(default=1, ge=0)
+    w_next: float = Field(default=20, ge=0)
+    targeted: float = Field(default=0.5, ge=0, le=1, description="Share of targeted operators.")
+    crossover: float = Field(default=0.5, ge=0, le=1, description="Share of crossovers.")
+    offspring: float = Field(default=0.5, gt=0, le=1, description="New share of a generation.")
+    lose_goal: float | None = Field(default=None, description="A hint's rise that is targeted.")
+    ignore_previous: bool = Field(default=True, description="Compare the hint, not its rise.")
+    co_targ: int = Field(default=1, ge=1)
+    m_targ: int = Field(default=1, ge=1)
+    mutation_ranges: dict[str, float] = Field(default={}, description="By parameter.")
+
+
+class Hunt(Section):
+    """How a hunt searches, and what it must show."""
+
+    length: int = Field(default=20, ge=0, le=10_000, description="The most actions in a run.")
+    reliability: float = Field(default=0.8, gt=0, lt=1, description="The rate an exploit exceeds.")
+    cells: ExpressionText | None = Field(default=None, description="What makes states differ.")
+    evidence: Literal["sequential", "80-of-100"] = "sequential"
+    known: list[str] | None = Field(default=None, description="Where accepted findings are kept.")
+    paper: PaperHunt = PaperHunt()
+
+
+SamplerName = Literal[
+    "uniform",
+    "uncertainty",
+    "bagging",
+    "boosting",
+    "bootstrap-lv",
+    "bootstrap-lv-excess",
+    "boundary",
+]
+LearnerName = Literal["c45", "slipper"]
+
+
+class PaperMap(Section):
+    """The SAGA-ML paper's settings."""
+
+    sampler: SamplerName = Field(default="boundary", description="Chooses where to play next.")
+    learner: LearnerName = Field(default="c45", description="Turns runs into rules.")
+    initial: int | None = Field(
+        default=None, ge=1, description="Uniform runs first: 1000, or fewer on a small budget."
+    )
+    batch: int | None = Field(
+        default=None, ge=1, description="Runs an iteration: 300, scaled to a small or long study."
+    )
+    margin: float = Field(
+        default=0.03, gt=0, le=0.5, description="Each side of a boundary, as a share of the range."
+    )
+    committee: int = Field(default=10, ge=2, le=100, description="Models that vote on a point.")
+    pool: int = Field(default=20, ge=1, le=1000, description="Points weighed for each one played.")
+
+
+class Map(Section):
+    """What a map plays, and what counts as too easy."""
+
+    script: list[LineOrName] = Field(default=[], description="Played after the opening.")
+    threshold: float = Field(default=0.4, description="The rate, or mean, that is too easy.")
+    metric: Formula | None = Field(default=None, description="A number at the run's end.")
+    direction: Literal["above", "below"] = "above"
+    features: dict[str, ExpressionText] = Field(default={}, description="Derived numbers.")
+    exclude: ExpressionText | None = Field(default=None, description="Impossible setups.")
+    precision: dict[str, Annotated[float, Field(gt=0)]] = Field(
+        default={}, description="The smallest difference that a player can aim for."
+    )
+    max_share: float | None = Field(
+        default=None, ge=0, le=1, description="For `check`: how much may be too easy."
+    )
+    paper: PaperMap = PaperMap()
+
+    @model_validator(mode="after")
+    def _check_threshold(self) -> Self:
+        if self.metric is None and not 0 < self.threshold < 1:
+            raise ValueError("threshold is a rate, so it lies between 0 and 1: write 40% as 0.4.")
+        if self.metric is not None and "threshold" not in self.model_fields_set:
+            raise ValueError("a metric needs a threshold in its own units. Add one.")
+        return self
+
+
+class Report(Section):
+    """How the report draws this game."""
+
+    view: Code | None = Field(default=None, description="A View, as file.py:Class or module:Class.")
+    paths: dict[str, tuple[ExpressionText, ExpressionText]] = Field(
+        default={}, description="For each thing to follow in a replay, its x and y in the state."
+    )
+    background: str | None = Field(default=None, description="A picture of the level.")
+    extent: dict[str, tuple[float, float]] = Field(
+        default={}, description="Two names: one's [left, right], then the other's [bottom, top]."
+    )
+
+    @model_validator(mode="after")
+    def _check_drawing(self) -> Self:
+        if self.view and self.paths:
+            raise ValueError("a view draws its own paths. Give `view` or `paths`, not both.")
+        is_whole = len(self.extent) == 2 and all(a != b for a, b in self.extent.values())
+        if (self.extent or self.background) and not is_whole:
+            raise ValueError(
+                "extent needs two names, each with its values at the picture's edges, as in "
+                "extent = { x = [0, 640], y = [360, 0] } for left, right, bottom and top."
+            )
+        return self

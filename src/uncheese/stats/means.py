@@ -1,0 +1,134 @@
+"""E-values for a mean, by betting: evidence that may be read after every run.
+
+It is the wealth of a gambler who bets, run after run, that the value will top the threshold,
+averaged over a ladder of stakes. While the true mean is at or below the threshold, the chance
+that it ever reaches 1 / level is at most that level, whatever the shape of the distribution.
+
+No test of a mean is valid without a limit on how bad one run can be, so each function takes a
+`span` that values are taken to lie in. A value outside it widens it.
+"""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from uncheese.stats import rates
+from uncheese.stats.arrays import Floats
+from uncheese.stats.rates import INTERVAL_TAIL
+
+Span = tuple[float, float]
+
+HIGHEST_STAKE = 0.99  # a stake is the share of the wealth that a run at the span's foot loses
+STAKES = np.array([HIGHEST_STAKE, 0.9, 0.7, 0.5, 0.35, 0.2, 0.1, 0.03])
+SPAN_MARGIN = 0.25
+FINE_STAKES = np.geomspace(0.002, HIGHEST_STAKE, 80)
+
+
+def span_around(seen: ArrayLike) -> Span:
+    """Returns a span for runs to come: that of earlier ones, with a margin."""
+    low, high = float(np.min(seen)), float(np.max(seen))
+    margin = SPAN_MARGIN * (high - low) or 1e-6 * (abs(low) or 1)
+    return low - margin, high + margin
+
+
+def log_evidence_above(
+    values: ArrayLike, threshold: float, span: Span, stakes: Floats = STAKES
+) -> float:
+    """Returns the log e-value that the mean is above the threshold.
+
+    The stakes must be chosen before any of the values is seen.
+    """
+    values = np.asarray(values, np.float64)
+    if not len(values):
+        return 0.0
+    wealth = log_returns(values, threshold, span, stakes).sum(1)
+    return float(np.logaddexp.reduce(wealth)) - math.log(len(stakes))
+
+
+def log_returns(values: Floats, threshold: float, span: Span, stakes: Floats) -> Floats:
+    """Returns what each value does to the wealth, with a row for each stake."""
+    floor = min(span[0], float(values.min()))
+    if floor >= threshold:  # the span alone would settle it, and no claim may rest on that
+        floor = threshold - (max(span[1], float(values.max())) - threshold or 1)
+    return np.asarray(np.log1p(np.outer(stakes, (values - threshold) / (threshold - floor))))
+
+
+def is_above(values: ArrayLike, threshold: float, span: Span, level: float) -> bool:
+    return log_evidence_above(values, threshold, span) >= -math.log(level)
+
+
+def is_below(values: ArrayLike, threshold: float, span: Span, level: float) -> bool:
+    return is_above(np.negative(values), -threshold, (-span[1], -span[0]), level)
+
+
+def interval(values: ArrayLike, span: Span, tail: float = INTERVAL_TAIL) -> Span:
+    """Returns the means that neither test rejects (95% by default)."""
+    low = _highest_rejected(np.asarray(values, np.float64), span, tail)
+    return low, -_highest_rejected(-np.asarray(values, np.float64), (-span[1], -span[0]), tail)
+
+
+def _highest_rejected(values: Floats, span: Span, level: float) -> float:
+    if not len(values):
+        return span[0]
+    low, high = min(span[0], float(values.min())), float(values.mean())
+    for _ in range(30):
+        middle = (low + high) / 2
+        low, high = (middle, high) if is_above(values, middle, span, level) else (low, middle)
+    return low
+
+
+class BettingTest(ABC):
+    """A test by betting that a mean is above a threshold, with forecasts of its cost."""
+
+    threshold: float
+    span: Span
+    spread: float  # one score's standard deviation
+
+    def log_evidence(self, scores: Floats, stakes: Floats) -> float:
+        """Returns the log e-value that the true mean is above the threshold."""
+        return log_evidence_above(scores, self.threshold, self.span, stakes)
+
+    def growth(self, mean: float, stakes: Floats = FINE_STAKES) -> Floats:
+        """Returns the log evidence that a run adds at each stake, if the true mean is this."""
+        scores, chances = self._typical(mean)
+        return log_returns(scores, self.threshold, self.span, stakes) @ chances
+
+    def best_stake(self, mean: float) -> float:
+        return float(FINE_STAKES[self.growth(mean).argmax()])
+
+    @abstractmethod
+    def interval(self, scores: Floats) -> Span: ...
+
+    @abstractmethod
+    def _typical(self, mean: float) -> tuple[Floats, Floats]:
+        """Returns two scores and their chances, which stand for any with this mean."""
+
+
+class RateBettingTest(BettingTest):
+    """The test for scores of 0 and 1."""
+
+    def __init__(self, threshold: float) -> None:
+        self.threshold, self.span = threshold, (0.0, 1.0)
+        self.spread = math.sqrt(threshold * (1 - threshold))
+
+    def interval(self, scores: Floats) -> Span:
+        return rates.interval(int(scores.sum()), len(scores))
+
+    def _typical(self, mean: float) -> tuple[Floats, Floats]:
+        return np.array([0.0, 1.0]), np.clip([1 - mean, mean], 0, 1)
+
+
+class MeanBettingTest(BettingTest):
+    """The test for a metric, whose span is taken from earlier runs."""
+
+    def __init__(self, threshold: float, seen: Floats) -> None:
+        self.threshold, self.span = threshold, span_around([threshold, *seen])
+        self.spread = float(seen.std()) if len(seen) else 0.0
+
+    def interval(self, scores: Floats) -> Span:
+        return interval(scores, self.span)
+
+    def _typical(self, mean: float) -> tuple[Floats, Floats]:
+        return np.clip([mean - self.spread, mean + self.spread], *self.span), np.full(2, 0.5)

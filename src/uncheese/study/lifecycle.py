@@ -1,0 +1,184 @@
+"""Takes a study from its folder to its end, whether it is new or was stopped."""
+
+import math
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from uncheese.hunt.context import HuntConfig
+from uncheese.hunt.search import METHODS as HUNT_METHODS
+from uncheese.hunt.search import new_hunt
+from uncheese.map import METHODS as MAP_METHODS
+from uncheese.map import new_search
+from uncheese.results import Results
+from uncheese.runner.pool import Runner, result_of
+from uncheese.runs import GameInfo, Outcome, Run
+from uncheese.scenario import Scenario
+from uncheese.search.budget import Budget, Limits
+from uncheese.search.task import Search
+from uncheese.stats.alpha import ErrorBudget
+from uncheese.stats.rates import runs_to_prove
+from uncheese.study.driver import Driver, Listener
+from uncheese.study.finding_files import write_finding_files
+from uncheese.study.journal import BudgetEvent, Journal, code_fingerprint
+from uncheese.study.preflight import Preflight, run_preflight
+from uncheese.study.records import Status, StudySpec
+from uncheese.study.store import Store
+from uncheese.study.unchanged import require_same_game
+from uncheese.triage.pipeline import FaultWatch
+
+OpenRunner = Callable[[Scenario], Runner]
+
+METHODS = {"hunt": tuple(HUNT_METHODS), "map": tuple(MAP_METHODS)}
+
+
+def run_study(
+    folder: Path, open_runner: OpenRunner, listener: Listener, more: Limits | None = None
+) -> None:
+    """Runs a study to its end. The caller holds the folder's lock."""
+    with closing(Store(folder, writable=True)) as store:
+        spec, status = store.spec(), store.require("status", Status)
+        if status.state == "finished" and more is None:
+            # It may have been killed between its last save and these.
+            write_finding_files(folder, spec, store.require("results", Results))
+            return
+        scenario = spec.load_scenario().asking(spec.verb)
+        with closing(open_runner(scenario)) as runner:
+            start = _Starter(store, scenario, spec, status, runner, listener)
+            info = store.get("info", GameInfo)
+            checks = [] if info is None else require_same_game(store, info, runner)
+            journal = start.open() if info is None else start.restore(info)
+            status.state = "running"
+            driver = Driver(folder, store, spec, status, journal)
+            if more:
+                limits = _extended(journal.budget, status.seconds, more)
+                steps = sum(outcome.steps for outcome in checks)
+                driver.apply(BudgetEvent(limits, status.seconds, len(checks), steps))
+            driver.drive(runner, listener)
+
+
+class _Starter:
+    """Makes the journal of a new study, or restores that of a stopped one."""
+
+    def __init__(
+        self,
+        store: Store,
+        scenario: Scenario,
+        spec: StudySpec,
+        status: Status,
+        runner: Runner,
+        listener: Listener,
+    ) -> None:
+        self._store, self._scenario, self._spec = store, scenario, spec
+        self._status, self._runner, self._listener = status, runner, listener
+
+    def open(self) -> Journal:
+        preflight = self._check_preflight()
+        with self._store.transaction():
+            self._store.put(info=preflight.info, probes=preflight.references, status=self._status)
+            return self._begin(preflight.info, self._spec.seed, None, preflight.played)
+
+    def restore(self, info: GameInfo) -> Journal:
+        store = self._store
+        if self._runner.workers > self._spec.in_flight:
+            self._listener.notice(
+                f"This study keeps {self._spec.in_flight} runs in flight, so further workers idle."
+            )
+        state = store.checkpoint(code_fingerprint())
+        if state and (journal := Journal.restored(state, store.journal())):
+            return journal
+        self._listener.notice(
+            "The search has changed since this study. It goes on from what it found."
+        )
+        # A seed of its own for each beginning, or it would prove on seeds that it had searched.
+        seed = zlib.crc32(f"{self._spec.seed} {self._status.runs}".encode())
+        with store.transaction():
+            return self._begin(info, seed, store.require("results", Results))
+
+    def _check_preflight(self) -> Preflight:
+        scenario, spec, status = self._scenario, self._spec, self._status
+        budget = Budget(status.limits)
+        result_of(self._runner.start())
+        began = time.monotonic()  # a slow start, or a user who attaches, takes none of the budget
+        preflight = run_preflight(scenario, spec, self._runner, budget)
+        budget.tick(time.monotonic() - began)
+        status.runs, status.steps, status.seconds = budget.runs, budget.steps, budget.seconds
+        warnings = budget_warning(scenario, spec, budget, self._runner.workers)
+        status.remarks = preflight.remarks + warnings
+        if spec.attached:
+            status.remarks.append(
+                "The game was attached, so all rates were measured in one process."
+            )
+        for remark in status.remarks:
+            self._listener.notice(remark)
+        return preflight
+
+    def _begin(
+        self,
+        info: GameInfo,
+        seed: int,
+        earlier: Results | None,
+        played: Sequence[tuple[Run, Outcome]] = (),
+    ) -> Journal:
+        status = self._status
+        budget = Budget(status.limits, status.runs, status.steps)
+        budget.tick(status.seconds)
+        search = build_search(self._scenario, self._spec, info, budget, seed, earlier)
+        for run, outcome in played:  # a fault among them may never come again
+            search.see(run, outcome)
+        journal = Journal(search, budget, self._spec.in_flight, status.tally)
+        self._store.put_checkpoint(code_fingerprint(), journal.checkpoint())
+        journal.scheduler.ask()
+        return journal
+
+
+def _extended(budget: Budget, seconds: float, more: Limits) -> Limits:
+    """Returns a resumed study's limits.
+
+    Each limit given is added to what was left of its kind; the others are lifted.
+    """
+    old = budget.limits
+    return Limits(
+        runs=more.runs and max(old.runs or 0, budget.runs) + more.runs,
+        steps=more.steps and max(old.steps or 0, budget.steps) + more.steps,
+        seconds=more.seconds and max(old.seconds or 0, seconds) + more.seconds,
+    )
+
+
+def build_search(
+    scenario: Scenario,
+    spec: StudySpec,
+    info: GameInfo,
+    budget: Budget,
+    seed: int,
+    earlier: Results | None,
+) -> FaultWatch:
+    search: Search
+    if spec.verb == "hunt":
+        asked = (spec.max_findings, spec.starts, spec.after, spec.accepted)
+        config = HuntConfig(scenario, info, *asked, from_finding=spec.from_finding)
+        search = new_hunt(spec.method, config, budget, seed, earlier)
+    else:
+        search = new_search(spec.method, scenario, budget, seed, earlier, info.leaks)
+    return FaultWatch(search, info, seed, earlier, spec.accepted)
+
+
+def budget_warning(scenario: Scenario, spec: StudySpec, budget: Budget, workers: int) -> list[str]:
+    """Warns of a budget too small for any proof, once the preflight has shown a run's cost."""
+    if spec.verb == "hunt" and scenario.goal.kind == "bug":
+        needed = 1.0
+    elif spec.verb == "hunt":
+        needed = runs_to_prove(1.0, scenario.hunt.reliability, ErrorBudget().peek())
+    else:
+        threshold = scenario.map.threshold if scenario.map.metric is None else 0.5
+        needed = 3 * runs_to_prove(1.0, threshold, ErrorBudget().peek())
+    pace_by_time = budget.limits.runs is None and budget.limits.steps is None
+    left = budget.runs_left * (workers if pace_by_time else 1) if budget.runs else 0
+    if left >= 2 * needed:
+        return []
+    return [
+        f"The budget is too small to confirm anything: it leaves about {math.floor(left)} runs, "
+        f"and even the easiest proof takes {needed:.0f} after the search. Give it more."
+    ]

@@ -1,0 +1,107 @@
+"""Reads what a user hands to a hunt: inputs to start from, and accepted findings."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from uncheese.errors import UsageError
+from uncheese.results import Finding, Moves, Record
+from uncheese.runs import Inputs, Move, Values
+from uncheese.scenario import Scenario
+from uncheese.scenario.file import explain, read_text
+from uncheese.scenario.parameters import flatten
+from uncheese.study.finding_files import (
+    FINDINGS_FOLDER,
+    MAX_FILE_BYTES,
+    finding_paths,
+    read_finding_file,
+    read_json,
+    repository_top,
+)
+
+_ACCEPTED = re.compile(r'"mark"\s*:\s*"accepted"')
+_REPEATED = re.compile(r"(.+?)\s+[x*]\s*(\d{1,4})")
+
+
+class _PlayerReport(Record):
+    """A player's inputs, as JSON."""
+
+    setup: Values = {}
+    parameters: Values = {}
+    actions: Moves
+
+
+def is_finding_file(path: Path) -> bool:
+    document = _read_document(path)
+    return isinstance(document, dict) and "format" in document
+
+
+def read_inputs(path: Path, scenario: Scenario) -> Inputs:
+    """Reads a finding file, a JSON list of actions, or action names parted by lines or commas."""
+    if is_finding_file(path):
+        return read_finding_file(path).inputs(scenario)
+    document = _read_document(path)
+    if isinstance(document, list):
+        document = {"actions": document}
+    if isinstance(document.get("actions"), list):
+        document["actions"] = [
+            {"action": move} if isinstance(move, str) else move for move in document["actions"]
+        ]
+    try:
+        inputs = _PlayerReport.model_validate(document)
+    except ValidationError as error:
+        raise UsageError(f"{path}: {explain(error)}") from None
+    if not inputs.actions:
+        raise UsageError(f"{path} lists no actions. Write one a line.")
+    parameters = flatten(scenario.setup, inputs.setup) | inputs.parameters
+    return Inputs(inputs.setup, tuple(inputs.actions), parameters)
+
+
+def as_inputs(actions: list[str | Move]) -> Inputs:
+    return Inputs(actions=tuple(Move(each) if isinstance(each, str) else each for each in actions))
+
+
+def accepted_findings(scenario: Scenario) -> list[Finding]:
+    """Returns this scenario's findings that are marked as accepted."""
+    accepted = []
+    for path in _kept_files(scenario):
+        if _ACCEPTED.search(read_text(path, "finding file", MAX_FILE_BYTES)):
+            file = read_finding_file(path)
+            is_ours = Path(file.scenario_path).name == (scenario.file or scenario.folder).name
+            if (is_ours or file.scenario_table) and isinstance(file.subject, Finding):
+                accepted.append(file.subject)
+    return accepted
+
+
+def _kept_files(scenario: Scenario) -> list[Path]:
+    """Returns the finding files that are kept for a scenario.
+
+    By default, under findings/ beside the scenario, or above it in its repository.
+    """
+    if scenario.hunt.known is None:
+        top = repository_top(scenario.folder) or scenario.folder
+        folders = (scenario.folder, *scenario.folder.parents)
+        places = [folder / FINDINGS_FOLDER for folder in folders if folder.is_relative_to(top)]
+        return [path for place in places if place.is_dir() for path in finding_paths(place)]
+    places = [scenario.folder / name for name in scenario.hunt.known]
+    for place in places:
+        if not place.exists():
+            raise UsageError(f"hunt.known: there is no {place}. Correct the path.")
+    return [path for place in places for path in finding_paths(place)]
+
+
+def _read_document(path: Path) -> Any:
+    text = read_text(path, "list of actions", MAX_FILE_BYTES)
+    is_json = text.lstrip().startswith(("{", "["))
+    return read_json(path, "list of actions") if is_json else _names_in(text)
+
+
+def _names_in(text: str) -> list[str]:
+    names: list[str] = []
+    for line in text.splitlines():
+        for event in filter(None, map(str.strip, re.split("[,;\t]", line.partition("#")[0]))):
+            repeated = _REPEATED.fullmatch(event)
+            names += [repeated[1]] * int(repeated[2]) if repeated else [event]
+    return names

@@ -1,0 +1,68 @@
+"""A study as it stands on disk, whether it has ended or is still running."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from uncheese.errors import UsageError
+from uncheese.map import predictor
+from uncheese.results import Finding, Region, Results
+from uncheese.runs import JUDGED, Ending, GameInfo
+from uncheese.scenario import Scenario
+from uncheese.study.finding_files import FINDINGS_FOLDER, file_name
+from uncheese.study.folder import is_in_use
+from uncheese.study.records import Status
+from uncheese.study.store import Sample, Store
+
+if TYPE_CHECKING:
+    from uncheese.map.models.predictor import Predictor
+
+
+class Study:
+    """Reads a study's folder. It starts no game and runs none of the user's code."""
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = Path(folder)
+        with closing(Store(self.folder)) as store:
+            self.spec = store.spec()
+            self.status = store.require("status", Status)
+            self.results = store.require("results", Results)
+            self.info = store.get("info", GameInfo) or GameInfo()
+            self.progress_points = store.progress_points()
+        if self.status.state == "running" and not is_in_use(self.folder):
+            self.status.state = "interrupted"
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The scenario as it was when the study began."""
+        return self.spec.load_scenario()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.results.findings
+
+    @property
+    def regions(self) -> list[Region]:
+        return self.results.regions
+
+    @cached_property
+    def predict(self) -> "Predictor":
+        """For a map: `study.predict({"x": 1.5})` is the chance, or the metric, at any point."""
+        if self.spec.verb != "map":
+            raise UsageError(f"{self.folder} is a hunt, and only a map predicts.")
+        samples = [sample for sample in self.samples() if sample.ending in JUDGED]
+        is_numeric = self.scenario.map.metric is not None
+        scores = [each.metric if is_numeric else each.ending is Ending.GOAL for each in samples]
+        rules = [rule for region in self.regions for rule in region.rules]
+        return predictor(self.scenario, [sample.parameters for sample in samples], scores, rules)
+
+    def file_of(self, subject: Finding | Region) -> Path:
+        return self.folder / FINDINGS_FOLDER / file_name(subject)
+
+    def samples(self, most: int | None = None) -> Iterator[Sample]:
+        """Yields the search's runs in order. With `most`, about that many from all over."""
+        with closing(Store(self.folder)) as store:
+            yield from store.samples(most)

@@ -1,0 +1,1 @@
+"""Turns hits into findings: reproduces, deduplicates, shrinks and measures them."""
