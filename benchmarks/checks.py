@@ -2,42 +2,24 @@
 
 import tempfile
 from collections import Counter
-from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
 
+from benchmarks.in_process import finish, run_player
 from benchmarks.jobs import print_table, read_options, run_jobs
-from benchmarks.papers.problems import run_player, soccer_scenario
+from benchmarks.papers.problems import soccer_scenario
 from benchmarks.referee_games import hunt_here, referee_scenario
 from uncheese import Scenario, run_diff, run_map
+from uncheese.check.build import Build
 from uncheese.check.command import DEFAULT_RUNS
-from uncheese.check.findings import check_exploit
-from uncheese.check.harness import Harness
+from uncheese.check.findings import FindingCheck
 from uncheese.check.verdict import CheckStatus
 from uncheese.games import open_game
+from uncheese.search.scheduler import DEFAULT_IN_FLIGHT
 
 WALLS = {"unchanged": CheckStatus.PRESENT, "moved": CheckStatus.MOVED, "sealed": CheckStatus.FIXED}
 SEEDS, VARIANTS = 100, 10
 PAIRS, MAP_RUNS = 20, 1500
-
-
-class PlayHere:
-    """A runner with no worker processes."""
-
-    def __init__(self, scenario):
-        self._info, self._play = open_game(scenario).info, run_player(scenario)
-
-    def start(self):
-        return _done(self._info)
-
-    def submit(self, run):
-        return _done(self._play(run))
-
-
-def _done(result):
-    future = Future()
-    future.set_result(result)
-    return future
 
 
 @cache
@@ -52,8 +34,9 @@ def verdict(wall, seed):
         vault_exploit(seed % VARIANTS),
     )
     inputs = scenario.opened({}, tuple(finding.actions))
-    harness = Harness(scenario, PlayHere(scenario), seed)
-    return check_exploit(harness, finding, inputs, [], DEFAULT_RUNS, anywhere=False).status
+    build = Build(scenario, open_game(scenario).info, seed, DEFAULT_IN_FLIGHT)
+    check = FindingCheck(build, finding, inputs, "hunt", [], DEFAULT_RUNS)
+    return finish(check.verdict("the finding"), run_player(scenario)).status
 
 
 def trends(keeper_reaction, pair):

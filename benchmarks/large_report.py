@@ -26,7 +26,7 @@ def main():
         numbered = zip(range(1, RUNS + 1), cycle(list(study.samples())))
         study.status.runs = study.status.tally.runs = RUNS
         with closing(Store(folder, writable=True)) as store, store.transaction():
-            store.add_samples(sample._replace(number=number) for number, sample in numbered)
+            store.add_samples([sample._replace(number=number) for number, sample in numbered])
             store.put(status=study.status)
         began = time.monotonic()
         subprocess.run([sys.executable, "-m", "uncheese", "report", folder], check=True)

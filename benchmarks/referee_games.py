@@ -2,15 +2,14 @@
 
 import sys
 import tomllib
-from functools import partial
 from pathlib import Path
 
+from benchmarks.in_process import run_player
 from uncheese import Scenario
 from uncheese.games import open_game
 from uncheese.hunt.context import HuntConfig
 from uncheese.hunt.search import new_hunt
-from uncheese.runner.episode import play
-from uncheese.runner.formulas import FormulaReader
+from uncheese.runner.episode import Host
 from uncheese.runs import Run
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
@@ -67,9 +66,9 @@ def hunt_here(scenario, steps, seed, method="auto", **config):
     """A whole hunt inside this process. Returns its results."""
     game, budget = open_game(scenario), Budget(Limits(steps=steps))
     search = new_hunt(method, HuntConfig(scenario, game.info, **config), budget, seed)
-    return run_search(search, budget, partial(play, game, FormulaReader(scenario)))
+    return run_search(search, budget, Host(scenario, game).play)
 
 
 def true_rate(scenario, inputs, runs=500):
-    player = partial(play, open_game(scenario), FormulaReader(scenario))
+    player = run_player(scenario)
     return sum(player(Run(inputs, seed)).success for seed in range(runs)) / runs

@@ -4,8 +4,10 @@ import math
 import time
 from contextlib import suppress
 
-from uncheese.map import new_search
+from benchmarks.in_process import one_step
 from uncheese.map.boxes import from_rule
+from uncheese.map.level_set import LevelSetMethod
+from uncheese.map.search import MapSearch
 from uncheese.map.space import Space
 from uncheese.runs import Ending, Outcome
 from uncheese.search.budget import Budget, Limits
@@ -34,7 +36,7 @@ class _PlayedInBatches:
             return Outcome(Ending.INVALID)
         if self._is_numeric:
             return Outcome(Ending.TERMINATED, steps=1, metric=score)
-        return Outcome(Ending.GOAL if score else Ending.TERMINATED, steps=1)
+        return one_step(score)
 
     def _played(self, task):
         runs = next(task)  # a map's task is one batch
@@ -51,7 +53,7 @@ def run_map(scenario, play, runs, seed):
     """The results, and the CPU seconds that all but the game took."""
     began = time.process_time()
     budget = Budget(Limits(runs=runs))
-    search = _PlayedInBatches(new_search("auto", scenario, budget, seed), scenario, play)
+    search = _PlayedInBatches(MapSearch(scenario, budget, seed, LevelSetMethod), scenario, play)
     results = run_search(search, budget, search.outcome)
     return results, time.process_time() - began - search.game_seconds
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchmarks.in_process import as_task, finish
 from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.problems import FAMILIES, changed, field_problem
@@ -16,7 +17,7 @@ NEAR = 0.03  # a point this close to a rectangle helps to place its edge
 def sample_nine(sampler, seed):
     scenario, play, truth = field_problem("nine2", seed)
     scenario = changed(scenario, "map", sampler=sampler, initial=INITIAL, batch=BATCH)
-    curve, samples = learning_curve(scenario, play, truth, ITERATIONS, seed)
+    curve, samples = finish(learning_curve(scenario, as_task(play), truth, ITERATIONS, seed))
     return {
         "chosen": samples.table[INITIAL:].round(4).tolist(),
         "true_positive": smoothed(curve.true_positive)[-1],

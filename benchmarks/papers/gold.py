@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 
+from benchmarks.in_process import as_task, finish
 from benchmarks.jobs import cache_file, print_table, read_options, run_jobs
 from benchmarks.papers.problems import point_player, soccer_scenario
 from uncheese.map.paper.accuracy import GoldStandard, gold_standard
@@ -19,9 +20,8 @@ BLUR = 4  # cells
 
 def play_grid(name, half):
     scenario = soccer_scenario(name)
-    gold = gold_standard(
-        scenario, point_player(scenario, FIRST_SEED + half), CELLS[name], REPEATS[name]
-    )
+    play = as_task(point_player(scenario, FIRST_SEED + half))
+    gold = finish(gold_standard(scenario, play, CELLS[name], REPEATS[name]))
     return (gold.means * REPEATS[name]).round().tolist()
 
 

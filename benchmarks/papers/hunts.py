@@ -11,8 +11,7 @@ from benchmarks.papers.problems import changed, soccer_scenario
 from uncheese.games import open_game
 from uncheese.hunt.context import HuntConfig
 from uncheese.hunt.search import new_hunt
-from uncheese.runner.episode import play
-from uncheese.runner.formulas import FormulaReader
+from uncheese.runner.episode import Host
 from uncheese.runs import Run
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
@@ -30,11 +29,12 @@ class Pitch:
     """Plays runs, and tells a goal from a penalty."""
 
     def __init__(self, scenario):
-        self.game, self._reader = open_game(scenario), FormulaReader(scenario)
+        self.game = open_game(scenario)
+        self._host = Host(scenario, self.game)
 
     def play(self, run):
-        outcome = play(self.game, self._reader, run)
-        ending = "goal" if self._reader.names["scored"] else "penalty"
+        outcome = self._host.play(run)
+        ending = "goal" if self._host.reader.names["scored"] else "penalty"
         return outcome, ending if outcome.success else None
 
     def replay(self, inputs):

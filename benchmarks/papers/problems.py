@@ -1,16 +1,13 @@
 """The soccer scenarios and the referee's fields, played inside this process."""
 
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.in_process import finish, run_player
 from uncheese import Scenario, load_scenario, soccer
-from uncheese.games import open_game
 from uncheese.map.paper.accuracy import Truth
-from uncheese.runner.episode import play
-from uncheese.runner.formulas import FormulaReader
 from uncheese.study.accuracy import PointScorer
 
 sys.path.append(str(Path(__file__).parents[1] / "referee"))  # its modules are plain scripts
@@ -30,12 +27,9 @@ def changed(scenario, table, **paper):
     return Scenario(**tables)
 
 
-def run_player(scenario):
-    return partial(play, open_game(scenario), FormulaReader(scenario))
-
-
 def point_player(scenario, seed):
-    return PointScorer(scenario, partial(map, run_player(scenario.asking("map"))), seed)
+    scorer, play = PointScorer(scenario, seed), run_player(scenario.asking("map"))
+    return lambda table: finish(scorer(table), play)
 
 
 def field_problem(family, seed):

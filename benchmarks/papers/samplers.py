@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from benchmarks.in_process import as_task, finish
 from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.gold import BLUR, CELLS, load_gold
@@ -30,7 +31,7 @@ def sample(problem, sampler, seed):
         scenario, play, truth = field_problem(problem, seed)
     initial, batch = SIZES[problem]
     scenario = changed(scenario, "map", sampler=sampler, initial=initial, batch=batch)
-    return asdict(learning_curve(scenario, play, truth, ITERATIONS, seed)[0])
+    return asdict(finish(learning_curve(scenario, as_task(play), truth, ITERATIONS, seed))[0])
 
 
 def percentages(curves, problem, sampler, rate):

@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.patches import Rectangle
 
+from benchmarks.in_process import run_player
 from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.gold import BLUR, load_gold
-from benchmarks.papers.problems import run_player, soccer_scenario
+from benchmarks.papers.problems import soccer_scenario
 from uncheese.map.boxes import ends_within, from_rule, inside_any, to_rule
 from uncheese.map.paper.accuracy import blurred, grid_points
 from uncheese.map.paper.method import PaperMethod

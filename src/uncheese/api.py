@@ -11,13 +11,14 @@ from uncheese.report.files import write_study_files
 from uncheese.results import Results
 from uncheese.runs import GameInfo, Inputs, Move
 from uncheese.scenario import Scenario, load_scenario
+from uncheese.scenario.model import Verb
 from uncheese.search.budget import Limits
 from uncheese.search.scheduler import in_flight_for
 from uncheese.study.folder import locked, make_folder, require_empty
 from uncheese.study.lifecycle import METHODS, run_study
 from uncheese.study.options import RunKeywords, RunOptions
 from uncheese.study.preflight import check_question
-from uncheese.study.records import Status, StudySpec, Verb
+from uncheese.study.records import Status, StudySpec
 from uncheese.study.seed_inputs import accepted_findings, as_inputs, is_finding_file, read_inputs
 from uncheese.study.store import Store
 from uncheese.study.study import Study

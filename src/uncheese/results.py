@@ -2,11 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from uncheese.runs import Fault, Inputs, Move, Recording, Values
+from uncheese.signatures import Signature
 
 Interval = tuple[float, float]
+
+KIND = "^[a-z][a-z_]*$"  # it is part of a file's name
 
 
 def _check_move(move: Move) -> Move:
@@ -51,9 +54,11 @@ class Leeway(Record):
 
 
 class Finding(Record):
-    """An exploit, a bug, a crash or a hang. A hunt's leads have the same shape."""
+    """Inputs that bring about what an oracle watches for. A hunt's leads have the same shape."""
 
-    kind: Literal["exploit", "bug", "crash", "hang"]
+    kind: Annotated[str, Field(pattern=KIND)]  # the word for it, such as "exploit" or "crash"
+    oracle: str
+    evidence: Literal["once", "rate"] = "once"  # whether it claims that it happened, or how often
     setup: Values = {}
     parameters: Values = {}
     seed: int
@@ -68,6 +73,7 @@ class Finding(Record):
     copies: int = 0  # other inputs seen that do the same thing
     leeway: Leeway | None = None
     fault: Fault | None = None
+    signature: Signature
     recordings: list[Recording] = []
 
     @property
@@ -116,5 +122,6 @@ class Results(Record):
     importance: dict[str, float] = {}
     unseen_share: float | None = None  # a clear sweet spot larger than this would have been found
     nearest: Nearest | None = None
-    error_spent: float = 0.0
+    error_spent: dict[str, float] = {}  # by oracle
+    leaks: bool = False  # a hit came in a well-used process, and never in a new one
     notes: list[str] = []  # sentences for the summary

@@ -1,15 +1,18 @@
 """What a search asks for and what it is told. This is all that it knows of a game."""
 
 from array import array
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from annotated_types import Interval
+
+from uncheese.signatures import Signature
 
 State = dict[str, Any]
 Values = dict[str, Any]
 
+GOAL = "goal"  # the name of the oracle for the scenario's goal
 MAX_HOLD = 1_000_000
 SEED_COUNT = 2**31  # every engine's integers, and JSON's numbers, hold these
 
@@ -34,10 +37,34 @@ class Inputs:
     setup: Values = field(default_factory=dict)
     actions: tuple[Move, ...] = ()
     parameters: Values = field(default_factory=dict)  # by name, as expressions see them
+    # An index cannot say how its action is played: the one that it lands on is looked up here.
+    styles: tuple[dict[str, Move], ...] = ()
 
     @property
     def steps(self) -> int:
-        return sum(move.hold for move in self.actions)
+        """The most steps that a run of these inputs can take."""
+        steps = sum(move.hold for move in self.actions)
+        for by_action in filter(None, self.styles):
+            steps += max(move.hold for move in by_action.values()) - 1
+        return steps
+
+    def first(self, moves: int | None) -> Self:
+        """Returns these inputs with only their first moves."""
+        return replace(self, actions=self.actions[:moves], styles=self.styles[:moves])
+
+    def styled(self, position: int, action: str) -> Move:
+        """Returns how the action that an index landed on is played."""
+        styles = self.styles[position] if self.styles else {}
+        return styles.get(action) or Move(action)
+
+
+class Purpose(StrEnum):
+    """Why a run is played."""
+
+    SEARCH = "search"
+    CONFIRM = "confirm"  # it tests or measures a rate
+    TRIAGE = "triage"  # it looks into a hit that needs no rate
+    PREFLIGHT = "preflight"  # it checks the game
 
 
 @dataclass(frozen=True)
@@ -46,28 +73,22 @@ class Run:
 
     inputs: Inputs
     seed: int
+    purpose: Purpose = Purpose.SEARCH
     observe: bool = False  # measure the hint and the state's numbers after each action
     record: bool = False  # keep whole states and pictures, for a replay
     new_process: bool = False  # replace every game process first, so that this run is one's first
-    aside: bool = (
-        False  # it checks the game or looks into a fault, and is no sample of the question
-    )
     pause: float = 0.0  # seconds to wait after each step, for a person who is watching
-    # An index cannot say how its action is played: the one that it lands on is looked up here.
-    styles: tuple[dict[str, Move], ...] = ()
 
     @property
-    def most_steps(self) -> int:
-        steps = self.inputs.steps
-        for by_action in filter(None, self.styles):
-            steps += max(move.hold for move in by_action.values()) - 1
-        return steps
+    def is_sample(self) -> bool:
+        """Whether it belongs in a study's counts and its table of runs."""
+        return self.purpose in (Purpose.SEARCH, Purpose.CONFIRM)
 
 
 class Ending(StrEnum):
-    """Why a run stopped."""
+    """Why a run stopped. What it hit is in its outcome's `hits`."""
 
-    GOAL = "goal"
+    GOAL = "goal"  # the scenario has its answer
     FAILED = "unless"  # the goal's `unless` held
     TERMINATED = "done"  # the game said so
     TRUNCATED = "exhausted"  # the actions ran out
@@ -78,6 +99,15 @@ class Ending(StrEnum):
 
 
 JUDGED = (Ending.GOAL, Ending.FAILED, Ending.TERMINATED, Ending.TRUNCATED)  # a success or a failure
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Something that an oracle saw in a run."""
+
+    oracle: str
+    step: int
+    signature: Signature
 
 
 @dataclass(frozen=True)
@@ -125,16 +155,21 @@ class Outcome:
     steps: int = 0
     played: tuple[Move, ...] = ()  # by name, less those skipped, up to where the run ended
     skipped: tuple[int, ...] = ()  # places of the actions that were not legal in their turn
+    hits: tuple[Hit, ...] = ()  # the first of each oracle
     digest: int = 0  # of the last state: runs that differ here did not play the same
     metric: float | None = None
     hints: tuple[float, ...] = ()  # with `watch` and a hint: in line with the readings' rows
     readings: Readings | None = None
-    recording: Recording | None = None  # also, unasked, of a run that meets a bug's goal
+    recording: Recording | None = None  # also, unasked, of a hit that may never come again
     fault: Fault | None = None  # for an invalid start too, with the game's reason
+
+    def hit_by(self, oracle: str) -> Hit | None:
+        return next((hit for hit in self.hits if hit.oracle == oracle), None)
 
     @property
     def success(self) -> bool:
-        return self.ending is Ending.GOAL
+        """Whether it met the scenario's goal."""
+        return bool(self.hits) and self.hit_by(GOAL) is not None
 
     @property
     def invalid(self) -> bool:

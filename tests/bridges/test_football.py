@@ -7,8 +7,7 @@ import pytest
 from uncheese import UsageError, load_scenario
 from uncheese.connect.doctor import examine
 from uncheese.games import open_game
-from uncheese.runner.episode import play
-from uncheese.runner.formulas import FormulaReader
+from uncheese.runner.episode import Host
 from uncheese.runs import Inputs, Run
 
 IS_BUILT = find_spec("gfootball_engine") is not None
@@ -23,7 +22,7 @@ def shooter(examples):
 @pytest.fixture(scope="module")
 def play_shooter(shooter):
     game = open_game(shooter)
-    return lambda inputs, seed=0: play(game, FormulaReader(shooter), Run(inputs, seed))
+    return lambda inputs, seed=0: Host(shooter, game).play(Run(inputs, seed))
 
 
 @pytest.mark.skipif(IS_BUILT, reason="Google Research Football is built")

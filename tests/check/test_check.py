@@ -128,12 +128,12 @@ def test_nothing_to_check_is_never_a_pass(clone):
     findings = clone / "findings"
     (clone / "empty").mkdir()
     (findings / "bug.json").write_text("<<<<<<< HEAD\n" + (findings / "bug.json").read_text())
-    (findings / "crash.json").write_text('{"format": 2}')
+    (findings / "crash.json").write_text('{"format": 3}')
     (clone / "game" / "arena.py").write_text("import no_such_engine")
     checks = run_check(clone / "empty", clone / "absent.json", findings, workers=1)
     assert [each.status for each in checks] == ["error"] * 6
     reasons = " ".join(each.verdict.reason for each in checks)
-    for cause in ("no finding files", "not valid JSON", "format 2", "no_such_engine"):
+    for cause in ("no finding files", "not valid JSON", "format 3", "no_such_engine"):
         assert cause in reasons
 
 

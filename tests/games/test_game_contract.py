@@ -11,8 +11,7 @@ from tests.games.support import GAMES, make_lock
 from uncheese import InvalidSetup, Move, Scenario, UsageError
 from uncheese.games import open_game
 from uncheese.games.interface import GameFault
-from uncheese.runner.episode import play
-from uncheese.runner.formulas import FormulaReader
+from uncheese.runner.episode import Host
 from uncheese.runner.pool import Pool
 from uncheese.runs import Ending, Inputs, Run
 
@@ -97,7 +96,7 @@ def test_seeds_differ_up_to_the_largest(game):
 
 def test_a_worker_plays_what_the_adapter_plays(scenario, game):
     run = Run(Inputs(actions=tuple(Move(index=n) for n in range(20))), seed=3, observe=True)
-    here = play(game, FormulaReader(scenario), run)
+    here = Host(scenario, game).play(run)
     with closing(Pool(scenario, 1)) as pool:
         assert pool.start().result() == game.info
         assert pool.submit(run).result() == here
@@ -107,8 +106,7 @@ def test_a_worker_plays_what_the_adapter_plays(scenario, game):
 def test_recording_a_run_does_not_change_it(scenario, game):
     inputs = Inputs(actions=tuple(Move(index=n) for n in range(3)))
     plain, recorded = (
-        play(game, FormulaReader(scenario), Run(inputs, 3, record=record))
-        for record in (False, True)
+        Host(scenario, game).play(Run(inputs, 3, record=record)) for record in (False, True)
     )
     assert recorded.digest == plain.digest
     assert [moment.step for moment in recorded.recording.moments] == [0, 1, 2, 3]

@@ -1,17 +1,15 @@
 import pickle
 import random
-from functools import partial
 
 import pytest
 
+from benchmarks.in_process import run_player
 from benchmarks.referee_games import hunt_here, referee_scenario, true_rate
 from uncheese import Move, Scenario
 from uncheese.games import open_game
 from uncheese.hunt.context import HuntConfig
 from uncheese.hunt.search import new_hunt
 from uncheese.report import words
-from uncheese.runner.episode import play
-from uncheese.runner.formulas import FormulaReader
 from uncheese.runs import Inputs, Run
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
@@ -130,7 +128,7 @@ def test_a_rare_bug_is_shrunk_on_its_own_seed():
     for seed in SEEDS:
         scenario = referee_scenario("rare", seed)
         (bug,) = hunt_here(scenario, 25_000, seed, max_findings=1).findings
-        outcome = play(open_game(scenario), FormulaReader(scenario), Run(bug.inputs, bug.seed))
+        outcome = run_player(scenario)(Run(bug.inputs, bug.seed))
         assert outcome.success and bug.recurs
         assert {move.action for move in bug.actions} <= {"RIGHT", "ROLL"}
 
@@ -211,7 +209,7 @@ def test_a_pickled_search_and_one_that_is_asked_for_results_go_the_same_way(meth
     game, budget = open_game(scenario), Budget(Limits(steps=8000))
     search = new_hunt(method, HuntConfig(scenario, game.info), budget, 0)
     twin, twins_budget = pickle.loads(pickle.dumps((search, budget)))
-    player = partial(play, game, FormulaReader(scenario))
+    player = run_player(scenario)
 
     def nosy(run):
         twin.results()

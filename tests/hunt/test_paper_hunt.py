@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.in_process import GOAL_HITS
 from benchmarks.referee_games import hunt_here, referee_scenario, true_rate
 from uncheese import Scenario
 from uncheese.hunt.context import HuntConfig
@@ -15,7 +16,12 @@ from uncheese.search.budget import Budget, Limits
 
 def run(ending, *hints):
     """The first hint is the reset's."""
-    return Outcome(ending, played=(Move("A"),) * (len(hints) - 1), hints=hints)
+    return Outcome(
+        ending,
+        played=(Move("A"),) * (len(hints) - 1),
+        hints=hints,
+        hits=GOAL_HITS if ending is Ending.GOAL else (),
+    )
 
 
 def with_hunt(scenario, **settings):

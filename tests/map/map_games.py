@@ -3,10 +3,11 @@
 import random
 from dataclasses import replace
 
-from uncheese.map import new_search
+from benchmarks.in_process import one_step
+from uncheese.map import new_map
 from uncheese.map.boxes import from_rule, inside_any
 from uncheese.map.space import Space
-from uncheese.runs import Ending, Outcome, Recording
+from uncheese.runs import GameInfo, Outcome, Recording
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
@@ -27,7 +28,7 @@ def player(chance, log=None):
         outcome = chance(**run.inputs.setup)
         if not isinstance(outcome, Outcome):
             won = random.Random(run.seed).random() < outcome
-            outcome = Outcome(Ending.GOAL if won else Ending.TERMINATED, steps=1)
+            outcome = one_step(won)
         if run.record:
             outcome = replace(
                 outcome, recording=Recording(run.inputs, run.seed, outcome.ending, ())
@@ -41,7 +42,9 @@ def player(chance, log=None):
 
 def mapped(scenario, chance, runs, seed=0, log=None):
     budget = Budget(Limits(runs=runs))
-    return run_search(new_search("auto", scenario, budget, seed), budget, player(chance, log))
+    return run_search(
+        new_map("auto", scenario, GameInfo(), budget, seed), budget, player(chance, log)
+    )
 
 
 def rules_of(results):

@@ -9,8 +9,8 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from tests.map.map_games import REAL, SQUARE, f1, mapped, player, rules_of, scenario_of
-from uncheese.map import new_search, predictor
-from uncheese.runs import Ending, Outcome
+from uncheese.map import new_map, predictor
+from uncheese.runs import Ending, GameInfo, Outcome
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import Scheduler, run_search
 
@@ -173,7 +173,7 @@ def test_neither_a_checkpoint_nor_a_look_at_the_results_changes_the_study():
 
     def study(is_disturbed):
         budget = Budget(Limits(runs=700))
-        scheduler = Scheduler(new_search("auto", scenario, budget, 1), budget)
+        scheduler = Scheduler(new_map("auto", scenario, GameInfo(), budget, 1), budget)
         while scheduler.ask() or scheduler.oldest:
             scheduler.tell(play(scheduler.oldest))
             scheduler.draining = budget.runs > 300

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 import pytest
 
+from benchmarks.in_process import one_step
 from tests.map.map_games import player, rules_of, scenario_of
+from uncheese import run_map
 from uncheese.errors import UsageError
-from uncheese.map import new_search
 from uncheese.map.boxes import Box, from_rule
 from uncheese.map.hypothesis import Hypothesis
 from uncheese.map.method import CandidateRule, Samples
@@ -57,7 +58,7 @@ def test_many_candidates_at_the_threshold_seldom_give_a_claim():
     strips = [(start, start + 5) for start in range(0, 100, 10)]
     studies = [proved(strips, lambda x, y: 0.4, seed=seed) for seed in range(100)]
     assert sum(bool(results.regions) for results in studies) <= 5
-    assert all(0 < results.error_spent <= 0.05 for results in studies)
+    assert all(0 < results.error_spent["goal"] <= 0.05 for results in studies)
 
 
 @pytest.mark.parametrize("guess", [0.42, 0.55, 0.95])
@@ -96,7 +97,7 @@ def test_a_win_that_only_a_leaking_reset_allows_is_not_confirmed():
         def play(run):
             nonlocal experience
             experience = 0 if run.new_process else experience + 1
-            return Outcome(Ending.GOAL if experience > 2 else Ending.TERMINATED, steps=1)
+            return one_step(experience > 2)
 
         return run_search(*search_for([(0, 50)], 600, leaks=leaks), play)
 
@@ -204,7 +205,7 @@ def test_a_new_search_keeps_earlier_regions_and_the_error_spent():
     assert len(later.regions) == 1
     nothing = proved([(60, 70)], left_is_easy)
     again = proved([(60, 70)], left_is_easy, earlier=nothing)
-    assert nothing.error_spent < again.error_spent < 0.05
+    assert nothing.error_spent["goal"] < again.error_spent["goal"] < 0.05
 
 
 def test_a_time_limit_leaves_room_for_the_proof():
@@ -222,8 +223,7 @@ def test_a_time_limit_leaves_room_for_the_proof():
 
 
 def test_a_wrong_method_or_an_empty_script_is_refused():
-    budget = Budget(Limits(runs=10))
     with pytest.raises(UsageError, match="Did you mean 'paper'"):
-        new_search("papr", scenario_of(), budget, 0)
+        run_map(scenario_of(), method="papr")
     with pytest.raises(UsageError, match="nothing to play"):
-        new_search("auto", scenario_of(script=[]), budget, 0)
+        run_map(scenario_of(script=[]))

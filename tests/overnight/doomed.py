@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 from uncheese import api
-from uncheese.study import driver, journal
+from uncheese.study import driver, journal, saving
 
 CHECKPOINT_RUNS = 300
 
@@ -31,7 +31,7 @@ def sit(folder, verb, budget, runs, delay, deadline):
     """It dies `delay` seconds after it has played `runs`, or `deadline` seconds from now."""
     os.chdir(folder)
     journal.CHECKPOINT_RUNS = CHECKPOINT_RUNS
-    driver.TICK_SECONDS, driver.SAVE_SECONDS = 0.01, (0.02, 0.03)
+    driver.TICK_SECONDS, saving.SAVE_SECONDS = 0.01, (0.02, 0.03)
     assassin = Assassin(runs, delay)
     assassin.strike_in(deadline)
     if Path("study/study.sqlite").exists():

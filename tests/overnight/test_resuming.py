@@ -108,7 +108,7 @@ def test_a_changed_search_goes_on_from_what_it_found(study, original, change):
     assert notices == ["The search has changed since this study. It goes on from what it found."]
     assert resumed.status.runs == RUNS + 100
     assert [each.actions for each in resumed.findings] == [original.findings[0].actions]
-    assert resumed.results.error_spent >= original.results.error_spent > 0
+    assert resumed.results.error_spent["goal"] >= original.results.error_spent["goal"] > 0
 
 
 def test_a_hunt_with_arguments_and_holds_goes_on(tmp_path):
@@ -131,11 +131,11 @@ def test_odd_values_in_a_state_are_stored(tmp_path):
 
 def test_newer_formats_are_refused_by_name(study):
     (file,) = (study / "findings").glob("*.json")
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"format": 2, "novelty": 1}))
-    with pytest.raises(UsageError, match=r"finding format 2, and this uncheese reads format 1"):
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"format": 3, "novelty": 1}))
+    with pytest.raises(UsageError, match=r"finding format 3, and this uncheese reads format 2"):
         read_finding_file(file)
-    execute(study, "PRAGMA user_version = 2")
-    with pytest.raises(UsageError, match=r"study format 2, and this uncheese reads format 1"):
+    execute(study, "PRAGMA user_version = 3")
+    with pytest.raises(UsageError, match=r"study format 3, and this uncheese reads format 2"):
         resume(study)
 
 

@@ -101,7 +101,8 @@ def restocked(tmp_path):
         folder = shutil.copytree(study.folder, tmp_path / "copy")
         status = study.status.model_copy(update={"state": state, "runs": len(samples) or 1000})
         with closing(Store(folder, writable=True)) as store, store.transaction():
-            store.put(results=study.results.model_copy(update=results), status=status)
+            store.put_results(study.results.model_copy(update=results))
+            store.put(status=status)
             store.add_samples(samples)
         write_study_files(Study(folder))
         return Study(folder)

@@ -23,9 +23,9 @@ from uncheese.runner.watchdog import AdaptiveTimeout
 from uncheese.runs import Ending, Inputs, Run
 
 
-def run_of(actions, **flags):
+def run_of(actions, styles=(), **flags):
     moves = tuple(Move(each) if isinstance(each, str) else each for each in actions)
-    return Run(Inputs(actions=moves), seed=1, **flags)
+    return Run(Inputs(actions=moves, styles=styles), seed=1, **flags)
 
 
 def play(pool, actions, **flags):

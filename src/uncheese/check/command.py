@@ -1,24 +1,32 @@
 """Checks finding files against today's builds. Whatever goes wrong is an error, never a pass."""
 
-import time
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from time import monotonic
 
-from uncheese.check.findings import check_exploit, check_once
-from uncheese.check.harness import Harness
+from uncheese.check.build import Build
+from uncheese.check.findings import FindingCheck
 from uncheese.check.regions import check_cap, check_region
 from uncheese.check.verdict import Check, CheckStatus, Verdict
 from uncheese.errors import UncheeseError, UsageError
 from uncheese.results import Finding, Region
-from uncheese.runner.pool import Pool, Runner, result_of, usable_cores
+from uncheese.runner.cluster.tls import Tls
+from uncheese.runner.pool import Runner, result_of
 from uncheese.scenario import Scenario, load_scenario
+from uncheese.search.budget import Budget, Limits
+from uncheese.search.scheduler import in_flight_for
+from uncheese.search.task import Task
+from uncheese.study.driver import OutOfBudget, run_task
 from uncheese.study.finding_files import FindingFile, finding_paths, read_finding_file
+from uncheese.study.options import RunOptions
 from uncheese.study.preflight import check_question
 
 DEFAULT_RUNS = 1500
+OUT_OF_TIME = "Its share of the time ran out first. Give it more --time, or fewer --runs."
 
 
 @dataclass(frozen=True)
@@ -34,38 +42,79 @@ class _Case:
 
 def run_check(
     *paths: str | PathLike[str],
-    runs: int = DEFAULT_RUNS,
+    runs: int | None = None,
+    time: str | float | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
+    tls: Tls | None = None,
     each: Callable[[Check], None] = lambda check: None,
 ) -> list[Check]:
-    """`runs` is the budget of the search near each finding. `each` hears of a check at once."""
-    if not paths or runs < 1 or seed < 0 or (workers is not None and workers < 1):
-        raise UsageError("check needs a path, a seed from 0, and runs and workers from 1.")
+    """Checks finding files, folders of them, and scenarios that have a cap.
+
+    `runs` is the budget of the search near each finding, and `time` a limit on the whole check.
+    `each` hears of a check at once.
+    """
+    if not paths or seed < 0:
+        raise UsageError("check needs a path, and a seed from 0.")
+    options = RunOptions.of(
+        None, {"runs": runs, "time": time, "workers": workers, "cluster": cluster, "tls": tls}
+    )
     checks = []
-    for check in _check_paths(list(map(Path, paths)), workers or usable_cores(), runs, seed):
+    for check in _Checker(options, seed).check(list(map(Path, paths))):
         each(check)
         checks.append(check)
     return checks
 
 
-def _check_paths(paths: Sequence[Path], workers: int, runs: int, seed: int) -> Iterator[Check]:
-    """Each scenario's game is started once."""
-    by_scenario: dict[str, list[_Case]] = {}
-    for path in dict.fromkeys(file for given in paths for file in finding_paths(given) or [given]):
-        try:
-            case = _read(path)
-        except UncheeseError as error:
-            yield Check(path, None, Verdict(CheckStatus.ERROR, str(error)))
-        else:
-            key = f"{case.scenario.folder} {case.scenario.as_table()}"
-            by_scenario.setdefault(key, []).append(case)
-    for cases in by_scenario.values():
-        scenario = cases[0].scenario
-        if scenario.map.max_share is not None and all(case.file for case in cases):
-            cases.append(_Case(scenario.file or scenario.folder, scenario, None))
-        with closing(Pool(scenario, workers)) as runner:
-            yield from _check_cases(cases, runner, runs, seed)
+class _Checker:
+    """Drives the checks one after another, each with an even share of the time that is left."""
+
+    def __init__(self, options: RunOptions, seed: int) -> None:
+        limits = options.limits or Limits()
+        self._options, self._seed, self._runs = options, seed, limits.runs or DEFAULT_RUNS
+        self._deadline = monotonic() + (limits.seconds or math.inf)
+        self._cases_left = 0
+
+    def check(self, paths: Sequence[Path]) -> Iterator[Check]:
+        """Yields a check for each file. Each scenario's game is started once."""
+        by_scenario: dict[str, list[_Case]] = {}
+        files = (file for given in paths for file in finding_paths(given) or [given])
+        for path in dict.fromkeys(files):
+            try:
+                case = _read(path)
+            except UncheeseError as error:
+                yield Check(path, None, Verdict(CheckStatus.ERROR, str(error)))
+            else:
+                key = f"{case.scenario.folder} {case.scenario.as_table()}"
+                by_scenario.setdefault(key, []).append(case)
+        for cases in by_scenario.values():
+            scenario = cases[0].scenario
+            if scenario.map.max_share is not None and all(case.file for case in cases):
+                cases.append(_Case(scenario.file or scenario.folder, scenario, None))
+            self._cases_left += len(cases)
+        for cases in by_scenario.values():
+            with closing(self._options.open_runner(cases[0].scenario)) as runner:
+                yield from self._check_cases(cases, runner)
+
+    def _check_cases(self, cases: list[_Case], runner: Runner) -> Iterator[Check]:
+        started = runner.start()  # once is enough to wait for a game that does not start
+        for case in cases:
+            began = monotonic()
+            others = [each.file for each in cases if each.file and each is not case]
+            try:
+                info, in_flight = result_of(started), in_flight_for(runner.workers)
+                task = _judge(
+                    Build(case.scenario, info, self._seed, in_flight), case.file, others, self._runs
+                )
+                share = (self._deadline - monotonic()) / self._cases_left
+                verdict = run_task(task, runner, Budget(Limits(seconds=share)))
+            except OutOfBudget:
+                verdict = Verdict(CheckStatus.INCONCLUSIVE, OUT_OF_TIME)
+            except UncheeseError as error:
+                verdict = Verdict(CheckStatus.ERROR, str(error))
+            self._cases_left -= 1
+            yield Check(case.path, case.mark, verdict, monotonic() - began)
 
 
 def _read(path: Path) -> _Case:
@@ -81,37 +130,17 @@ def _read(path: Path) -> _Case:
     return _Case(path, file.load_scenario(), file)
 
 
-def _check_cases(cases: list[_Case], runner: Runner, runs: int, seed: int) -> Iterator[Check]:
-    try:
-        result_of(runner.start())
-    except UncheeseError as error:  # once is enough to wait for a game that does not start
-        for case in cases:
-            yield Check(case.path, case.mark, Verdict(CheckStatus.ERROR, str(error)))
-        return
-    for case in cases:
-        began = time.monotonic()
-        others = [each.file for each in cases if each.file and each is not case]
-        try:
-            verdict = _judge(Harness(case.scenario, runner, seed), case.file, others, runs)
-        except UncheeseError as error:
-            verdict = Verdict(CheckStatus.ERROR, str(error))
-        yield Check(case.path, case.mark, verdict, time.monotonic() - began)
-
-
 def _judge(
-    harness: Harness, file: FindingFile | None, others: list[FindingFile], runs: int
-) -> Verdict:
+    build: Build, file: FindingFile | None, others: list[FindingFile], runs: int
+) -> Task[Verdict]:
     if file is None:
-        return check_cap(harness, runs)
-    # A copy of the file itself must not excuse what it has moved to.
+        return check_cap(build, runs)
     subjects = [other.subject for other in others if other.subject != file.subject]
     if isinstance(file.subject, Region):
         regions = [each for each in subjects if isinstance(each, Region)]
-        return check_region(harness, file.subject, regions, runs)
-    finding, inputs = file.subject, file.inputs(harness.scenario)
-    findings = [each for each in subjects if isinstance(each, Finding) and not each.fault]
-    harness.require_playable(inputs, file.path)
-    if finding.kind == "exploit":
-        anywhere = file.mark == "required"  # any way through keeps a level completable
-        return check_exploit(harness, finding, inputs, findings, runs, anywhere=anywhere)
-    return check_once(harness, finding, inputs, findings, runs, file.verb)
+        return check_region(build, file.subject, regions, runs)
+    findings = [each for each in subjects if isinstance(each, Finding)]
+    anywhere = file.mark == "required"  # any way through keeps a level completable
+    inputs = file.inputs(build.scenario)
+    check = FindingCheck(build, file.subject, inputs, file.verb, findings, runs, anywhere=anywhere)
+    return check.verdict(file.path)

@@ -4,28 +4,35 @@ That a hunt did not find something shows nothing, since it may just have missed 
 study's findings are played on the other's build.
 """
 
-from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 
-from uncheese.check.harness import Harness, remeasured, require_judged
+from uncheese.check.build import Build, remeasured, require_judged
+from uncheese.check.findings import Replays
 from uncheese.check.region_diff import diff_regions
 from uncheese.check.verdict import LEVEL, Change, Trend
 from uncheese.errors import UncheeseError, UsageError
+from uncheese.oracles import oracles_for
 from uncheese.results import Finding
-from uncheese.runner.pool import Pool, Runner, usable_cores
-from uncheese.runs import Inputs, Run
+from uncheese.runner.pool import Pool, usable_cores
+from uncheese.runs import Inputs
 from uncheese.scenario import Scenario
 from uncheese.scenario.parameters import fill
+from uncheese.search.scheduler import in_flight_for
+from uncheese.search.task import Task
+from uncheese.signatures import could_be, is_same
 from uncheese.stats.rates import interval
+from uncheese.study.driver import run_task
+from uncheese.study.lifecycle import OpenRunner
+from uncheese.study.preflight import require_actions
 from uncheese.study.store import Store
 from uncheese.study.study import Study
 from uncheese.study.unchanged import require_same_game
 
 RUNS = 200
-HANG_RUNS = 4
+SLOW_RUNS = 4
 
 
 @dataclass(frozen=True)
@@ -79,77 +86,87 @@ def _require_same_question(old: Study, new: Study) -> None:
             )
 
 
-OpenRunner = Callable[[Scenario], Runner]
-
-
 def diff_findings(before: Study, after: Study, open_runner: OpenRunner | None) -> list[Change]:
-    old = {_identity(finding): finding for finding in before.findings}
-    new = {_identity(finding): finding for finding in after.findings}
-    everything = old | new
-    only_old = [each for key, each in old.items() if key not in new]
-    only_new = [each for key, each in new.items() if key not in old]
-    if open_runner:
-        new |= _tried_on(after, only_old, open_runner)
-        # Of a game that never repeats a run, nothing can show that it is still the old build.
-        if before.info.repeatable or before.spec.folder != after.spec.folder:
-            old |= _tried_on(before, only_new, open_runner)
-    changes = []
-    for key in everything:
-        trend = Trend.UNSURE
-        if key in old and key in new:
-            trend = _trend(old[key], new[key], after.scenario, LEVEL / len(everything) / 2)
-        changes.append(
-            Change(trend, [old[key]] if key in old else [], [new[key]] if key in new else [])
+    """Pairs the findings that are the same, and measures the rest on the other study's build."""
+    pairs, only_new = [], list(after.findings)
+    for old in before.findings:
+        alike = [new for new in only_new if is_same(old, new) or _has_same_inputs(old, new)]
+        new = min(alike, key=lambda new: not _has_same_inputs(old, new), default=None)
+        only_new = [each for each in only_new if each is not new]
+        pairs.append((old, new))
+    only_old = [old for old, new in pairs if new is None]
+    # Of a game that never repeats a run, nothing can show that it is still the old build.
+    is_old_there = before.info.repeatable or before.spec.folder != after.spec.folder
+    on_new = iter(_tried_on(after, only_old, open_runner))
+    on_old = _tried_on(before, only_new, open_runner if is_old_there else None)
+    rows: list[tuple[Finding | None, Finding | None]]
+    rows = [(old, new or next(on_new)) for old, new in pairs]
+    rows += zip(on_old, only_new, strict=True)
+    return [
+        Change(
+            _trend(old, new, after.scenario, LEVEL / len(rows) / 2)
+            if old and new
+            else Trend.UNSURE,
+            [old] if old else [],
+            [new] if new else [],
         )
-    return changes
+        for old, new in rows
+    ]
 
 
-def _identity(finding: Finding) -> str:
-    return ascii((finding.kind, finding.parameters, finding.actions))
+def _has_same_inputs(old: Finding, new: Finding) -> bool:
+    return could_be(old, new) and (old.parameters, old.actions) == (new.parameters, new.actions)
 
 
-def _tried_on(study: Study, findings: list[Finding], open_runner: OpenRunner) -> dict[str, Finding]:
+def _tried_on(
+    study: Study, findings: list[Finding], open_runner: OpenRunner | None
+) -> list[Finding | None]:
     """Measures findings on a study's build, unless its folder now holds another build."""
-    tried: dict[str, Finding] = {}
-    if not findings or not study.spec.folder.is_dir():
+    tried: list[Finding | None] = [None] * len(findings)
+    if not findings or open_runner is None or not study.spec.folder.is_dir():
         return tried
     scenario = study.scenario.asking(study.spec.verb)
     with suppress(UncheeseError), closing(open_runner(scenario)) as runner:
         with closing(Store(study.folder)) as store:
             require_same_game(store, study.info, runner)
-        harness = Harness(scenario, runner, study.spec.seed)
-        for finding in findings:
-            with suppress(
-                UncheeseError, KeyError
-            ):  # its actions or parameters are not this build's
-                tried[_identity(finding)] = _try(harness, finding)
+        build = Build(scenario, study.info, study.spec.seed, in_flight_for(runner.workers))
+        for index, finding in enumerate(findings):
+            # Its actions or parameters may not be this build's.
+            with suppress(UncheeseError, KeyError):
+                tried[index] = run_task(_try(build, finding), runner)
     return tried
 
 
-def _try(harness: Harness, finding: Finding) -> Finding:
-    setup = fill(harness.scenario.setup, finding.parameters)
+def _try(build: Build, finding: Finding) -> Task[Finding]:
+    setup = fill(build.scenario.setup, finding.parameters)
     inputs = Inputs(setup, tuple(finding.actions), finding.parameters)
-    harness.require_playable(inputs, "the finding")
-    ending = finding.kind if finding.fault else "goal"
-    own = harness.play_runs([Run(inputs, finding.seed, aside=True)])[0]
-    outcomes = harness.play([inputs] * (HANG_RUNS if finding.kind == "hang" else RUNS))
-    outcomes = outcomes if finding.fault else require_judged(outcomes)
-    successes = sum(outcome.ending == ending for outcome in outcomes)
-    now = remeasured(finding, successes, len(outcomes))
-    return now.model_copy(update={"recurs": own.ending == ending or successes > 0})
+    require_actions(inputs, build.info, "the finding")
+    if not finding.fault:
+        yield from build.require_playable(inputs, "the finding")
+    own, others = Replays(build, finding, inputs), Replays(build, finding, inputs)
+    yield from own.play(1, finding.seed)
+    yield from others.play(SLOW_RUNS if build.oracle_of(finding).is_slow else RUNS)
+    if not finding.fault:
+        require_judged(others.outcomes)
+    recurs = any(own.scores.values + others.scores.values)
+    return remeasured(finding, others.scores).model_copy(update={"recurs": recurs})
 
 
 def _trend(old: Finding, new: Finding, scenario: Scenario, tail: float) -> Trend:
-    if old.kind != "exploit" and not (old.recurs and new.recurs):
+    if old.evidence == "once" and not (old.recurs and new.recurs):
         # One that was sighted but did not recur has a recording or a fault, and proves nothing.
         absent = new if old.recurs else old
         if (old.recurs or new.recurs) and not absent.fault and not absent.recordings:
             return Trend.GONE if old.recurs else Trend.NEW
         return Trend.UNSURE
+    if not _has_same_inputs(old, new):  # each build has it, and two routes' rates say no more
+        return Trend.SAME
     (old_low, old_high), (new_low, new_high) = (
         interval(each.successes, each.trials, tail) for each in (old, new)
     )
-    threshold = scenario.hunt.reliability if old.kind == "exploit" else 0
+    threshold = (
+        next((each.threshold for each in oracles_for(scenario) if each.name == old.oracle), 0) or 0
+    )
     if new_high < old_low:
         return Trend.GONE if new_high < threshold else Trend.SHRUNK
     if old_high < new_low:

@@ -1,187 +1,207 @@
 """Checks a finding on today's build: its own inputs first, and then a search near them."""
 
+import math
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from functools import partial
 
-from uncheese.check.harness import Harness, remeasured, require_judged
+from uncheese.check.build import Build, remeasured, require_judged
 from uncheese.check.verdict import CheckStatus, Verdict
 from uncheese.hunt.context import HuntConfig
-from uncheese.hunt.plans import ActionSpace, Plan
 from uncheese.hunt.search import new_hunt
+from uncheese.map import with_map_triage
 from uncheese.results import Finding, Results
-from uncheese.runs import Inputs, Outcome, Run, Values
-from uncheese.scenario import Parameter, Range, Scenario
-from uncheese.search.budget import Budget, Limits
-from uncheese.stats.rates import is_above, is_below
-from uncheese.study.preflight import random_script
-from uncheese.study.records import Verb
-from uncheese.triage.pipeline import FaultWatch
+from uncheese.runs import Inputs, Outcome, Run
+from uncheese.scenario import Scenario
+from uncheese.scenario.model import Verb
+from uncheese.search.budget import Budget
+from uncheese.search.plans import ScriptSpace, action_space_for
+from uncheese.search.seeds import Seeds
+from uncheese.search.task import Search, Task
+from uncheese.signatures import could_be, is_same
+from uncheese.stats.sequential import AnySuccess, RateBelow, Scores
+from uncheese.study.preflight import require_actions
+from uncheese.triage.pipeline import TriageConfig
 
-BATCHES = (8, 8, 16, 32, 64, 128, 144)
-ABOVE_LEVEL = 0.05
-BELOW_LEVEL = 0.002  # far stricter, since a wrong "fixed" lets an exploit ship
+FIRST_BATCH, MOST_RATE_RUNS = 8, 400
 LEAD_RUNS = 20  # for a nearby lead's rate to count
-
 OWN_SEED_RUNS = 5
 FEWEST_SEEDS = 200
 EXPECTED_RECURRENCES = 6  # were it unchanged, so that missing them all is a 1 in 400 chance
-BATCH = 50
-
-REACH = 0.15  # of a parameter's range, to either side
+LARGEST_BATCH = 50
 
 
-def check_exploit(
-    harness: Harness,
-    finding: Finding,
-    inputs: Inputs,
-    others: Sequence[Finding],
-    runs: int,
-    *,
-    anywhere: bool,
-) -> Verdict:
-    threshold = harness.scenario.hunt.reliability
-    outcomes: list[Outcome] = []
-    for count in BATCHES:
-        outcomes = require_judged(outcomes + harness.play([inputs] * count))
-        successes, faults = sum(o.success for o in outcomes), sum(o.faulted for o in outcomes)
-        now = remeasured(finding, successes, len(outcomes), faults)
-        # A run that faulted might have succeeded, so it is no evidence of a fix.
-        has_fallen = is_below(successes + faults, now.trials, threshold, BELOW_LEVEL)
-        if has_fallen or is_above(successes, now.trials, threshold, ABOVE_LEVEL):
-            break
-    if not has_fallen and now.successes >= threshold * now.trials:
-        return Verdict(CheckStatus.PRESENT, "The same inputs still work.", now)
+class Replays:
+    """A finding's own inputs, played on one build and scored by its oracle."""
 
-    results = hunt_near(harness, inputs, others, runs, anywhere=anywhere)
-    leads = [lead for lead in results.leads if lead.trials >= LEAD_RUNS]
-    leads = [lead for lead in leads if lead.inputs != inputs]
-    confirmed = [each for each in results.findings if each.kind == "exploit"]
-    best = next(iter(confirmed + leads), None)
-    if confirmed or (best and best.successes >= threshold * best.trials):
-        return Verdict(CheckStatus.MOVED, "These inputs no longer work, but others do.", now, best)
-    if not has_fallen:
-        return Verdict(
-            CheckStatus.INCONCLUSIVE, "Its rate is too near the threshold to tell.", now, best
-        )
-    if best and best.successes >= (threshold - 0.1) * best.trials and best.interval[1] > threshold:
-        reason = "These inputs no longer work, but others may. Give the search more --runs."
-        return Verdict(CheckStatus.INCONCLUSIVE, reason, now, best)
-    reason = f"Its rate is below the threshold, and {runs:,} runs near it found no exploit."
-    return Verdict(CheckStatus.FIXED, reason, now, best)
+    def __init__(self, build: Build, finding: Finding, inputs: Inputs) -> None:
+        self._build, self._finding, self._inputs = build, finding, inputs
+        self.scores = Scores()
+        self.outcomes: list[Outcome] = []
+
+    def play(self, count: int, seed: int | None = None) -> Task[None]:
+        for outcome in (yield from self._build.play([self._inputs] * count, seed)):
+            self.outcomes.append(outcome)
+            happens = self._happens(outcome, on_own_seed=seed is not None)
+            self.scores.add([math.nan if outcome.invalid else happens])
+            self.scores.faults += outcome.faulted and not happens
+
+    def _happens(self, outcome: Outcome, *, on_own_seed: bool) -> bool:
+        """Whether its oracle hit, and not for a cause that is plainly another."""
+        finding, hit = self._finding, outcome.hit_by(self._finding.oracle)
+        if hit is None or not finding.signature.causes or could_be(finding, hit):
+            return hit is not None
+        return on_own_seed and len(outcome.played) == len(finding.actions)  # in other words
 
 
-def check_once(
-    harness: Harness,
-    finding: Finding,
-    inputs: Inputs,
-    others: Sequence[Finding],
-    runs: int,
-    verb: Verb,
-) -> Verdict:
-    def happens(outcome: Outcome) -> bool:
-        return outcome.success if finding.kind == "bug" else outcome.ending == finding.kind
+class FindingCheck:
+    """The check of one finding, by its oracle's standard of evidence.
 
-    for _ in range(OWN_SEED_RUNS):
-        if happens(harness.play_runs([Run(inputs, finding.seed, aside=True)])[0]):
+    The `others` have checks of their own, so none of them is taken for this one, moved. With
+    `anywhere`, any way to a hit counts, however unlike the finding's it is.
+    """
+
+    def __init__(
+        self,
+        build: Build,
+        finding: Finding,
+        inputs: Inputs,
+        verb: Verb,
+        others: Sequence[Finding],
+        runs: int,
+        *,
+        anywhere: bool = False,
+    ) -> None:
+        self._build, self._finding, self._inputs, self._verb = build, finding, inputs, verb
+        # A copy of the finding must not excuse what it has moved to.
+        self._others = [other for other in others if not is_same(other, finding)]
+        self._runs, self._anywhere = runs, anywhere
+
+    def verdict(self, place: object) -> Task[Verdict]:
+        build, finding = self._build, self._finding
+        threshold = build.oracle_of(finding).threshold
+        if finding.fault:
+            require_actions(self._inputs, build.info, place)
+        else:
+            yield from build.require_playable(self._inputs, place)
+        if threshold is None or finding.evidence == "once":
+            return (yield from self._by_one_run())
+        return (yield from self._by_rate(threshold))
+
+    def _by_rate(self, threshold: float) -> Task[Verdict]:
+        replays = Replays(self._build, self._finding, self._inputs)
+
+        def play(count: int) -> Task[None]:
+            yield from replays.play(count)
+            require_judged(replays.outcomes)
+
+        test = RateBelow(threshold, FIRST_BATCH, MOST_RATE_RUNS)
+        has_fallen = yield from test.run(replays.scores, play)
+        now = remeasured(self._finding, replays.scores)
+        if not has_fallen and now.successes >= threshold * now.trials:
+            return Verdict(CheckStatus.PRESENT, "The same inputs still work.", now)
+
+        confirmed, leads = yield from self._search_nearby()
+        leads = [each for each in leads if each.trials >= LEAD_RUNS and each.inputs != self._inputs]
+        best = next(iter(confirmed + leads), None)
+        if confirmed or (best and best.successes >= threshold * best.trials):
+            status, reason = CheckStatus.MOVED, "These inputs no longer work, but others do."
+        elif not has_fallen:
+            status, reason = CheckStatus.INCONCLUSIVE, "Its rate is too near the threshold to tell."
+        elif (
+            best
+            and best.successes >= (threshold - 0.1) * best.trials
+            and best.interval[1] > threshold
+        ):
+            status = CheckStatus.INCONCLUSIVE
+            reason = "These inputs no longer work, but others may. Give the search more --runs."
+        else:
+            status = CheckStatus.FIXED
+            reason = (
+                f"Its rate is below the threshold, and {self._runs:,} runs near it found no "
+                f"{now.kind}."
+            )
+        return Verdict(status, reason, now, best)
+
+    def _by_one_run(self) -> Task[Verdict]:
+        build, finding = self._build, self._finding
+        own = Replays(build, finding, self._inputs)
+        if (
+            yield from AnySuccess(OWN_SEED_RUNS).run(
+                own.scores, partial(own.play, seed=finding.seed)
+            )
+        ):
             return Verdict(
                 CheckStatus.PRESENT, f"It happened again on its own seed, {finding.seed}."
             )
+        if finding.fault:  # its own inputs may never get through
+            yield from build.preflight(
+                action_space_for(self._verb, build.scenario, build.info).random_inputs
+            )
 
-    old_rate = (finding.successes + 0.5) / (finding.trials + 1)
-    seeds = min(max(FEWEST_SEEDS, round(EXPECTED_RECURRENCES / old_rate)), runs)
-    tried = _until(harness, iter([inputs] * seeds), happens)
-    now = remeasured(finding, sum(happens(outcome) for _, outcome in tried), len(tried))
-    if now.successes:
-        return Verdict(CheckStatus.PRESENT, "It happened again on another seed.", now)
-    require_judged([outcome for _, outcome in tried])
+        old_rate = (finding.successes + 0.5) / (finding.trials + 1)
+        seeds = min(max(FEWEST_SEEDS, round(EXPECTED_RECURRENCES / old_rate)), self._runs)
+        others = Replays(build, finding, self._inputs)
+        has_recurred = yield from AnySuccess(seeds, LARGEST_BATCH).run(others.scores, others.play)
+        now = remeasured(finding, others.scores)
+        if has_recurred:
+            return Verdict(CheckStatus.PRESENT, "It happened again on another seed.", now)
+        require_judged(others.outcomes)
 
-    if finding.kind == "bug":
-        found = hunt_near(harness, inputs, others, runs, anywhere=False).findings
-        nearby = next((each for each in found if each.kind == "bug"), None)
-    else:
-        tried = _until(harness, islice(_variations(harness, inputs, verb), runs // 3), happens)
-        nearby = next((_moved(finding, *each) for each in tried if happens(each[1])), None)
-    if nearby:
-        return Verdict(
-            CheckStatus.MOVED, "These inputs are safe now, but others are not.", now, nearby
-        )
-    if not finding.recurs:
-        reason = "It did not happen again, but it never did come back. Accept or remove the file."
-        return Verdict(CheckStatus.INCONCLUSIVE, reason, now)
-    return Verdict(CheckStatus.FIXED, "It happened on no seed, and with no inputs near these.", now)
+        found, _ = yield from self._search_nearby()
+        if found:
+            reason = "These inputs are safe now, but others are not."
+            return Verdict(CheckStatus.MOVED, reason, now, found[0])
+        if not finding.recurs:
+            reason = (
+                "It did not happen again, but it never did come back. Accept or remove the file."
+            )
+            return Verdict(CheckStatus.INCONCLUSIVE, reason, now)
+        reason = "It happened on no seed, and with no inputs near these."
+        return Verdict(CheckStatus.FIXED, reason, now)
 
+    def _search_nearby(self) -> Task[tuple[list[Finding], list[Finding]]]:
+        """Returns the findings and the leads that could be this one, moved."""
+        results = yield from self._build.search(self._new_search, self._runs)
 
-def _until(
-    harness: Harness, inputs: Iterator[Inputs], happens: Callable[[Outcome], bool]
-) -> list[tuple[Run, Outcome]]:
-    """In batches that start small, since each hang costs a whole timeout."""
-    tried: list[tuple[Run, Outcome]] = []
-    while runs := harness.on_new_seeds(islice(inputs, min(1 + len(tried), BATCH))):
-        outcomes = harness.play_runs(runs)
-        tried += zip(runs, outcomes, strict=True)
-        if any(map(happens, outcomes)):
-            break
-    return tried
+        def counts(other: Finding) -> bool:
+            is_ours = other.oracle == self._finding.oracle
+            return is_ours and (self._anywhere or could_be(self._finding, other))
 
+        return list(filter(counts, results.findings)), list(filter(counts, results.leads))
 
-def _variations(harness: Harness, inputs: Inputs, verb: Verb) -> Iterator[Inputs]:
-    scenario, rng = harness.scenario, random.Random(harness.seed)
-    scenario = scenario.narrowed(around(scenario.space, [inputs.parameters]))
-    action_space = ActionSpace(scenario, harness.info)
-    while verb == "map":
-        yield random_script(scenario, rng)
-    plan = action_space.plan_of(inputs, rng)
-    while True:
-        moves = list(plan.moves)
-        for _ in range(rng.randint(1, 3)):
-            place = rng.randint(0, len(moves))
-            names = rng.sample(action_space.names, min(rng.randrange(2), len(action_space.names)))
-            moves[place : place + rng.randrange(2)] = [
-                action_space.move(name, rng) for name in names
-            ]
-        values = action_space.random_values(rng) if rng.random() < 0.5 else plan.values
-        yield action_space.inputs(Plan(values, tuple(moves)))
+    def _new_search(self, budget: Budget) -> Search:
+        build, inputs, finding = self._build, self._inputs, self._finding
+        if self._verb == "map":
+            scenario = build.around(build.scenario.space, [inputs.parameters])
+            search = _RandomScripts(ScriptSpace(scenario, build.info), build.seed)
+            config = TriageConfig(self._others, max_findings=1, sought=finding)
+            return with_map_triage(search, scenario, build.info, budget, build.seed, config)
+        if self._anywhere:
+            hunt = HuntConfig(_long_enough(build.scenario, inputs), build.info, 1, [inputs])
+        else:
+            scenario = _long_enough(
+                build.around(build.scenario.hunt_space, [inputs.parameters]), inputs
+            )
+            hunt = HuntConfig(scenario, build.info, 1, [inputs], None, self._others, sought=finding)
+        return new_hunt("auto", hunt, budget, build.seed)
 
 
-def _moved(finding: Finding, run: Run, outcome: Outcome) -> Finding:
-    where = {"setup": run.inputs.setup, "parameters": run.inputs.parameters, "seed": run.seed}
-    what = {"actions": list(outcome.played), "fault": outcome.fault}
-    return remeasured(finding, 0, 0).model_copy(update=where | what)
+class _RandomScripts:
+    """A search that plays a map's script at even points."""
 
+    def __init__(self, space: ScriptSpace, seed: int) -> None:
+        self._space, self._rng, self._seeds = space, random.Random(seed), Seeds(seed)
 
-def around(space: Mapping[str, Parameter], points: Sequence[Values]) -> dict[str, Parameter]:
-    """The ranges that hold the points, and a little more. Choices stay open."""
-    near = dict(space)
-    for name, span in space.items():
-        values = [point[name] for point in points if name in point]
-        if isinstance(span, Range) and values:
-            reach = max(REACH * (span.max - span.min), span.step or 0)
-            low, high = span.nearest(min(values) - reach), span.nearest(max(values) + reach)
-            if low < high:
-                near[name] = Range(min=low, max=high, step=span.step)
-    return near
+    def next_task(self) -> Task[None]:
+        yield [Run(self._space.random_inputs(self._rng), self._seeds.draw())]
 
-
-def hunt_near(
-    harness: Harness, inputs: Inputs, others: Sequence[Finding], runs: int, *, anywhere: bool
-) -> Results:
-    """`others` have checks of their own, so their kinds are not taken for this one, moved."""
-    scenario = _long_enough(harness.scenario, inputs)
-    if anywhere:
-        config = HuntConfig(scenario, harness.info, max_findings=1, starts=[inputs])
-    else:
-        scenario = scenario.narrowed(around(scenario.hunt_space, [inputs.parameters]))
-        config = HuntConfig(
-            scenario, harness.info, 1, starts=[inputs], accepted=others, near=inputs
-        )
-    budget = Budget(Limits(runs=runs))
-    search = FaultWatch(new_hunt("auto", config, budget, harness.seed), harness.info, harness.seed)
-    return harness.search(search, budget)
+    def results(self) -> Results:
+        return Results()
 
 
 def _long_enough(scenario: Scenario, inputs: Inputs) -> Scenario:
-    """A finding that began where another ended is longer than its scenario allows."""
+    """Returns a scenario with room for these inputs, which may have begun where others ended."""
     length = len(inputs.actions) - len(scenario.opening_lines)
     if length <= scenario.hunt.length:
         return scenario

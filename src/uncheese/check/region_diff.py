@@ -17,7 +17,6 @@ from uncheese.map.boxes import Box, from_rule, inside_any, touching
 from uncheese.map.method import Scoring
 from uncheese.map.space import Space
 from uncheese.results import Region
-from uncheese.runs import Outcome
 from uncheese.stats.arrays import Floats
 from uncheese.study.study import Study
 
@@ -36,7 +35,7 @@ class _ScoredPoints:
     @classmethod
     def of(cls, study: Study, space: Space) -> "_ScoredPoints":
         scoring, samples = Scoring(study.scenario), list(study.samples(MOST_SAMPLES))
-        scores = np.array([scoring.score(Outcome(s.ending, metric=s.metric)) for s in samples])
+        scores = np.array([scoring.score_of(s.ending, s.success, s.metric) for s in samples])
         table = space.table([sample.parameters for sample in samples])
         return cls(table[~np.isnan(scores)], scores[~np.isnan(scores)])
 

@@ -46,9 +46,9 @@ def accuracy(
 
     loaded = load_scenario(scenario)
     names = [_sampler(name) for name in samplers or [loaded.map.paper.sampler]]
-    plan = AccuracyConfig(names, cells, repeats, blur, iterations, seed)
+    config = AccuracyConfig(names, cells, repeats, blur, iterations, seed)
     measured = measure_accuracy(
-        loaded, plan, workers or usable_cores(), lambda text: typer.echo(text, err=True)
+        loaded, config, workers or usable_cores(), lambda text: typer.echo(text, err=True)
     )
     if as_json:
         print_json(_document(measured))

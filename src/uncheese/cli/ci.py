@@ -6,20 +6,24 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from uncheese.cli import options
+from uncheese.cli.options import RunnerFlags, with_flags
 from uncheese.cli.output import print_json
 from uncheese.errors import writing_to
 
 
+@with_flags
 def check(
     paths: Annotated[
         list[Path],
         Argument(metavar="PATH...", help="Finding files, folders of them, or a capped scenario."),
     ],
+    flags: RunnerFlags,
     runs: Annotated[
-        int, Option(metavar="N", min=100, help="Budget for the search near each finding.")
-    ] = 1500,
+        int | None,
+        Option(metavar="N", min=100, help="For the search near each finding. Default: 1,500."),
+    ] = None,
+    time: Annotated[str | None, Option(metavar="10m", help="A limit on the whole check.")] = None,
     seed: options.Seed = 0,
-    workers: options.Workers = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML.")] = None,
     markdown: Annotated[
         Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")
@@ -39,8 +43,9 @@ def check(
         *paths,
         runs=runs,
         seed=seed,
-        workers=workers,
+        time=time,
         each=lambda one: report.print_check(console, one),
+        **flags.keywords(),
     )
     say(console, report.headline(checks), "bold")
     if as_json:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
-    from uncheese.study.driver import Listener
+    from uncheese.study.saving import Listener
     from uncheese.study.study import Study
 
 

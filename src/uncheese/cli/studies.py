@@ -1,21 +1,25 @@
 """The commands that run a study: `hunt`, `map` and `resume`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from uncheese.cli import options
+from uncheese.cli.options import StudyFlags, with_flags
 from uncheese.cli.output import show_study
 
+if TYPE_CHECKING:
+    from uncheese.study.study import Study
 
+
+@with_flags
 def hunt(
     scenario: options.ScenarioPath,
-    runs: options.Runs = None,
-    steps: options.Steps = None,
-    time: options.Time = None,
+    flags: StudyFlags,
     seed: options.Seed = 0,
-    workers: options.Workers = None,
     method: Annotated[str, Option(metavar="NAME", help="auto, paper or random.")] = "auto",
     max_findings: Annotated[
         int | None, Option(metavar="N", min=1, help="Stop after this many.")
@@ -28,121 +32,48 @@ def hunt(
         Path | None, Option(metavar="FINDING", help="Start each run where this finding ends.")
     ] = None,
     out: options.Out = None,
-    attach: options.Attach = False,
-    cluster: options.ClusterAddress = None,
-    tls_ca_file: options.TlsCaFile = None,
-    tls_cert: options.TlsCert = None,
-    tls_key: options.TlsKey = None,
-    as_json: options.AsJson = False,
-    fail_on_finding: options.FailOnFinding = False,
 ) -> None:
     """Find short input sequences that reach the goal.
 
     With no budget, it stops after a minute.
     """
     from uncheese.api import run_hunt
-    from uncheese.runner.cluster.tls import Tls
 
-    show_study(
-        lambda listener: run_hunt(
-            scenario,
-            out=out,
-            seed=seed,
-            method=method,
-            max_findings=max_findings,
-            start_from=start_from,
-            after=after,
-            runs=runs,
-            steps=steps,
-            time=time,
-            workers=workers,
-            attach=attach,
-            cluster=cluster,
-            tls=Tls(tls_ca_file, tls_cert, tls_key),
-            listener=listener,
-        ),
-        as_json=as_json,
-        fail_on_finding=fail_on_finding,
-    )
+    start = partial(run_hunt, scenario, out=out, seed=seed, method=method)
+    _run(partial(start, max_findings=max_findings, start_from=start_from, after=after), flags)
 
 
+@with_flags
 def map_(
     scenario: options.ScenarioPath,
-    runs: options.Runs = None,
-    steps: options.Steps = None,
-    time: options.Time = None,
+    flags: StudyFlags,
     seed: options.Seed = 0,
-    workers: options.Workers = None,
     method: Annotated[str, Option(metavar="NAME", help="auto or paper.")] = "auto",
     out: options.Out = None,
-    attach: options.Attach = False,
-    cluster: options.ClusterAddress = None,
-    tls_ca_file: options.TlsCaFile = None,
-    tls_cert: options.TlsCert = None,
-    tls_key: options.TlsKey = None,
-    as_json: options.AsJson = False,
-    fail_on_finding: options.FailOnFinding = False,
 ) -> None:
     """Learn where in parameter space the goal is too easy.
 
     With no budget, it stops after a minute.
     """
     from uncheese.api import run_map
-    from uncheese.runner.cluster.tls import Tls
 
-    show_study(
-        lambda listener: run_map(
-            scenario,
-            out=out,
-            seed=seed,
-            method=method,
-            runs=runs,
-            steps=steps,
-            time=time,
-            workers=workers,
-            attach=attach,
-            cluster=cluster,
-            tls=Tls(tls_ca_file, tls_cert, tls_key),
-            listener=listener,
-        ),
-        as_json=as_json,
-        fail_on_finding=fail_on_finding,
-    )
+    _run(partial(run_map, scenario, out=out, seed=seed, method=method), flags)
 
 
-def resume(
-    study: options.StudyPath,
-    runs: options.Runs = None,
-    steps: options.Steps = None,
-    time: options.Time = None,
-    workers: options.Workers = None,
-    attach: options.Attach = False,
-    cluster: options.ClusterAddress = None,
-    tls_ca_file: options.TlsCaFile = None,
-    tls_cert: options.TlsCert = None,
-    tls_key: options.TlsKey = None,
-    as_json: options.AsJson = False,
-    fail_on_finding: options.FailOnFinding = False,
-) -> None:
+@with_flags
+def resume(study: options.StudyPath, flags: StudyFlags) -> None:
     """Go on after a stop, or with more budget.
 
     A budget given here is added to what the study had.
     """
     from uncheese import api
-    from uncheese.runner.cluster.tls import Tls
 
+    _run(partial(api.resume, study), flags)
+
+
+def _run(start: Callable[..., "Study"], flags: StudyFlags) -> None:
     show_study(
-        lambda listener: api.resume(
-            study,
-            runs=runs,
-            steps=steps,
-            time=time,
-            workers=workers,
-            attach=attach,
-            cluster=cluster,
-            tls=Tls(tls_ca_file, tls_cert, tls_key),
-            listener=listener,
-        ),
-        as_json=as_json,
-        fail_on_finding=fail_on_finding,
+        lambda listener: start(listener=listener, **flags.keywords()),
+        as_json=flags.as_json,
+        fail_on_finding=flags.fail_on_finding,
     )

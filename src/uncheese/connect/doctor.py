@@ -1,32 +1,32 @@
 """Examines a game's connection, and says what to do about each thing that is wrong."""
 
-import json
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import cycle, islice
 from typing import NamedTuple
 
 from uncheese.connect.diagnosis import Diagnosis, check_states
 from uncheese.errors import UncheeseError, UsageError
-from uncheese.hunt.plans import ActionSpace
 from uncheese.report.words import actions, count, duration, percent
 from uncheese.runner.pool import Pool
 from uncheese.runner.worker import describe_fault
 from uncheese.runs import Ending, GameInfo, Outcome, Run, State
 from uncheese.scenario import Scenario
-from uncheese.scenario.fields import field_names, fields_of, listed
+from uncheese.scenario.fields import field_names, listed
 from uncheese.scenario.sections import CommandGame
+from uncheese.search.plans import action_space_for
 from uncheese.search.seeds import Lane, Seeds
+from uncheese.search.task import Task
+from uncheese.study.driver import run_task
 from uncheese.study.preflight import (
     check_action_names,
     check_state_names,
     holds_at_reset,
-    random_script,
 )
+from uncheese.study.repeats import compare_repeats, first_difference, in_one_process
 
 RECORDED_RUNS = 12
 TIMED_RUNS = 300
@@ -89,7 +89,8 @@ class _Examination:
 
     def __init__(self, scenario: Scenario, info: GameInfo, pool: Pool, is_map: bool) -> None:
         self._scenario, self._info, self._pool = scenario, info, pool
-        self._action_space = None if is_map else ActionSpace(scenario, info)
+        self._is_map = is_map
+        self._space = action_space_for("map" if is_map else "hunt", scenario, info)
         self._rng, self._seeds = random.Random(0), Seeds(0, Lane.PREFLIGHT)
 
     def checks(self, attached: bool) -> Iterator[Diagnosis]:
@@ -113,7 +114,7 @@ class _Examination:
         # Long runs show the most. A slow game has played few, and repeats fewer.
         longest = sorted(started, key=lambda each: -each.outcome.steps)
         runs = [each.run for each in longest[: min(REPEATED_RUNS, 1 + len(longest) // 3)]]
-        yield from check_repeats(runs, self._record, self._seeds, attached)
+        yield from run_task(_check_repeats(runs, self._seeds, attached), self._pool)
         if all(holds_at_reset(self._scenario, recording) for recording in recordings):
             yield Diagnosis(
                 "goal",
@@ -131,19 +132,14 @@ class _Examination:
         endings: Counter[Ending] = Counter()
         deadline = time.monotonic() + SECONDS_PER_STAGE
         while len(played) - endings[Ending.INVALID] < most and time.monotonic() < deadline:
-            if self._action_space:
-                run = self._action_space.random_run(self._rng, self._seeds.draw())
-            else:
-                run = Run(random_script(self._scenario, self._rng), self._seeds.draw())
-            run, began = replace(run, record=record), time.perf_counter()
+            inputs = self._space.random_inputs(self._rng)
+            run = Run(inputs, self._seeds.draw(), observe=not self._is_map, record=record)
+            began = time.perf_counter()
             played.append(Played(run, self._pool.submit(run).result(), time.perf_counter() - began))
             endings[played[-1].outcome.ending] += 1
             if endings[Ending.HANG] or endings[Ending.CRASH] == MOST_FAULTS:
                 break
         return played
-
-    def _record(self, run: Run) -> Outcome:
-        return self._pool.submit(replace(run, record=True)).result()
 
     def _check_names(self, outcomes: list[Outcome], first: State) -> Diagnosis:
         for outcome in outcomes:
@@ -161,7 +157,7 @@ class _Examination:
 
     def _check_goal(self, outcomes: list[Outcome]) -> Diagnosis:
         successes = sum(outcome.success for outcome in outcomes)
-        who = "Random play" if self._action_space else "The script, from random starts,"
+        who = "The script, from random starts," if self._is_map else "Random play"
         text = f"It does not hold at the reset. {who} reaches it in {successes} of "
         text += f"{count(len(outcomes), 'run')} ({percent(successes / len(outcomes))})."
         if not any(outcome.steps for outcome in outcomes):
@@ -171,7 +167,7 @@ class _Examination:
             return Diagnosis(
                 "goal", "remark", text, "Any input will do. Is the goal what you meant?"
             )
-        if not successes and self._action_space and not self._scenario.goal.near:
+        if not successes and not self._is_map and not self._scenario.goal.near:
             return Diagnosis("goal", "ok", text, "A hint in goal.near may speed up a hunt.")
         return Diagnosis("goal", "ok", text)
 
@@ -216,37 +212,32 @@ def _check_answers(outcomes: list[Outcome]) -> Diagnosis:
     return Diagnosis("answers", "ok", text)
 
 
-Play = Callable[[Run], Outcome]
-
-
-def check_repeats(runs: list[Run], play: Play, seeds: Seeds, attached: bool) -> Iterator[Diagnosis]:
-    """Plays the runs forwards and then backwards, and all of that again in a second process.
-
-    A leak makes a run depend on those before it, but in the same way in both processes.
-    """
-    session = [replace(runs[0], new_process=True), *runs[1:], *reversed(runs)]
-    outcomes = [play(run) for run in session]
-    forwards, backwards = outcomes[: len(runs)], outcomes[len(runs) :]
-    within = _first_difference(forwards, backwards[::-1])
-    between = None if attached else _first_difference(outcomes, [play(run) for run in session])
-
-    if between or (within and attached):
-        yield _unrepeatable(within, between)
-        yield Diagnosis("reset", "remark", "A leak cannot be told apart while runs do not repeat.")
-    elif within:
-        yield Diagnosis("repeats", "ok", "A new process plays the same runs the same.")
-        yield Diagnosis(
-            "reset",
-            "problem",
-            f"The reset leaks. After other runs, the same seed and inputs differ {within}.",
-            "Make reset clear that value, or what it depends on: statics, singletons, timers, "
-            "held inputs, and any random generator that it does not seed.",
-        )
-    else:
-        where = "in this process" if attached else "in the same process and in a new one"
-        yield Diagnosis("repeats", "ok", f"A seed repeats a run, {where}.")
-        yield Diagnosis("reset", "ok", "Earlier runs leave no trace in the state.")
-        yield _check_seeds(list(zip(runs, forwards, strict=True)), play, seeds)
+def _check_repeats(runs: list[Run], seeds: Seeds, attached: bool) -> Task[list[Diagnosis]]:
+    repeats = yield from compare_repeats(runs, attached)
+    if not repeats.is_repeatable:
+        unknown = "A leak cannot be told apart while runs do not repeat."
+        return [
+            _unrepeatable(repeats.within, repeats.between),
+            Diagnosis("reset", "remark", unknown),
+        ]
+    if repeats.leaks:
+        return [
+            Diagnosis("repeats", "ok", "A new process plays the same runs the same."),
+            Diagnosis(
+                "reset",
+                "problem",
+                "The reset leaks. After other runs, the same seed and inputs differ "
+                f"{repeats.within}.",
+                "Make reset clear that value, or what it depends on: statics, singletons, timers, "
+                "held inputs, and any random generator that it does not seed.",
+            ),
+        ]
+    where = "in this process" if attached else "in the same process and in a new one"
+    return [
+        Diagnosis("repeats", "ok", f"A seed repeats a run, {where}."),
+        Diagnosis("reset", "ok", "Earlier runs leave no trace in the state."),
+        (yield from _check_seeds(runs, seeds)),
+    ]
 
 
 def _unrepeatable(within: str | None, between: str | None) -> Diagnosis:
@@ -262,37 +253,17 @@ def _unrepeatable(within: str | None, between: str | None) -> Diagnosis:
     )
 
 
-def _check_seeds(played: list[tuple[Run, Outcome]], play: Play, seeds: Seeds) -> Diagnosis:
-    tries = OTHER_SEEDS_PER_RUN * len(played)
-    for run, outcome in islice(cycle(played), tries):
-        if where := _first_difference([outcome], [play(replace(run, seed=seeds.draw()))]):
-            return Diagnosis("seeds", "ok", f"Seeds matter: two of them differ {where}.")
+def _check_seeds(runs: list[Run], seeds: Seeds) -> Task[Diagnosis]:
+    tries = OTHER_SEEDS_PER_RUN * len(runs)
+    for run in runs:
+        own = yield from in_one_process([run])
+        for _ in range(OTHER_SEEDS_PER_RUN):
+            other = yield from in_one_process([replace(run, seed=seeds.draw())])
+            if where := first_difference(own, other):
+                return Diagnosis("seeds", "ok", f"Seeds matter: two of them differ {where}.")
     return Diagnosis(
         "seeds",
         "remark",
         f"The game looks deterministic: {tries} other seeds changed nothing.",
         "That is fine if it has no chance in it. If it has, seed it from the seed that reset gets.",
     )
-
-
-def _first_difference(ones: Sequence[Outcome], others: Sequence[Outcome]) -> str | None:
-    for one, other in zip(ones, others, strict=True):
-        moments = [each.recording.moments if each.recording else () for each in (one, other)]
-        for first, second in zip(*moments, strict=False):
-            if field := _differing_field(first.state, second.state):
-                return f"{f'at step {first.step}' if first.step else 'at the reset'}, in {field}"
-        if (one.ending, one.steps) != (other.ending, other.steps):
-            return f"in how they end, at steps {one.steps} and {other.steps}"
-    return None
-
-
-def _differing_field(one: State, other: State) -> str | None:
-    if one == other:
-        return None
-    tables = fields_of(one), fields_of(other)
-    for name in tables[0] | tables[1]:
-        # As text, so that NaN equals itself.
-        first, second = (json.dumps(each[name]) if name in each else "missing" for each in tables)
-        if first != second:
-            return f"{name} ({first:.40}, then {second:.40})"
-    return None

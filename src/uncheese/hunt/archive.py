@@ -13,13 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uncheese.hunt.cells import CellGrids
-from uncheese.hunt.context import HuntContext
+from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.dynamics import Cycles, Effects, Transitions
 from uncheese.hunt.fields import Rows
-from uncheese.hunt.plans import Plan
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Ending
-from uncheese.triage.candidates import Trial
+from uncheese.search.plans import Plan
 
 
 @dataclass(eq=False, slots=True)
@@ -128,23 +127,23 @@ class Archive:
         cell.chosen += 1
         return cell
 
-    def learn(self, trial: Trial, cell: Cell | None, elite: Elite | None) -> None:
+    def learn(self, trace: Trace, cell: Cell | None, elite: Elite | None) -> None:
         """Takes a run that began by following `elite` to `cell`, or with neither, any run."""
-        keys, states = self.grids.keys(trial.table), self.grids.identities(trial.table)
-        self.transitions.learn(states, trial.plan.moves)
+        keys, states = self.grids.keys(trace.table), self.grids.identities(trace.table)
+        self.transitions.learn(states, trace.plan.moves)
         depth, arrival_rate = 0, 1.0
         if cell and elite:
             depth = len(elite.plan.moves)
-            has_followed = trial.plan.moves[:depth] == elite.plan.moves and trial.reached >= depth
+            has_followed = trace.plan.moves[:depth] == elite.plan.moves and trace.reached >= depth
             has_arrived = has_followed and keys[depth][cell.grid] == cell.key
             self._note_try(elite, has_arrived=has_arrived)
             arrival_rate = elite.arrival_rate if has_arrived else 0.3 * (1 - elite.arrival_rate)
             depth = depth if has_followed else 0
-        for place, found in self._walk(trial, keys, states, depth, arrival_rate):
-            if place < trial.reached or trial.outcome.ending is Ending.TRUNCATED:
+        for place, found in self._walk(trace, keys, states, depth, arrival_rate):
+            if place < trace.reached or trace.outcome.ending is Ending.TRUNCATED:
                 here = self._offer(found, keys[place])
-                if here and place < trial.reached:
-                    here.exits.add(trial.plan.moves[place].action)
+                if here and place < trace.reached:
+                    here.exits.add(trace.plan.moves[place].action)
 
     def _note_try(self, elite: Elite, *, has_arrived: bool) -> None:
         if elite.as_seen:
@@ -158,25 +157,25 @@ class Archive:
 
     def _walk(
         self,
-        trial: Trial,
+        trace: Trace,
         keys: list[list[int]],
         states: list[int],
         start: int,
         arrival_rate: float,
     ) -> Iterator[tuple[int, Elite]]:
         """Yields a route to each state of a run, with shortcuts where better routes are known."""
-        moves = trial.plan.moves
-        plan, is_pieced = trial.plan.with_moves(moves[:start]), False
+        moves = trace.plan.moves
+        plan, is_pieced = trace.plan.with_moves(moves[:start]), False
         takes_shortcuts = self._shortcuts_held > 0.5 * self._shortcuts_tried
-        for depth in range(start, trial.reached + 1):
-            hint = trial.hints[depth] if trial.hints else 0.0
+        for depth in range(start, trace.reached + 1):
+            hint = trace.hints[depth] if trace.hints else 0.0
             hint = math.inf if math.isnan(hint) else hint
-            as_seen = trial.plan.with_moves(moves[:depth]) if is_pieced else None
+            as_seen = trace.plan.with_moves(moves[:depth]) if is_pieced else None
             found = Elite(
-                plan, trial.table[depth], states[depth], hint, trial.seed, arrival_rate, as_seen
+                plan, trace.table[depth], states[depth], hint, trace.seed, arrival_rate, as_seen
             )
             yield depth, found
-            if depth == trial.reached:
+            if depth == trace.reached:
                 return
             cell = self._cells[0].get(keys[depth][0])
             known = cell.elite if cell and cell.elite.state == states[depth] else None
@@ -220,22 +219,22 @@ class GameModel:
         self.archive: Archive | None = None
         self.effects = Effects()
         self.cycles = Cycles()
-        self._recent: deque[Trial] = deque(maxlen=SETTINGS.kept_trials)
-        self._replays: deque[tuple[Rows, Rows]] = deque(maxlen=SETTINGS.kept_trials)
+        self._recent: deque[Trace] = deque(maxlen=SETTINGS.kept_traces)
+        self._replays: deque[tuple[Rows, Rows]] = deque(maxlen=SETTINGS.kept_traces)
         self._runs = self._fitted_at = self._fitted_fields = 0
 
-    def learn(self, trial: Trial, cell: Cell | None = None, elite: Elite | None = None) -> None:
-        if trial.outcome.invalid or trial.outcome.faulted:
+    def learn(self, trace: Trace, cell: Cell | None = None, elite: Elite | None = None) -> None:
+        if trace.outcome.invalid or trace.outcome.faulted:
             return
-        trial = replace(trial, table=self._context.fields.widened(trial.table))
-        if elite and elite.plan.moves and trial.reached >= len(elite.plan.moves):
-            self._replays.append((elite.row, trial.table[len(elite.plan.moves)]))
-        self._recent.append(trial)
+        trace = replace(trace, table=self._context.fields.widened(trace.table))
+        if elite and elite.plan.moves and trace.reached >= len(elite.plan.moves):
+            self._replays.append((elite.row, trace.table[len(elite.plan.moves)]))
+        self._recent.append(trace)
         self._runs += 1
         if self.archive is not None:
-            self.archive.learn(trial, cell, elite)
-            self.effects.learn(trial, self.archive.grids.columns, self._context.rng)
-            self.cycles.learn(trial, self.archive.grids.columns, self._context.rng)
+            self.archive.learn(trace, cell, elite)
+            self.effects.learn(trace, self.archive.grids.columns, self._context.rng)
+            self.cycles.learn(trace, self.archive.grids.columns, self._context.rng)
         if self._is_due():
             self._fit()
 
@@ -253,9 +252,9 @@ class GameModel:
             int(np.count_nonzero(context.fields.span)),
         )
         widened = context.fields.widened
-        recent = [replace(trial, table=widened(trial.table)) for trial in self._recent]
+        recent = [replace(trace, table=widened(trace.table)) for trace in self._recent]
         kept = [widened(cell.elite.row) for cell in old.cells()] if old else []
-        rows = np.vstack([*kept, *(trial.table for trial in recent)])
+        rows = np.vstack([*kept, *(trace.table for trace in recent)])
         if context.scenario.hunt.cells:
             grids = CellGrids.exact(rows.shape[1], context.rng)
         else:
@@ -264,8 +263,8 @@ class GameModel:
         if old:
             self.archive.inherit(old, rows[: len(kept)])
         # What the old grids could not tell apart is only in the recent runs.
-        for trial in recent if not old or old.grids.columns != grids.columns else ():
-            self.archive.learn(trial, None, None)
+        for trace in recent if not old or old.grids.columns != grids.columns else ():
+            self.archive.learn(trace, None, None)
 
     def _worth(self, rows: Rows) -> NDArray[np.float64]:
         """Returns the share of each field's variance that replays show not to be chance."""

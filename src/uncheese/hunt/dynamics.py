@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from uncheese.hunt.plans import Plan
+from uncheese.hunt.context import Trace
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Move
-from uncheese.triage.candidates import Trial
+from uncheese.search.plans import Plan
 
 
 class Transitions:
@@ -66,15 +66,15 @@ class Effects:
     def __init__(self) -> None:
         self._causes: dict[tuple[int, bool], deque[tuple[Move, ...]]] = {}
 
-    def learn(self, trial: Trial, columns: list[int], rng: random.Random) -> None:
-        changes = np.diff(trial.table[:, columns], axis=0)
+    def learn(self, trace: Trace, columns: list[int], rng: random.Random) -> None:
+        changes = np.diff(trace.table[:, columns], axis=0)
         rises_and_falls = np.hstack([changes > 0, changes < 0])
         seen = np.flatnonzero(rises_and_falls.any(axis=0)).tolist()
         for change in rng.sample(seen, min(len(seen), SETTINGS.effects_a_run)):
             end = rng.choice(np.flatnonzero(rises_and_falls[:, change]).tolist()) + 1
             key = (columns[change % len(columns)], change < len(columns))
             causes = self._causes.setdefault(key, deque(maxlen=SETTINGS.kept_causes))
-            causes.append(trial.plan.moves[max(end - SETTINGS.effect_window, 0) : end])
+            causes.append(trace.plan.moves[max(end - SETTINGS.effect_window, 0) : end])
 
     def draw(self, rng: random.Random) -> tuple[Move, ...]:
         """Returns the last moves that two causes of one change share, and at least one."""
@@ -97,28 +97,28 @@ class Cycles:
             maxlen=SETTINGS.most_waiting_cycles
         )
 
-    def learn(self, trial: Trial, columns: list[int], rng: random.Random) -> None:
+    def learn(self, trace: Trace, columns: list[int], rng: random.Random) -> None:
         """Notes a run's cycles.
 
         A gain is a lower hint, beside one other change at most. With no hint, any one change.
         """
-        if not 0 < len(columns) <= SETTINGS.most_cycle_fields or trial.reached < 2:
+        if not 0 < len(columns) <= SETTINGS.most_cycle_fields or trace.reached < 2:
             return
-        rows = trial.table[:, columns]
+        rows = trace.table[:, columns]
         starts = np.arange(len(rows))[:, None]
         ends = np.minimum(starts + np.arange(2, SETTINGS.longest_cycle + 1), len(rows) - 1)
         changed = (rows[starts] != rows[ends]).sum(axis=2)
-        hints = np.array(trial.hints)
-        gains = (changed <= 2) & (hints[ends] < hints[starts]) if trial.hints else changed == 1
+        hints = np.array(trace.hints)
+        gains = (changed <= 2) & (hints[ends] < hints[starts]) if trace.hints else changed == 1
         has_effect = (rows[1:] != rows[:-1]).any(axis=1).tolist()
         found = np.argwhere(gains).tolist()
         for start, size in rng.sample(found, min(len(found), 6)):
             places = range(start, int(ends[start, size]))
-            cycle = tuple(trial.plan.moves[place] for place in places if has_effect[place])
+            cycle = tuple(trace.plan.moves[place] for place in places if has_effect[place])
             if cycle not in self._seen and len(self._seen) < SETTINGS.most_remembered_cycles:
                 self._seen.add(cycle)
-                for lead_in in dict.fromkeys([(), trial.plan.moves[:start]]):  # it may need none
-                    self._waiting.append((trial.plan.with_moves(lead_in), cycle))
+                for lead_in in dict.fromkeys([(), trace.plan.moves[:start]]):  # it may need none
+                    self._waiting.append((trace.plan.with_moves(lead_in), cycle))
 
     def next_plan(self, length: int) -> Plan | None:
         """Returns a plan that repeats the shortest untried cycle."""

@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 from uncheese.hunt.archive import Cell, GameModel, Rank
 from uncheese.hunt.context import HuntContext
 from uncheese.hunt.mutators import looped, nudged, rollout
-from uncheese.hunt.plans import Plan
 from uncheese.hunt.settings import SETTINGS
+from uncheese.search.plans import Plan
 
 
 class Proposal(NamedTuple):

@@ -1,28 +1,25 @@
 """What a hunt shows when nothing could be confirmed: its best candidates, with measured rates."""
 
-from uncheese.hunt.context import HuntContext
-from uncheese.hunt.plans import Plan
+from uncheese.hunt.settings import SETTINGS
 from uncheese.results import Finding
+from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.stats.rates import interval
 from uncheese.triage.candidates import Candidate
-from uncheese.triage.confirm import Measurement
-
-LEADS = 3
-LEAD_RUNS = 30
+from uncheese.triage.rate import RateStandard
 
 
 class Leads:
     """Measures the best unconfirmed candidates."""
 
-    def __init__(self, context: HuntContext) -> None:
-        self._context = context
+    def __init__(self, exploits: RateStandard) -> None:
+        self._exploits = exploits
         self._measured: dict[Candidate, Finding] = {}
 
     def next_task(self) -> Task[None] | None:
         """Measures a lead that has had only a few runs, which flatter it."""
         for candidate in self._contenders():
-            if candidate not in self._measured and candidate.trials < LEAD_RUNS:
+            if candidate not in self._measured and candidate.trials < SETTINGS.lead_runs:
                 return self._measure(candidate)
         return None
 
@@ -30,22 +27,22 @@ class Leads:
         leads = [lead for candidate, lead in self._measured.items() if not candidate.is_retired]
         leads += [self._as_lead(each) for each in self._contenders() if each not in self._measured]
         leads = [lead for lead in leads if lead.successes]  # or it was one stroke of luck
-        return sorted(leads, key=lambda lead: lead.interval[0], reverse=True)[:LEADS]
+        return sorted(leads, key=lambda lead: lead.interval[0], reverse=True)[: SETTINGS.leads]
 
     def _measure(self, candidate: Candidate) -> Task[None]:
-        measurement = Measurement(self._context, candidate.trimmed)
-        while measurement.asked < LEAD_RUNS:
-            yield from measurement.extend(LEAD_RUNS // 3)
+        measurement = self._exploits.measurement(candidate.trimmed, is_shown=True)
+        while measurement.scores.asked < SETTINGS.lead_runs:
+            yield from measurement.extend(SETTINGS.lead_runs // 3)
             self._measured[candidate] = measurement.finding(candidate.win)
 
     def _contenders(self) -> list[Candidate]:
         distinct: dict[Plan, Candidate] = {}
-        for candidate in self._context.best_contenders():
+        for candidate in self._exploits.best_contenders():
             distinct.setdefault(candidate.win.played, candidate)
-        return list(distinct.values())[:LEADS]
+        return list(distinct.values())[: SETTINGS.leads]
 
     def _as_lead(self, candidate: Candidate) -> Finding:
-        lead = Measurement(self._context, candidate.trimmed).finding(candidate.win)
+        lead = self._exploits.measurement(candidate.trimmed).finding(candidate.win)
         lead.successes, lead.trials = candidate.successes, candidate.trials
         lead.interval = interval(lead.successes, lead.trials)
         return lead

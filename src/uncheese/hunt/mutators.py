@@ -6,10 +6,10 @@ from statistics import fmean
 
 from uncheese.hunt.archive import GameModel
 from uncheese.hunt.context import HuntContext
-from uncheese.hunt.plans import Plan, Variable, tidy
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Move
 from uncheese.scenario import Choices, Range
+from uncheese.search.plans import Plan, Variable, tidy
 from uncheese.triage.candidates import Candidate
 
 
@@ -153,7 +153,7 @@ def regrow(site: MutationSite) -> Plan:
 
 def reroute(site: MutationSite) -> Plan:
     """Takes the surest known way between two states that the plan passed when it won."""
-    archive, win, rng = site.model.archive, site.parent.win, site.context.rng
+    archive, win, rng = site.model.archive, site.context.trace_of(site.parent.win), site.context.rng
     if archive is None or site.place >= win.reached:
         return site.plan
     states = archive.grids.identities(site.context.fields.widened(win.table))

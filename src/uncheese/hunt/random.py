@@ -1,35 +1,23 @@
 """The baseline: every action at random, with each success then put to the test."""
 
-from uncheese.hunt.context import HuntContext
-from uncheese.hunt.plans import INDEXES, Plan
+from uncheese.hunt.context import HuntContext, Trace
 from uncheese.runs import Move
+from uncheese.search.plans import INDEXES, Plan
 from uncheese.search.task import Task
-from uncheese.triage.candidates import Trial
-from uncheese.triage.confirm import Screening
 
 
 class RandomPlay:
     """Plays every action at random."""
 
-    shrinks = False
-
     def __init__(self, context: HuntContext) -> None:
         self._context = context
-        self._screening = Screening(context)
 
     def next_task(self) -> Task[None]:
-        return self._screening.next_task() or self._play()
+        context, space, rng = self._context, self._context.action_space, self._context.rng
+        moves = tuple(Move(index=rng.randrange(INDEXES)) for _ in range(space.length))
+        (trace,) = yield from context.play([Plan(space.random_values(rng), moves)])
+        if trace.success:
+            context.offer(trace)
 
-    def start_from(self, trials: list[Trial]) -> None:
+    def start_from(self, traces: list[Trace]) -> None:
         pass
-
-    def _play(self) -> Task[None]:
-        context = self._context
-        moves = tuple(
-            Move(index=context.rng.randrange(INDEXES)) for _ in range(context.action_space.length)
-        )
-        (trial,) = yield from context.play(
-            [Plan(context.action_space.random_values(context.rng), moves)]
-        )
-        if trial.success:
-            self._screening.flag(trial.plan, trial)

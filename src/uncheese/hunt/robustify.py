@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from uncheese.hunt.archive import GameModel
-from uncheese.hunt.context import HuntContext
+from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.mutators import (
     MOVE_MUTATORS,
     VALUE_MUTATORS,
@@ -22,12 +22,12 @@ from uncheese.hunt.mutators import (
     nudge,
     rollout,
 )
-from uncheese.hunt.plans import Plan
 from uncheese.hunt.settings import SETTINGS
+from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.stats.rates import chance_above, clearly_above
-from uncheese.triage.candidates import Candidate, Trial
-from uncheese.triage.signatures import Bucket
+from uncheese.triage.candidates import Candidate
+from uncheese.triage.rate import RateStandard
 
 
 @dataclass(eq=False)
@@ -113,21 +113,18 @@ class _Survival:
 class Robustifier:
     """Tests and mutates the members of the most promising lineages."""
 
-    def __init__(self, context: HuntContext, model: GameModel) -> None:
-        self._context, self._model = context, model
+    def __init__(self, context: HuntContext, model: GameModel, exploits: RateStandard) -> None:
+        self._context, self._model, self._exploits = context, model, exploits
         self._lineages: list[Lineage] = []
         self._scores = {mutator: _Survival() for mutator in MOVE_MUTATORS + VALUE_MUTATORS}
         self._founders = _Survival(0.5, 1.0)
-        self._known_buckets: list[Bucket] = []
+        self._buckets_seen = 0
 
-    def adopt(self, win: Trial) -> None:
-        context = self._context
-        if not context.is_new(win):
+    def adopt(self, win: Trace) -> None:
+        """Founds a lineage with a success, unless that copies a finding."""
+        if not self._context.triage.is_new(win):
             return
         candidate = Candidate(win.plan, win)
-        if context.seeks_bug:
-            context.enter(candidate)
-            return
         usual = self._founders.lived / (self._founders.lived + self._founders.died)
         self._lineages.append(Lineage(Member(candidate, max(usual, 0.3))))
         if len(self._lineages) > SETTINGS.most_lineages:
@@ -158,15 +155,14 @@ class Robustifier:
         bar = clearly_above(threshold)
         hopeful = (lineage for lineage in self._lineages if lineage.best.mean > threshold)
         lineage = max(hopeful, key=lambda each: each.best.odds_above(bar), default=None)
-        return (
-            lineage
-            if lineage and lineage.best.odds_above(bar) > SETTINGS.least_challenger_chance
-            else None
-        )
+        odds = lineage.best.odds_above(bar) if lineage else 0
+        return lineage if odds > SETTINGS.least_challenger_chance else None
 
     def _test(self, lineage: Lineage, member: Member) -> Task[None]:
         member.tests += 1
-        (trial,) = yield from self._context.test(member.candidate, 1)
+        (trial,) = yield from self._context.play([member.candidate.plan])
+        member.candidate.note(trial)
+        self._exploits.enter(member.candidate)
         self._model.learn(trial)
         lineage.note_test_of(member)
         if len(lineage.members) == 1 and member.candidate.trials <= 2:
@@ -178,7 +174,7 @@ class Robustifier:
         losses = context.rng.sample(
             losses, min(len(losses), 1 + int(SETTINGS.most_rematches * parent.mean))
         )
-        mutator, plan = self._child(lineage, parent.candidate, losses[0])
+        mutator, plan = self._child(lineage, parent.candidate, context.trace_of(losses[0]))
         guess = parent.mean
         for loss in losses:
             (trial,) = yield from context.play([plan], [loss.seed])
@@ -188,12 +184,12 @@ class Robustifier:
                 return
             plan, guess = trial.plan, guess + SETTINGS.gain_a_rematch * (1 - guess)
         self._scores[mutator].note(True)
-        if context.is_new(trial):
+        if context.triage.is_new(trial):
             child = Member(Candidate(plan, trial), guess)
             lineage.add(child)
             yield from self._test(lineage, child)
 
-    def _child(self, lineage: Lineage, parent: Candidate, loss: Trial) -> tuple[Mutator, Plan]:
+    def _child(self, lineage: Lineage, parent: Candidate, loss: Trace) -> tuple[Mutator, Plan]:
         context, rng = self._context, self._context.rng
         plan, length = parent.trimmed, context.action_space.length
         usable = MOVE_MUTATORS * bool(length) + VALUE_MUTATORS * bool(
@@ -215,14 +211,15 @@ class Robustifier:
         moves = child.moves + parent.plan.moves[len(plan.moves) :][:2] + rollout(context, 1)
         return mutator, child.with_moves(moves[: max(length, len(plan.moves))])
 
-    def _place(self, parent: Candidate, loss: Trial) -> int:
+    def _place(self, parent: Candidate, loss: Trace) -> int:
         """Picks where to mutate: mostly at or just before where the loss parted from the win."""
         context, rng = self._context, self._context.rng
-        rows = min(len(parent.win.table), len(loss.table))
+        win = context.trace_of(parent.win)
+        rows = min(len(win.table), len(loss.table))
         if rows < 2 or rng.random() > SETTINGS.targeted_odds:
             return rng.randrange(len(parent.trimmed.moves) or 1)
         widened, span = context.fields.widened, context.fields.span
-        gaps = np.abs(widened(parent.win.table[:rows]) - widened(loss.table[:rows]))
+        gaps = np.abs(widened(win.table[:rows]) - widened(loss.table[:rows]))
         distance = (gaps[:, span > 0] / span[span > 0]).sum(axis=1)
         growth = np.maximum(np.diff(distance), 0) + 1e-9
         (place,) = rng.choices(range(rows - 1), (growth / (0.1 + distance[:-1]) ** 2).tolist())
@@ -230,12 +227,14 @@ class Robustifier:
 
     def _drop_the_settled(self) -> None:
         """Drops each lineage whose best has been reported, or copies a finding."""
-        context = self._context
-        has_news = context.buckets.all != self._known_buckets
-        self._known_buckets = list(context.buckets.all)
+        triage = self._context.triage
+        has_news, self._buckets_seen = (
+            triage.buckets.changes != self._buckets_seen,
+            triage.buckets.changes,
+        )
         self._lineages = [
             lineage
             for lineage in self._lineages
             if not lineage.best.candidate.is_retired
-            and (not has_news or context.is_new(lineage.best.candidate.win))
+            and (not has_news or triage.is_new(lineage.best.candidate.win))
         ]

@@ -1,11 +1,18 @@
-"""The tuning numbers of the default hunt."""
+"""The tuning numbers of a hunt's search and of its default method."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class GoExploreSettings:
+class HuntSettings:
     """One set serves every game. Odds are the chance of a choice each time that it comes up."""
+
+    # The beginning and the end of a hunt, by any method
+    start_runs: int = 30  # to measure inputs that it is given
+    look_every: int = 16  # runs between looks at whether the end is near
+    most_left_over: float = 0.15  # of the budget, for leeway and leads
+    leads: int = 3
+    lead_runs: int = 30
 
     # Emitters
     cycle_odds: float = 0.12  # of repeating a cycle that gained something
@@ -39,7 +46,7 @@ class GoExploreSettings:
     move_discount: float = 0.98  # a route one move longer must be this much surer
     arrival_prior_runs: int = 2  # that the guess at an elite's arrival rate is worth
     runs_before_first_fit: int = 12
-    kept_trials: int = 200  # the latest, from which grids are fitted
+    kept_traces: int = 200  # the latest, from which grids are fitted
 
     # Dynamics
     most_states: int = 100_000  # in the table of transitions
@@ -68,4 +75,4 @@ class GoExploreSettings:
     targeted_odds: float = 0.6  # of mutating where a loss parted from a win
 
 
-SETTINGS = GoExploreSettings()
+SETTINGS = HuntSettings()

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from uncheese.errors import UsageError, did_you_mean
+from uncheese.oracles import oracles_for
 from uncheese.results import Results, Rule
-from uncheese.runs import Values
+from uncheese.runs import GOAL, GameInfo, Values
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget
+from uncheese.search.plans import ScriptSpace
 from uncheese.search.task import Search
+from uncheese.triage.pipeline import Triage, TriageConfig
+from uncheese.triage.watch import TriagedSearch
 
 if TYPE_CHECKING:
     from uncheese.map.models.predictor import Predictor
@@ -19,26 +22,34 @@ if TYPE_CHECKING:
 METHODS = {"auto": "level_set:LevelSetMethod", "paper": "paper.method:PaperMethod"}
 
 
-def new_search(
+def new_map(
     method: str,
     scenario: Scenario,
+    info: GameInfo,
     budget: Budget,
     seed: int,
     earlier: Results | None = None,
-    leaks: bool = False,
-) -> Search:
-    """Makes a map's search.
-
-    With `earlier`, its regions stand until new ones replace them, and its error stays spent.
-
-    Where the game's reset `leaks`, each run of the proof gets a new process.
-    """
+) -> TriagedSearch:
+    """Makes a map. With `earlier`, its regions stand until new ones replace them."""
     from uncheese.map.search import MapSearch
 
-    if method not in METHODS:
-        raise UsageError(f"A map has no method {method!r}. {did_you_mean(method, METHODS)}")
     factory = resolve_name(f"uncheese.map.{METHODS[method]}")
-    return MapSearch(scenario, budget, seed, factory, earlier, leaks)
+    search = MapSearch(scenario, budget, seed, factory, earlier, info.leaks)
+    return with_map_triage(search, scenario, info, budget, seed, TriageConfig(earlier=earlier))
+
+
+def with_map_triage(
+    search: Search,
+    scenario: Scenario,
+    info: GameInfo,
+    budget: Budget,
+    seed: int,
+    config: TriageConfig,
+) -> TriagedSearch:
+    """Makes findings of whatever a map's script hits, but for the goal, which makes regions."""
+    oracles = [oracle for oracle in oracles_for(scenario) if oracle.name != GOAL]
+    space = ScriptSpace(scenario, info)
+    return TriagedSearch(search, Triage(oracles, space, info, budget, seed, config))
 
 
 def predictor(

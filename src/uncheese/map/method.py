@@ -9,7 +9,7 @@ import numpy as np
 
 from uncheese.map.boxes import Box
 from uncheese.map.space import Space
-from uncheese.runs import Outcome
+from uncheese.runs import JUDGED, Ending, Outcome
 from uncheese.scenario import Scenario
 from uncheese.stats.arrays import Floats
 
@@ -65,11 +65,12 @@ class Scoring:
         return -value if self.numeric else 1 - value
 
     def score(self, outcome: Outcome) -> float:
-        if outcome.invalid or outcome.faulted:
-            return math.nan
-        if not self.numeric:
-            return self.flip(float(outcome.success))
-        return math.nan if outcome.metric is None else self.flip(outcome.metric)
+        return self.score_of(outcome.ending, outcome.success, outcome.metric)
+
+    def score_of(self, ending: Ending, success: bool, metric: float | None) -> float:
+        """Returns a run's score, or NaN if it was invalid or faulted."""
+        value = metric if self.numeric else float(success)
+        return self.flip(value) if ending in JUDGED and value is not None else math.nan
 
 
 @dataclass(frozen=True)

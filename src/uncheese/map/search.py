@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from uncheese.errors import UsageError
 from uncheese.map.allocation import Allocation
 from uncheese.map.boxes import can_be_hit, from_rule, simplified, to_rule
 from uncheese.map.confirm import Confirmation, WantedRun
@@ -16,7 +15,7 @@ from uncheese.map.method import MethodFactory, Samples, Scoring
 from uncheese.map.regions import RegionBuilder, importance
 from uncheese.map.space import Space
 from uncheese.results import Results, Rule
-from uncheese.runs import Run
+from uncheese.runs import GOAL, Purpose, Run
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget
 from uncheese.search.seeds import Seeds
@@ -42,10 +41,6 @@ class MapSearch:
         earlier: Results | None = None,
         leaks: bool = False,
     ) -> None:
-        if not scenario.script_lines:
-            raise UsageError(
-                'A map has nothing to play. Add its actions, as in script = ["SHOOT"] under [map].'
-            )
         self._scenario, self._budget, self._leaks = scenario, budget, leaks
         self._space, self._scoring = Space(scenario), Scoring(scenario)
         self._samples = Samples(self._space, self._scoring.threshold, self._scoring.numeric)
@@ -57,7 +52,9 @@ class MapSearch:
             self._seeds.draw()
 
         self._earlier = earlier or Results()
-        self._errors = ErrorBudget(self._earlier.error_spent, bool(self._earlier.regions))
+        self._errors = ErrorBudget(
+            self._earlier.error_spent.get(GOAL, 0.0), bool(self._earlier.regions)
+        )
         self._allocation = Allocation()
         self._hypotheses: list[Hypothesis] = []
         self._too_small: list[Rule] = []
@@ -90,7 +87,7 @@ class MapSearch:
             importance=importance(self._space, boxes),
             unseen_share=unseen,
             too_small=self._too_small,
-            error_spent=self._errors.spent,
+            error_spent={GOAL: self._errors.spent},
         )
 
     def _next_in_search(self, room: int) -> Task[None] | None:
@@ -170,6 +167,7 @@ class MapSearch:
             Run(
                 self._scenario.scripted(self._space.values(wanted.point)),
                 self._seeds.draw(),
+                Purpose.CONFIRM,
                 record=wanted.record,
                 new_process=self._leaks or (is_first and wanted is batch[0]),
             )

@@ -93,12 +93,9 @@ def _status(check: Check) -> str:
 
 
 def _how_often(subject: Finding | Region) -> str:
-    is_once = isinstance(subject, Finding) and subject.kind != "exploit"
-    return (
-        f"on seed {subject.seed}"
-        if isinstance(subject, Finding) and is_once
-        else words.rate(subject)
-    )
+    if isinstance(subject, Finding) and subject.evidence == "once":
+        return f"on seed {subject.seed}"
+    return words.rate(subject)
 
 
 def _for_xml(text: str) -> str:

@@ -41,7 +41,7 @@ def side(subjects: Sequence[Finding | Region]) -> list[str]:
         if isinstance(subject, Region):
             lines.append(f"{words.percent(subject.share)} of the space, {words.rate(subject)}")
             lines += words.rules(subject)
-        elif subject.kind == "exploit":
+        elif subject.evidence == "rate":
             lines.append(words.rate(subject))
         else:
             lines.append(

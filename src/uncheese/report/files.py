@@ -7,7 +7,7 @@ from typing import Any
 from uncheese.errors import writing_to
 from uncheese.report import words
 from uncheese.report.html import write_report
-from uncheese.runs import JUDGED, Ending
+from uncheese.runs import JUDGED
 from uncheese.study.study import Study
 
 REPORT_NAME = "report.html"
@@ -34,7 +34,7 @@ def write_samples_csv(study: Study, file: Path) -> None:
         table = csv.writer(stream)
         table.writerow([*map(_as_cell, names), "success", "metric", "ending", "steps", "seed"])
         for sample in study.samples():
-            success = int(sample.ending is Ending.GOAL) if sample.ending in JUDGED else None
+            success = int(sample.success) if sample.ending in JUDGED else None
             point = (_as_cell(sample.parameters.get(name)) for name in names)
             table.writerow(
                 [*point, success, sample.metric, sample.ending, sample.steps, sample.seed]

@@ -16,6 +16,7 @@ def study_document(study: Study) -> dict[str, Any]:
     document: dict[str, Any] = {
         "study": str(study.folder),
         "state": status.state,
+        "stop_reason": status.stop_reason,
         "runs": status.runs,
         "steps": status.steps,
         "seconds": round(status.seconds, 2),

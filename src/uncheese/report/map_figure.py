@@ -10,7 +10,7 @@ from uncheese.map.boxes import Box, ends_within, from_rule
 from uncheese.map.space import Space
 from uncheese.report.drawing import Drawing
 from uncheese.results import Region, Rule
-from uncheese.runs import Ending
+from uncheese.runs import JUDGED
 from uncheese.study.store import Sample
 from uncheese.study.study import Study
 from uncheese.view import Bounds, Point, Shape
@@ -18,7 +18,6 @@ from uncheese.view import Bounds, Point, Shape
 MOST_SAMPLES = 5000
 MOST_LEADS = 8
 POINTS_FOR_A_REACH = 30
-JUDGED = (Ending.GOAL, Ending.FAILED, Ending.TERMINATED, Ending.TRUNCATED)
 
 
 class Dot(IntEnum):
@@ -109,7 +108,7 @@ class MapFigure:
         settings = self._study.scenario.map
         if sample.ending not in JUDGED or (settings.metric and sample.metric is None):
             return Dot.NO_RESULT
-        is_hit = sample.ending is Ending.GOAL
+        is_hit = sample.success
         if sample.metric is not None:
             excess = sample.metric - settings.threshold
             is_hit = excess > 0 if settings.direction == "above" else excess < 0

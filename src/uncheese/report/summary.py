@@ -87,6 +87,11 @@ def map_insights(study: Study) -> list[str]:
 def caveats(study: Study) -> list[str]:
     tally = study.status.tally
     lines = [*study.status.remarks, *study.results.notes]
+    if study.results.leaks:
+        lines.append(
+            "The game's reset leaks: inputs that met the goal in a well-used process did not in a "
+            "new one. They are not reported as an exploit."
+        )
     if study.info.noise:
         lines.append(f"Rates were measured under {study.info.noise}.")
     if study.spec.verb == "hunt" and study.scenario.hunt.evidence == "80-of-100":
@@ -107,6 +112,6 @@ def how_to_go_on(study: Study) -> str:
         return "It is still running."
     if study.status.state != "finished":
         return f"It was stopped early. To go on: {words.command('resume', study.folder)}"
-    if len(study.findings) >= (study.spec.max_findings or len(study.findings) + 1):
+    if study.status.stop_reason == "max_findings":
         return "It stopped at the number of findings asked for."
     return f"To search for longer: {words.command('resume', study.folder, '--time', '10m')}"

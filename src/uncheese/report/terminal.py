@@ -10,7 +10,7 @@ from rich.text import Text
 from uncheese.report import summary, words
 from uncheese.report.words import ENDINGS
 from uncheese.results import Finding, Region, Results
-from uncheese.runs import Moment, Values
+from uncheese.runs import GOAL, Moment, Values
 from uncheese.scenario.fields import fields_of
 from uncheese.study.records import Status
 from uncheese.study.replay import Replay
@@ -90,7 +90,7 @@ def print_summary(console: Console, study: Study) -> None:
     for region in results.region_leads[:3]:
         _print_region(console, "Lead, not confirmed", region)
     console.print()
-    has_answer = results.regions or any(not finding.fault for finding in results.findings)
+    has_answer = results.regions or any(each.oracle == GOAL for each in results.findings)
     tried = [] if has_answer else summary.what_was_tried(study)
     for line in [*tried, *summary.map_insights(study), *summary.caveats(study)]:
         say(console, line)
@@ -131,6 +131,9 @@ def print_replay(console: Console, replay: Replay) -> None:
         skipped = [live.inputs.actions[place] for place in outcome.skipped]
         say(console, f"Skipped as not legal: {words.actions(skipped)}.")
     say(console, f"{words.count(outcome.steps, 'step')}. {ENDINGS[outcome.ending]}", "bold")
+    for hit in outcome.hits:
+        if hit.oracle != outcome.ending:  # which has been said
+            say(console, f"At step {hit.step}: {hit.oracle}. {hit.signature.cause}".rstrip())
     if outcome.metric is not None:
         say(console, f"The metric was {words.value(outcome.metric)}.")
     if outcome.fault:
@@ -160,7 +163,7 @@ def _comparison(replay: Replay) -> str:
     subject, departure = replay.subject, replay.departure
     if replay.recorded is None:
         if isinstance(subject, Finding) and subject.seed == replay.live.seed:
-            then = "met the goal" if subject.fault is None else f"ended in a {subject.kind}"
+            then = "met the goal" if subject.oracle == GOAL else f"showed the {subject.kind}"
             return f"When it was found, this seed {then}. No recording is at hand to compare with."
         return "There is no recording of this seed to compare with."
     if departure is None:

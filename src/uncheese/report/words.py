@@ -131,8 +131,9 @@ def details(finding: Finding) -> list[str]:
     args = {name for each in finding.actions[:1] for name in each.args}
     varied = {name: each for name, each in finding.parameters.items() if name not in args}
     lines = [f"with {values(varied)}"] if varied else []
-    lines += [finding.fault.message] if finding.fault else []
-    if finding.kind == "exploit":
+    lines += [finding.fault.message] if finding.fault else finding.signature.causes[:1]
+    lines += [f"at {finding.signature.code}"] if finding.signature.code else []
+    if finding.evidence == "rate":
         lines.append(rate(finding))
     else:
         lines.append(f"on seed {finding.seed}, {_RECURRENCE[finding.recurs]}")

@@ -2,29 +2,64 @@
 
 import json
 import math
+import os
 import time
 import traceback
 import zlib
+from collections.abc import Sequence
+from dataclasses import replace
 from types import FrameType
 
 from uncheese.errors import InvalidSetup, UncheeseError
 from uncheese.games.interface import Game, GameFault, StepResult
-from uncheese.runner.formulas import FormulaReader, Unreadable
+from uncheese.oracles import oracles_for
+from uncheese.oracles.base import Oracle
+from uncheese.runner.log import RUN_BEGINS, STEP_BEGINS
+from uncheese.runner.players import Player, ScriptPlayer
 from uncheese.runner.recording import Recorder, as_readings, numbers_in
-from uncheese.runner.watchdog import ACTIONS_BEGUN, REPLIES, STEPS, Heartbeat, styled
-from uncheese.runs import Ending, Fault, Move, Outcome, Run, State
+from uncheese.runner.watchdog import REPLIES, STEPS, Heartbeat
+from uncheese.runs import Ending, Fault, Hit, Move, Outcome, Run, State
+from uncheese.scenario import Scenario
+from uncheese.scenario.formulas import FormulaReader, Unreadable
 
 MAX_MESSAGE_LENGTH = 700
 
 
-def play(
-    game: Game, reader: FormulaReader, run: Run, heartbeat: Heartbeat | None = None
-) -> Outcome:
-    """Plays a run.
+class Host:
+    """Plays runs on one open game, with the scenario's oracles watching.
 
-    Whatever the game does is an outcome. After a crash, the game must not be used again.
+    `log` is the descriptor of the game's output, in which it marks where each step begins.
     """
-    return _Episode(game, reader, run, heartbeat or Heartbeat()).outcome()
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        game: Game,
+        heartbeat: Heartbeat | None = None,
+        log: int | None = None,
+    ) -> None:
+        self.game, self.heartbeat, self.log = game, heartbeat or Heartbeat(), log
+        self.reader = FormulaReader(scenario)
+        oracles = oracles_for(scenario)
+        self.oracles = [each for each in oracles if type(each).after_step is not Oracle.after_step]
+        # Such a hit may never come again, so it is recorded the first time.
+        self.recorded = {each.name for each in self.oracles if each.threshold is None}
+
+    def play(self, run: Run) -> Outcome:
+        """Plays a run. Whatever the game does is an outcome, but after a crash it is spent."""
+        return _Episode(self, run).outcome()
+
+
+def with_last_hits(
+    oracles: Sequence[Oracle], run: Run, outcome: Outcome, output: Sequence[str] = ()
+) -> Outcome:
+    """Adds the hits that oracles see in a run as a whole."""
+    for oracle in oracles:
+        signature = oracle.after_run(run.inputs, outcome, output)
+        if signature and not outcome.hit_by(oracle.name):
+            hit = Hit(oracle.name, outcome.steps, signature)
+            outcome = replace(outcome, hits=(*outcome.hits, hit))
+    return outcome
 
 
 def as_fault(error: BaseException) -> Fault:
@@ -50,14 +85,16 @@ def _fault(message: object, exit_status: int | None = None) -> Fault:
 class _Episode:
     """One run while it is played."""
 
-    def __init__(self, game: Game, reader: FormulaReader, run: Run, heartbeat: Heartbeat) -> None:
-        self._game, self._reader, self._run, self._heartbeat = game, reader, run, heartbeat
-        # A bug may never come again, so it is recorded the first time.
-        self._recorder = Recorder(game, run) if run.record or reader.seeks_bug else None
+    def __init__(self, host: Host, run: Run) -> None:
+        self._host, self._run = host, run
+        self._game, self._reader, self._counters = host.game, host.reader, host.heartbeat.counters
+        self._player: Player = ScriptPlayer(run.inputs, host.heartbeat)
+        self._oracles = host.oracles  # those that have not hit yet
+        self._recorder = Recorder(host.game, run) if run.record or host.recorded else None
         self._state: State = {}
         self._steps = 0
-        self._skipped: list[int] = []
         self._played: list[Move] = []
+        self._hits: list[Hit] = []
         self._hints: list[float] = []
         self._hint_problem: Unreadable | None = None
         self._rows: list[dict[str, float]] = []
@@ -65,77 +102,81 @@ class _Episode:
     def outcome(self) -> Outcome:
         fault = metric = None
         try:
-            ending = self._play_actions()
+            ending = self._play()
             if "map.metric" in self._reader.places:
                 metric = self._reader.read_number("map.metric")
             # A hint may be undefined in some states, but not in all.
-            if (
-                self._hint_problem
-                and ending is not Ending.GOAL
-                and all(map(math.isnan, self._hints))
-            ):
+            if self._hint_problem and not self._hits and all(map(math.isnan, self._hints)):
                 raise self._hint_problem
         except InvalidSetup as reason:
             ending, fault = Ending.INVALID, _fault(reason)
         except Unreadable as problem:
-            ending, fault = Ending.UNREADABLE, _fault(problem)
+            ending, fault, self._hits = Ending.UNREADABLE, _fault(problem), []
         except UncheeseError:
             raise
         except Exception as error:
             ending, fault = Ending.CRASH, as_fault(error)
-        recorder = self._recorder if self._run.record or ending is Ending.GOAL else None
+        is_kept = self._run.record or any(hit.oracle in self._host.recorded for hit in self._hits)
         return Outcome(
             ending,
             self._steps,
             tuple(self._played),
-            tuple(self._skipped),
+            tuple(self._player.skipped),
+            tuple(self._hits),
             digest=zlib.crc32(json.dumps(self._state, sort_keys=True).encode()),
             metric=metric,
             hints=tuple(self._hints),
             readings=as_readings(self._rows) if self._rows else None,
-            recording=recorder.finish(ending) if recorder else None,
+            recording=self._recorder.finish(ending) if self._recorder and is_kept else None,
             fault=fault,
         )
 
-    def _play_actions(self) -> Ending:
+    def _play(self) -> Ending:
         run = self._run
+        self._mark_log(RUN_BEGINS)
         result = self._see(self._game.reset(run.seed, run.inputs.setup), None)
         self._reader.begin(run.inputs.parameters, result.state)
         self._measure()
-        for position, move in enumerate(run.inputs.actions):
-            if result.done:
-                break
-            self._heartbeat.counters[ACTIONS_BEGUN] = position + 1
-            if move.index is not None and result.legal:
-                move = styled(run, position, result.legal[move.index % len(result.legal)])
-                self._heartbeat.note(position, move.action)
-            if move.action is None or move.action not in result.legal:
-                self._skipped.append(position)
-                self._heartbeat.note(position, None)
-                continue
-            result, ending = self._hold(move.action, move, result)
+        while not result.done and (move := self._player.choose(result)):
+            result, ending = self._hold(move, result)
             self._measure()
             if ending:
                 return ending
         return Ending.TERMINATED if result.done else Ending.TRUNCATED
 
-    def _hold(
-        self, action: str, move: Move, result: StepResult
-    ) -> tuple[StepResult, Ending | None]:
-        """Plays one move. Lets go early if the run ends or the action stops being legal."""
+    def _hold(self, move: Move, result: StepResult) -> tuple[StepResult, Ending | None]:
+        """Plays one move. It lets go early if the run ends or the action stops being legal."""
+        assert move.action is not None
         self._played.append(move)
         ending = None
         for _ in range(move.hold):
-            self._steps += 1
-            self._heartbeat.counters[STEPS] = self._steps
-            result = self._see(self._game.step(action, move.args), move)
-            ending = self._reader.see(result.state, self._steps)
-            if ending or result.done or action not in result.legal:
+            self._counters[STEPS] = self._steps = self._steps + 1
+            self._mark_log(STEP_BEGINS)
+            result = self._see(self._game.step(move.action, move.args), move)
+            ending = self._judge(result.state)
+            if ending or result.done or move.action not in result.legal:
                 break
         return result, ending
 
+    def _judge(self, state: State) -> Ending | None:
+        """Shows a step to the oracles, and says whether it ends the run."""
+        reader, ending = self._reader, None
+        reader.advance(state, self._steps)
+        for oracle in self._oracles:
+            if signature := oracle.after_step(reader, self._played):
+                self._hits.append(Hit(oracle.name, self._steps, signature))
+                self._oracles = [each for each in self._oracles if each is not oracle]
+                ending = ending or oracle.ending
+        if not ending and "goal.unless" in reader.places and reader.read("goal.unless"):
+            return Ending.FAILED
+        return ending
+
+    def _mark_log(self, mark: bytes) -> None:
+        if self._host.log is not None:
+            os.write(self._host.log, mark)
+
     def _see(self, result: StepResult, move: Move | None) -> StepResult:
-        self._heartbeat.counters[REPLIES] += 1
+        self._counters[REPLIES] += 1
         self._state = result.state
         if self._recorder:
             self._recorder.see(self._steps, move, result.state)

@@ -2,12 +2,27 @@
 
 import os
 import queue
+import re
 import secrets
 import threading
+from typing import NamedTuple
 
 KEPT_BYTES = 16_384
 KEPT_LINES = 20
 KEPT_LINE_LENGTH = 300
+IDLE_SECONDS = 0.01
+
+# The worker writes these into the output: ASCII's group and record separators.
+RUN_BEGINS, STEP_BEGINS = b"\x1d", b"\x1e"
+
+_SILENT_STEPS = re.compile(STEP_BEGINS + b"+")
+
+
+class Output(NamedTuple):
+    """What a game wrote last."""
+
+    log: tuple[str, ...] = ()  # the last lines of the latest run
+    last_step: tuple[str, ...] = ()  # all that is kept of its last step
 
 
 class LogTail:
@@ -17,13 +32,17 @@ class LogTail:
         reader, self.writer = os.pipe()
         self._bookmark = secrets.token_hex(16).encode()
         self._tails: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._is_wanted = threading.Event()
         threading.Thread(target=self._drain, args=(reader,), daemon=True).start()
 
-    def take(self) -> tuple[str, ...]:
-        """Returns the last lines written since the last call, none of them still on its way."""
+    def take(self) -> Output:
+        """Returns the end of what was written since the last call, with none still on its way."""
+        self._is_wanted.set()
         os.write(self.writer, self._bookmark)
-        lines = self._tails.get().decode(errors="replace").splitlines()
-        return tuple(line[:KEPT_LINE_LENGTH] for line in lines if line.strip())[-KEPT_LINES:]
+        run = self._tails.get().rpartition(RUN_BEGINS)[2]
+        self._is_wanted.clear()
+        log = _lines(run.replace(STEP_BEGINS, b""))[-KEPT_LINES:]
+        return Output(log, _lines(run.rpartition(STEP_BEGINS)[2]))
 
     def close(self) -> None:
         os.close(self.writer)
@@ -31,9 +50,16 @@ class LogTail:
     def _drain(self, reader: int) -> None:
         kept = b""
         while chunk := os.read(reader, 65_536):
-            kept += chunk
+            kept += _SILENT_STEPS.sub(STEP_BEGINS, chunk)
             if self._bookmark in kept:
                 tail, _, kept = kept.partition(self._bookmark)
                 self._tails.put(tail)
             kept = kept[-KEPT_BYTES:]
+            if not chunk.strip(RUN_BEGINS + STEP_BEGINS):  # or each step would wake this thread
+                self._is_wanted.wait(IDLE_SECONDS)
         os.close(reader)
+
+
+def _lines(output: bytes) -> tuple[str, ...]:
+    lines = output.decode(errors="replace").splitlines()
+    return tuple(line[:KEPT_LINE_LENGTH] for line in lines if line.strip())

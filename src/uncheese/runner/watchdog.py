@@ -52,17 +52,11 @@ class Heartbeat:
         notes: dict[int, str | None] = ast.literal_eval(f"{{{text}}}")
         skipped = tuple(position for position, action in notes.items() if action is None)
         played = tuple(
-            move if (action := notes.get(position)) is None else styled(run, position, action)
+            move if (action := notes.get(position)) is None else run.inputs.styled(position, action)
             for position, move in enumerate(run.inputs.actions[: self.counters[ACTIONS_BEGUN]])
             if position not in skipped
         )
         return self.counters[STEPS], played, skipped
-
-
-def styled(run: Run, position: int, action: str) -> Move:
-    """Returns how the run plays the action that an index landed on."""
-    styles = run.styles[position] if run.styles else {}
-    return styles.get(action) or Move(action)
 
 
 @dataclass

@@ -11,8 +11,10 @@ from functools import partial
 from typing import Any
 
 from uncheese.errors import GameUnusable, UncheeseError
+from uncheese.oracles import oracles_for
 from uncheese.processes import describe_exit, new_tag
-from uncheese.runner.log import LogTail
+from uncheese.runner.episode import with_last_hits
+from uncheese.runner.log import LogTail, Output
 from uncheese.runner.process import WATCH_SECONDS, Command, NoReply, WorkerProcess
 from uncheese.runner.reaper import Reaper
 from uncheese.runner.watchdog import AdaptiveTimeout
@@ -45,6 +47,7 @@ class WorkerGroup:
         self.start_timeout = math.inf if invite else scenario.game.start_timeout
         timeout = math.inf if invite else scenario.game.timeout
         self.timeout = AdaptiveTimeout(timeout, adapts_timeout)
+        self.oracles = oracles_for(scenario)
         self.has_started = False
         self.closed = threading.Event()
         self.reaper = Reaper()
@@ -85,7 +88,7 @@ class Worker:
                 reply = self._open_game()
                 if isinstance(reply, GameInfo):
                     self._info, group.has_started = reply, True
-                    self._take_log()  # a fault's log is what the game wrote in play
+                    self._take_output()  # a fault's log is what the game wrote in play
                 elif not attempts:
                     raise GameUnusable(self._why_it_did_not_start(reply))
             return self._info
@@ -112,13 +115,14 @@ class Worker:
                 has_hung = isinstance(reply, NoReply) and reply.waited is not None
                 timeout.hangs += has_hung
                 ending = Ending.HANG if has_hung else Ending.CRASH
-                return Outcome(
-                    ending, *process.heartbeat.progress_of(run), fault=self._as_fault(reply)
-                )
-            if reply.ending is Ending.CRASH and reply.fault:
+                reply = Outcome(ending, *process.heartbeat.progress_of(run), fault=_as_fault(reply))
+            if reply.ending not in (Ending.CRASH, Ending.HANG) or reply.fault is None:
+                return with_last_hits(self._group.oracles, run, reply)
+            output = self._take_output()
+            if self._info:
                 self._close_game()
-                return replace(reply, fault=self._as_fault(reply.fault))
-            return reply
+            reply = replace(reply, fault=replace(reply.fault, log=output.log))
+            return with_last_hits(self._group.oracles, run, reply, output.last_step)
 
     def close(self) -> None:
         """Ends the game. Any thread may call it, once the group is closed."""
@@ -152,9 +156,9 @@ class Worker:
             setting = (group.scenario, search_path, group.invite is not None, FORKS)
             reply = self._ask(self._process, setting, lambda: BOOT_SECONDS)
             if self._process is None:
-                return self._as_fault(reply)
+                return self._with_log(reply)
         reply = self._ask(self._process, Command.OPEN, lambda: group.start_timeout)
-        return reply if isinstance(reply, GameInfo) else self._as_fault(reply)
+        return reply if isinstance(reply, GameInfo) else self._with_log(reply)
 
     def _ask(self, process: WorkerProcess, request: object, timeout: Callable[[], float]) -> Any:
         """Asks the worker's process. After a Fault or a NoReply, the game is gone."""
@@ -177,15 +181,11 @@ class Worker:
         if process:
             process.stop()
 
-    def _as_fault(self, reply: Fault | NoReply) -> Fault:
-        if isinstance(reply, NoReply) and reply.waited is not None:
-            reply = Fault(f"the game gave no reply in {reply.waited:.3g} s.")
-        elif isinstance(reply, NoReply):
-            reply = Fault(f"the game {describe_exit(reply.exit_status)}.", reply.exit_status)
-        return replace(reply, log=self._take_log())
+    def _with_log(self, reply: Fault | NoReply) -> Fault:
+        return replace(_as_fault(reply), log=self._take_output().log)
 
-    def _take_log(self) -> tuple[str, ...]:
-        return self._log.take() if self._log else ()
+    def _take_output(self) -> Output:
+        return self._log.take() if self._log else Output()
 
     def _why_it_did_not_start(self, fault: Fault) -> str:
         group = self._group
@@ -194,6 +194,14 @@ class Worker:
         text = describe_fault("The game did not start again", fault)
         is_alone = len(group.workers) == 1
         return text if is_alone else f"{text}\nIf only one copy can run at a time, use --workers 1."
+
+
+def _as_fault(reply: Fault | NoReply) -> Fault:
+    if isinstance(reply, Fault):
+        return reply
+    if reply.waited is not None:
+        return Fault(f"the game gave no reply in {reply.waited:.3g} s.")
+    return Fault(f"the game {describe_exit(reply.exit_status)}.", reply.exit_status)
 
 
 def describe_fault(heading: str, fault: Fault) -> str:

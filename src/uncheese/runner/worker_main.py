@@ -14,8 +14,7 @@ from typing import Any, BinaryIO
 from uncheese.errors import UncheeseError
 from uncheese.games import open_game
 from uncheese.processes import TAG_VARIABLE, crash_quietly, kill_tagged, new_tag
-from uncheese.runner.episode import as_fault, play
-from uncheese.runner.formulas import FormulaReader
+from uncheese.runner.episode import Host, as_fault
 from uncheese.runner.process import Command
 from uncheese.runner.watchdog import Heartbeat
 from uncheese.scenario import Scenario
@@ -72,12 +71,12 @@ def serve(channel: Channel, heartbeat: Heartbeat) -> None:
 
 def _host_game(channel: Channel, heartbeat: Heartbeat, scenario: Scenario, attach: bool) -> None:
     """Says the GameInfo, and then an Outcome for each Run, until it is told to close."""
-    reader = FormulaReader(scenario)
     game = open_game(scenario, channel.send if attach else None)
     try:
+        host = Host(scenario, game, heartbeat, log=os.dup(2))  # a game may redirect its own
         channel.send(game.info)
         while (run := channel.receive()) is not Command.CLOSE:
-            channel.send(play(game, reader, run, heartbeat))
+            channel.send(host.play(run))
     finally:
         with suppress(Exception):
             game.close()

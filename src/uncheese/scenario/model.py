@@ -17,8 +17,12 @@ from uncheese.scenario.references import is_reference
 from uncheese.scenario.script import ActionStyle, ScriptLine
 from uncheese.scenario.sections import GameSpec, Goal, Hunt, Map, Report
 
+Verb = Literal["hunt", "map"]
+
 
 class Scenario(Section):
+    """The question that a study asks: the game, what may vary, and the goal."""
+
     game: GameSpec
     setup: Table = Field(default={}, description="Sent to the game at each reset.")
     parameters: Table = Field(default={}, description="For the script and expressions only.")
@@ -50,7 +54,7 @@ class Scenario(Section):
         """Returns what a file that says the same would hold."""
         return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, warnings=False)
 
-    def asking(self, verb: Literal["hunt", "map"]) -> Self:
+    def asking(self, verb: Verb) -> Self:
         """Returns it without the other verb's table, whose formulas would be read in vain."""
         table = self.as_table()
         table.pop("map" if verb == "hunt" else "hunt", None)

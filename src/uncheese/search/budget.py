@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from uncheese.errors import UsageError
 
@@ -66,6 +67,17 @@ class Budget:
     @property
     def out_of_time(self) -> bool:
         return self.limits.seconds is not None and self.seconds >= self.limits.seconds
+
+    @property
+    def nearest_limit(self) -> Literal["runs", "steps", "time"]:
+        """The limit of which most is spent."""
+        limits = self.limits
+        shares: dict[Literal["runs", "steps", "time"], float] = {
+            "runs": self.runs / (limits.runs or math.inf),
+            "steps": self.steps / (limits.steps or math.inf),
+            "time": self.seconds / (limits.seconds or math.inf),
+        }
+        return max(shares, key=shares.__getitem__)
 
     @property
     def steps_a_run(self) -> float:

@@ -61,7 +61,7 @@ class Scheduler:
         started = []
         while len(self._flying) < self._width and self._fill():
             run = self._waiting[0][0]
-            steps = self._reserved_steps + run.most_steps
+            steps = self._reserved_steps + run.inputs.steps
             if not self.budget.allows(len(self._flying) + 1, steps):
                 break
             self._reserved_steps = steps
@@ -72,7 +72,7 @@ class Scheduler:
     def tell(self, outcome: Outcome) -> None:
         """Takes the outcome of the oldest run in flight."""
         run, batch = self._flying.popleft()
-        self._reserved_steps -= run.most_steps
+        self._reserved_steps -= run.inputs.steps
         self.budget.runs += 1
         self.budget.steps += outcome.steps
         batch.outcomes.append(outcome)
@@ -105,4 +105,16 @@ def run_search(search: Search, budget: Budget, play: Callable[[Run], Outcome]) -
     while (run := scheduler.oldest) is not None:
         scheduler.tell(play(run))
         scheduler.ask()
+    return search.results()
+
+
+def as_task(
+    search: Search, budget: Budget, in_flight: int, see: Callable[[Outcome], None]
+) -> Task[Results]:
+    """Runs a whole search as one task of another, on a budget of its own."""
+    scheduler = Scheduler(search, budget, in_flight)
+    while runs := scheduler.ask():
+        for outcome in (yield runs):
+            see(outcome)
+            scheduler.tell(outcome)
     return search.results()

@@ -11,7 +11,7 @@ class Lane(IntEnum):
 
     SEARCH = 0
     PREFLIGHT = 1
-    FAULTS = 2
+    TRIAGE = 2
     CHECKS = 3
 
 

@@ -15,20 +15,21 @@ from pydantic_core import from_json, to_json
 
 from uncheese.errors import UsageError, did_you_mean, writing_to
 from uncheese.results import Finding, Region, Results
-from uncheese.runs import Inputs
+from uncheese.runs import GOAL, Inputs
 from uncheese.scenario import Range, Scenario, load_scenario
 from uncheese.scenario.file import explain, read_text, scenario_from
+from uncheese.scenario.model import Verb
 from uncheese.scenario.parameters import fill, parameters_in
-from uncheese.study.records import StudySpec, Verb
+from uncheese.study.migrations import FORMAT, upgrade_finding
+from uncheese.study.records import StudySpec
 from uncheese.study.store import STORE_NAME, Store
 
-FORMAT = 1
 FINDINGS_FOLDER = "findings"
 MAX_FILE_BYTES = 20_000_000
 LONGEST_LINE = 80
 MARKS = ("accepted", "required")
 
-_OUR_NAMES = re.compile(r"(exploit|bug|crash|hang|region)-[0-9a-f]{8}\.json")
+_OUR_NAMES = re.compile(r"[a-z_]+-[0-9a-f]{8}\.json")
 
 _TOP_MARKERS = (".git", ".hg", ".svn", ".plastic", ".p4config")
 
@@ -76,11 +77,11 @@ class FindingFile:
 
 def file_name(subject: Finding | Region) -> str:
     """Names a file by its contents, so that files of several studies can share a folder."""
-    is_finding = isinstance(subject, Finding)
-    identity = {"kind", "setup", "actions"} if is_finding else {"rules"}
-    if isinstance(subject, Finding) and subject.fault:
-        identity.add("seed")
-    kind = subject.kind if isinstance(subject, Finding) else "region"
+    kind, identity = "region", {"rules"}
+    if isinstance(subject, Finding):
+        kind, identity = subject.kind, {"kind", "setup", "actions"}
+        identity |= set() if subject.oracle == GOAL else {"seed"}
+        identity |= set() if subject.oracle in (GOAL, kind) else {"oracle"}
     return f"{kind}-{zlib.crc32(to_json(subject, include=identity)):08x}.json"
 
 
@@ -116,7 +117,7 @@ def read_finding_file(path: Path) -> FindingFile:
     document = read_json(path, "finding file")
     if not isinstance(document, dict) or type(document.get("format")) is not int:
         raise UsageError(f'{path} is not a finding file: it has no "format" number.')
-    if (version := document.pop("format")) != FORMAT:
+    if not 1 <= (version := document.pop("format")) <= FORMAT:
         raise UsageError(
             f"{path} has finding format {version!r}, and this uncheese reads format {FORMAT}. "
             "Upgrade uncheese."
@@ -127,15 +128,18 @@ def read_finding_file(path: Path) -> FindingFile:
         raise UsageError(f"{path}: there is no mark {mark!r}. {did_you_mean(str(mark), MARKS)}")
     if not isinstance(scenario, str) or verb not in ("hunt", "map"):
         raise UsageError(f'{path}: "scenario" must be a path, and "from" "hunt" or "map".')
-    kind: type[Finding | Region] = Finding
-    if document.get("kind") == "region":
-        kind = Region
-        del document["kind"]
     try:
-        subject = kind.model_validate(document)
+        subject = _read_subject(document)
     except ValidationError as error:
         raise UsageError(f"{path}: {explain(error)}") from None
     return FindingFile(path, subject, verb, mark, scenario.replace("\\", "/"), table)
+
+
+def _read_subject(document: dict[str, Any]) -> Finding | Region:
+    if document.get("kind") == "region":
+        return Region.model_validate({key: document[key] for key in document.keys() - {"kind"}})
+    is_whole = "oracle" in document and "signature" in document
+    return Finding.model_validate(document) if is_whole else upgrade_finding(document)
 
 
 def finding_paths(path: Path) -> list[Path]:

@@ -17,8 +17,8 @@ from typing import Self
 from uncheese.runs import Outcome, Run
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import Scheduler
-from uncheese.search.task import Search
 from uncheese.study.records import RunCounts
+from uncheese.triage.watch import TriagedSearch
 
 # Counted in runs and steps, not seconds, since coming to rest changes what the search asks for.
 CHECKPOINT_RUNS = 20_000
@@ -60,7 +60,9 @@ class Diverged(Exception):
 class Journal:
     """A search with its budget, which changes only by events."""
 
-    def __init__(self, search: Search, budget: Budget, in_flight: int, tally: RunCounts) -> None:
+    def __init__(
+        self, search: TriagedSearch, budget: Budget, in_flight: int, tally: RunCounts
+    ) -> None:
         self.search, self.budget, self.tally, self._in_flight = search, budget, tally, in_flight
         self.scheduler = Scheduler(search, budget, in_flight)
         self._checkpointed_at = (budget.runs, budget.steps)
@@ -99,7 +101,7 @@ class Journal:
                 run = scheduler.oldest
                 if run is None or run_digest(run) != digest:
                     raise Diverged
-                if not run.aside:
+                if run.is_sample:
                     self.tally.add(outcome)
                 scheduler.tell(outcome)
             case ClockEvent(seconds):
@@ -133,9 +135,11 @@ def run_digest(run: Run) -> int:
 def code_fingerprint() -> str:
     """Returns a hash of the search's code, since a checkpoint is good for no other."""
     package = Path(__file__).parent.parent
-    parts = ("evidence", "hunt", "map", "scenario", "search")
+    parts = ("hunt", "map", "oracles", "scenario", "search", "stats", "triage")
     files = [file for part in parts for file in sorted((package / part).rglob("*.py"))]
-    files += [package / name for name in ("runs.py", "results.py", "study/records.py")]
+    files += [
+        package / name for name in ("runs.py", "results.py", "signatures.py", "study/records.py")
+    ]
     files.append(Path(__file__))
     libraries = [version(name) for name in ("numpy", "scipy", "pydantic")]
     digest = hashlib.sha256(f"{sys.version_info[:2]} {libraries}".encode())

@@ -1,33 +1,34 @@
 """Takes a study from its folder to its end, whether it is new or was stopped."""
 
 import math
-import time
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from uncheese.hunt.context import HuntConfig
 from uncheese.hunt.search import METHODS as HUNT_METHODS
 from uncheese.hunt.search import new_hunt
 from uncheese.map import METHODS as MAP_METHODS
-from uncheese.map import new_search
+from uncheese.map import new_map
 from uncheese.results import Results
 from uncheese.runner.pool import Runner, result_of
 from uncheese.runs import GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget, Limits
-from uncheese.search.task import Search
+from uncheese.search.plans import action_space_for
 from uncheese.stats.alpha import ErrorBudget
 from uncheese.stats.rates import runs_to_prove
-from uncheese.study.driver import Driver, Listener
+from uncheese.study.driver import Clock, run_task
 from uncheese.study.finding_files import write_finding_files
 from uncheese.study.journal import BudgetEvent, Journal, code_fingerprint
-from uncheese.study.preflight import Preflight, run_preflight
+from uncheese.study.preflight import Preflight, require_actions, run_preflight
 from uncheese.study.records import Status, StudySpec
+from uncheese.study.saving import Listener, StudyDriver
 from uncheese.study.store import Store
 from uncheese.study.unchanged import require_same_game
-from uncheese.triage.pipeline import FaultWatch
+from uncheese.triage.watch import TriagedSearch
 
 OpenRunner = Callable[[Scenario], Runner]
 
@@ -42,7 +43,7 @@ def run_study(
         spec, status = store.spec(), store.require("status", Status)
         if status.state == "finished" and more is None:
             # It may have been killed between its last save and these.
-            write_finding_files(folder, spec, store.require("results", Results))
+            write_finding_files(folder, spec, store.results())
             return
         scenario = spec.load_scenario().asking(spec.verb)
         with closing(open_runner(scenario)) as runner:
@@ -50,13 +51,12 @@ def run_study(
             info = store.get("info", GameInfo)
             checks = [] if info is None else require_same_game(store, info, runner)
             journal = start.open() if info is None else start.restore(info)
-            status.state = "running"
-            driver = Driver(folder, store, spec, status, journal)
+            driver = StudyDriver(store, spec, status, journal, listener)
             if more:
                 limits = _extended(journal.budget, status.seconds, more)
                 steps = sum(outcome.steps for outcome in checks)
                 driver.apply(BudgetEvent(limits, status.seconds, len(checks), steps))
-            driver.drive(runner, listener)
+            driver.drive(runner)
 
 
 class _Starter:
@@ -75,7 +75,7 @@ class _Starter:
         self._status, self._runner, self._listener = status, runner, listener
 
     def open(self) -> Journal:
-        preflight = self._check_preflight()
+        preflight = self._preflight()
         with self._store.transaction():
             self._store.put(info=preflight.info, probes=preflight.references, status=self._status)
             return self._begin(preflight.info, self._spec.seed, None, preflight.played)
@@ -95,17 +95,22 @@ class _Starter:
         # A seed of its own for each beginning, or it would prove on seeds that it had searched.
         seed = zlib.crc32(f"{self._spec.seed} {self._status.runs}".encode())
         with store.transaction():
-            return self._begin(info, seed, store.require("results", Results))
+            return self._begin(info, seed, store.results())
 
-    def _check_preflight(self) -> Preflight:
+    def _preflight(self) -> Preflight:
         scenario, spec, status = self._scenario, self._spec, self._status
-        budget = Budget(status.limits)
-        result_of(self._runner.start())
-        began = time.monotonic()  # a slow start, or a user who attaches, takes none of the budget
-        preflight = run_preflight(scenario, spec, self._runner, budget)
-        budget.tick(time.monotonic() - began)
+        # A slow start, or a user who attaches, takes none of the budget.
+        info = result_of(self._runner.start())
+        for inputs in [*spec.starts, *filter(None, [spec.after])]:
+            require_actions(inputs, info, "the inputs to start from")
+        space = action_space_for(spec.verb, scenario, info, spec.after)
+        budget, clock = Budget(replace(status.limits, seconds=None)), Clock(0)
+        task = run_preflight(scenario, info, space.random_inputs, spec.seed, budget, spec.attached)
+        preflight = run_task(task, self._runner, budget)
+        budget.limits = status.limits
+        budget.tick(clock.read())
         status.runs, status.steps, status.seconds = budget.runs, budget.steps, budget.seconds
-        warnings = budget_warning(scenario, spec, budget, self._runner.workers)
+        warnings = _budget_warning(scenario, spec, budget, self._runner.workers)
         status.remarks = preflight.remarks + warnings
         if spec.attached:
             status.remarks.append(
@@ -125,7 +130,7 @@ class _Starter:
         status = self._status
         budget = Budget(status.limits, status.runs, status.steps)
         budget.tick(status.seconds)
-        search = build_search(self._scenario, self._spec, info, budget, seed, earlier)
+        search = _new_search(self._scenario, self._spec, info, budget, seed, earlier)
         for run, outcome in played:  # a fault among them may never come again
             search.see(run, outcome)
         journal = Journal(search, budget, self._spec.in_flight, status.tally)
@@ -147,25 +152,22 @@ def _extended(budget: Budget, seconds: float, more: Limits) -> Limits:
     )
 
 
-def build_search(
+def _new_search(
     scenario: Scenario,
     spec: StudySpec,
     info: GameInfo,
     budget: Budget,
     seed: int,
     earlier: Results | None,
-) -> FaultWatch:
-    search: Search
-    if spec.verb == "hunt":
-        asked = (spec.max_findings, spec.starts, spec.after, spec.accepted)
-        config = HuntConfig(scenario, info, *asked, from_finding=spec.from_finding)
-        search = new_hunt(spec.method, config, budget, seed, earlier)
-    else:
-        search = new_search(spec.method, scenario, budget, seed, earlier, info.leaks)
-    return FaultWatch(search, info, seed, earlier, spec.accepted)
+) -> TriagedSearch:
+    if spec.verb == "map":
+        return new_map(spec.method, scenario, info, budget, seed, earlier)
+    asked = (spec.max_findings, spec.starts, spec.after, spec.accepted)
+    config = HuntConfig(scenario, info, *asked, from_finding=spec.from_finding)
+    return new_hunt(spec.method, config, budget, seed, earlier)
 
 
-def budget_warning(scenario: Scenario, spec: StudySpec, budget: Budget, workers: int) -> list[str]:
+def _budget_warning(scenario: Scenario, spec: StudySpec, budget: Budget, workers: int) -> list[str]:
     """Warns of a budget too small for any proof, once the preflight has shown a run's cost."""
     if spec.verb == "hunt" and scenario.goal.kind == "bug":
         needed = 1.0

@@ -13,8 +13,8 @@ from uncheese.runner.pool import Pool, Runner, usable_cores
 from uncheese.scenario import Scenario
 from uncheese.scenario.sections import CommandGame
 from uncheese.search.budget import Limits, read_limits
-from uncheese.study.driver import Listener
 from uncheese.study.records import Status
+from uncheese.study.saving import Listener
 
 MOST_WORKERS = 1024
 
@@ -52,7 +52,7 @@ class RunOptions:
     listener: Listener
 
     @classmethod
-    def of(cls, scenario: Scenario, options: RunKeywords) -> Self:
+    def of(cls, scenario: Scenario | None, options: RunKeywords) -> Self:
         for name in options.keys() - RunKeywords.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {name!r}")
         if TAG_VARIABLE in os.environ:
@@ -65,7 +65,7 @@ class RunOptions:
         tls = None if tls == Tls() else tls
         if workers is not None and not 1 <= workers <= MOST_WORKERS:
             raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {workers}.")
-        if attach and not isinstance(scenario.game, CommandGame):
+        if attach and not (scenario and isinstance(scenario.game, CommandGame)):
             raise UsageError("--attach needs a `command` game, which connects through a bridge.")
         if attach and (cluster is not None or workers not in (None, 1)):
             raise UsageError("--attach plays one game here. Leave out --workers and --cluster.")

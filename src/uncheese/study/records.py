@@ -8,9 +8,8 @@ from uncheese.results import Finding, Record
 from uncheese.runs import Inputs, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import scenario_from
+from uncheese.scenario.model import Verb
 from uncheese.search.budget import Limits
-
-Verb = Literal["hunt", "map"]
 
 
 class StudySpec(Record):
@@ -61,6 +60,7 @@ class Status(Record):
 
     # A study that was killed is still "running" here, but nobody holds its lock.
     state: Literal["running", "finished", "interrupted", "failed"] = "running"
+    stop_reason: Literal["runs", "steps", "time", "max_findings"] | None = None  # once finished
     limits: Limits
     runs: int = 0
     steps: int = 0
@@ -94,5 +94,5 @@ class ReferenceRun(Record):
 
         With the moves as they were played, since an index says nothing of arguments or holds.
         """
-        inputs = replace(run.inputs, actions=outcome.played)
+        inputs = replace(run.inputs, actions=outcome.played, styles=())
         return cls(inputs=inputs, seed=run.seed, digest=outcome.digest)

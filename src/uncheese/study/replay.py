@@ -77,11 +77,11 @@ def replay(
     with closing(Pool(_with_window(scenario) if watch else scenario, 1, invite)) as pool:
         step_seconds = pool.start().result().step_seconds
         pause = (step_seconds or WATCHED_STEP_SECONDS) if watch and not has_own_pace else 0
-        outcome = pool.submit(Run(inputs, seed, record=True, aside=True, pause=pause)).result()
+        outcome = pool.submit(Run(inputs, seed, record=True, pause=pause)).result()
         live = outcome.recording
         if live is None and outcome.steps and not invite:  # the states died with the process
             before = replace(inputs, actions=_first_steps(outcome.played, outcome.steps - 1))
-            live = pool.submit(Run(before, seed, record=True, aside=True)).result().recording
+            live = pool.submit(Run(before, seed, record=True)).result().recording
     live = Recording(inputs, seed, outcome.ending, live.moments if live else ())
     return Replay(file.subject, scenario, step_seconds, outcome, live, recorded)
 

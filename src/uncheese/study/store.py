@@ -1,35 +1,45 @@
 """A study's SQLite file. One process writes it, and any number may read it meanwhile.
 
-`records`, `runs` and `progress_points` are plain data that every later release must read. `journal`
-and `checkpoint` hold the search's inner state, and only the code that wrote them reads them.
+`records`, `runs`, `hits`, `recordings` and `milestones` are plain data that every later release
+must read. `journal` and `checkpoint` hold the search's inner state, and only the code that wrote
+them reads them.
 """
 
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
-from pydantic_core import to_json
+from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
 
 from uncheese.errors import UsageError, writing_to
-from uncheese.runs import Ending, Values
+from uncheese.results import Results
+from uncheese.runs import GOAL, Ending, Outcome, Run, Values
+from uncheese.study.migrations import FORMAT, upgrade_study
 from uncheese.study.records import ProgressPoint, StudySpec
 
 T = TypeVar("T")
 
-FORMAT = 1
 STORE_NAME = "study.sqlite"
 
+_WITH_RECORDINGS = ("findings", "leads", "regions", "region_leads")
 _SCHEMA = f"""
 CREATE TABLE records (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE runs (
     number INTEGER PRIMARY KEY, seed INTEGER NOT NULL, ending TEXT NOT NULL,
     steps INTEGER NOT NULL, metric REAL, parameters TEXT NOT NULL
 );
+CREATE TABLE hits (
+    run INTEGER NOT NULL, oracle TEXT NOT NULL, step INTEGER NOT NULL, cause TEXT NOT NULL,
+    PRIMARY KEY (run, oracle)
+) WITHOUT ROWID;
+CREATE TABLE recordings (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE milestones (runs INTEGER PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE journal (position INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 CREATE TABLE checkpoint (code TEXT NOT NULL, state BLOB NOT NULL);
@@ -46,19 +56,32 @@ class Sample(NamedTuple):
     steps: int
     metric: float | None
     parameters: Values
+    hits: dict[str, tuple[int, str]]  # the step and the cause, by oracle
+
+    @classmethod
+    def of(cls, number: int, run: Run, outcome: Outcome) -> Self:
+        hits = {hit.oracle: (hit.step, hit.signature.cause) for hit in outcome.hits}
+        ending, values = outcome.ending, run.inputs.parameters
+        return cls(number, run.seed, ending, outcome.steps, outcome.metric, values, hits)
+
+    @property
+    def success(self) -> bool:
+        """Whether it met the scenario's goal."""
+        return GOAL in self.hits
 
 
 class Store:
     """An open study file."""
 
     def __init__(self, folder: Path, *, writable: bool = False) -> None:
-        self._file, self._writable = folder / STORE_NAME, writable
+        """Opens it. One of an earlier format is upgraded: on disk if `writable`, else in memory."""
+        self.folder, self._file, self._writable = folder, folder / STORE_NAME, writable
         if not self._file.is_file():
             raise UsageError(f"{folder} is not a study: it has no {STORE_NAME}. Check the path.")
         with self._reading():
             self._db = sqlite3.connect(self._file, timeout=30)
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version != FORMAT:
+        if not 1 <= version <= FORMAT:
             self._db.close()
             raise UsageError(
                 f"{folder} has study format {version}, and this uncheese reads format {FORMAT}. "
@@ -70,6 +93,9 @@ class Store:
             with self.transaction():
                 self._db.execute("PRAGMA journal_mode = WAL")
                 self._db.execute("PRAGMA synchronous = NORMAL")
+        if version < FORMAT:
+            with self._reading():
+                self._upgrade()
 
     @classmethod
     def create(cls, folder: Path, spec: StudySpec, **records: object) -> None:
@@ -129,9 +155,39 @@ class Store:
                 spec.folder = beside
         return spec
 
-    def add_samples(self, samples: Iterable[Sample]) -> None:
-        rows = ((*sample[:-1], json.dumps(sample.parameters)) for sample in samples)
-        self._db.executemany("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", rows)
+    def put_results(self, results: Results) -> None:
+        """Stores results with their recordings apart, since those are large and seldom change."""
+        texts: dict[str, bytes] = {}
+        without = {name: {"__all__": {"recordings"}} for name in _WITH_RECORDINGS}
+        document = from_json(results.model_dump_json(exclude=without))
+        for name in _WITH_RECORDINGS:
+            for subject, entry in zip(getattr(results, name), document[name], strict=True):
+                own = {sha256(text).hexdigest(): text for text in map(to_json, subject.recordings)}
+                entry["recordings"] = list(own)
+                texts |= own
+        stored = {key for (key,) in self._db.execute("SELECT hash FROM recordings")}
+        new = [(key, text.decode()) for key, text in texts.items() if key not in stored]
+        self._db.executemany("INSERT INTO recordings VALUES (?, ?)", new)
+        self._db.executemany("DELETE FROM recordings WHERE hash = ?", zip(stored - texts.keys()))
+        self.put(results=document)
+
+    def results(self) -> Results:
+        # One statement, so that a writer cannot drop a recording in between.
+        query = "SELECT * FROM records WHERE name = 'results' UNION ALL SELECT * FROM recordings"
+        with self._reading():
+            texts = dict(self._db.execute(query))
+            document = from_json(texts["results"])
+            for entry in (entry for name in _WITH_RECORDINGS for entry in document[name]):
+                entry["recordings"] = [from_json(texts[key]) for key in entry["recordings"]]
+            return Results.model_validate(document)
+
+    def add_samples(self, samples: Sequence[Sample]) -> None:
+        runs = ((*sample[:5], json.dumps(sample.parameters)) for sample in samples)
+        hits = ((each.number, name, *hit) for each in samples for name, hit in each.hits.items())
+        self._db.executemany("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", runs)
+        # A run is written again after a kill, and an unrepeatable game may not hit again.
+        self._db.executemany("DELETE FROM hits WHERE run = ?", (sample[:1] for sample in samples))
+        self._db.executemany("INSERT INTO hits VALUES (?, ?, ?, ?)", hits)
 
     def samples(self, most: int | None = None) -> Iterator[Sample]:
         """Yields the runs in order. With `most`, about that many, spread over the whole study."""
@@ -139,9 +195,14 @@ class Store:
             (count,) = self._db.execute("SELECT count(*) FROM runs").fetchone()
             share = min(1.0, most / count) if most and count else 1.0
             # Scattered by a hash, since every n-th run could fall in step with a search's batches.
-            query = "SELECT * FROM runs WHERE number * 2654435761 % 4294967296 < ? ORDER BY number"
-            for number, seed, ending, *rest, text in self._db.execute(query, [share * 2**32]):
-                yield Sample(number, seed, Ending(ending), rest[0], rest[1], json.loads(text))
+            query = """
+                SELECT runs.*, oracle, step, cause FROM runs LEFT JOIN hits ON run = number
+                WHERE number * 2654435761 % 4294967296 < ? ORDER BY number
+            """
+            for run, rows in groupby(self._db.execute(query, [share * 2**32]), lambda row: row[:6]):
+                number, seed, ending, steps, metric, values = run
+                hits = {oracle: (step, cause) for *_, oracle, step, cause in rows if oracle}
+                yield Sample(number, seed, Ending(ending), steps, metric, json.loads(values), hits)
 
     def add_progress_points(self, progress_points: Iterable[ProgressPoint]) -> None:
         rows = (
@@ -180,11 +241,21 @@ class Store:
             row = self._db.execute("SELECT state FROM checkpoint WHERE code = ?", [code]).fetchone()
             return None if row is None else bytes(row[0])
 
+    def _upgrade(self) -> None:
+        if not self._writable:
+            with closing(self._db) as on_disk:
+                self._db = sqlite3.connect(":memory:")
+                on_disk.backup(self._db)
+        with self.transaction():
+            self._db.execute("BEGIN")  # or Python would commit each new table at once
+            self.put_results(upgrade_study(self._db))
+            self._db.execute(f"PRAGMA user_version = {FORMAT}")
+
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.DatabaseError, ValidationError) as error:
+        except (sqlite3.DatabaseError, ValueError, KeyError) as error:
             raise UsageError(f"Cannot read {self._file}: {error!s:.300}") from None
 
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from uncheese.errors import UsageError
 from uncheese.map import predictor
-from uncheese.results import Finding, Region, Results
-from uncheese.runs import JUDGED, Ending, GameInfo
+from uncheese.results import Finding, Region
+from uncheese.runs import JUDGED, GameInfo
 from uncheese.scenario import Scenario
 from uncheese.study.finding_files import FINDINGS_FOLDER, file_name
 from uncheese.study.folder import is_in_use
@@ -29,7 +29,7 @@ class Study:
         with closing(Store(self.folder)) as store:
             self.spec = store.spec()
             self.status = store.require("status", Status)
-            self.results = store.require("results", Results)
+            self.results = store.results()
             self.info = store.get("info", GameInfo) or GameInfo()
             self.progress_points = store.progress_points()
         if self.status.state == "running" and not is_in_use(self.folder):
@@ -55,7 +55,7 @@ class Study:
             raise UsageError(f"{self.folder} is a hunt, and only a map predicts.")
         samples = [sample for sample in self.samples() if sample.ending in JUDGED]
         is_numeric = self.scenario.map.metric is not None
-        scores = [each.metric if is_numeric else each.ending is Ending.GOAL for each in samples]
+        scores = [each.metric if is_numeric else each.success for each in samples]
         rules = [rule for region in self.regions for rule in region.rules]
         return predictor(self.scenario, [sample.parameters for sample in samples], scores, rules)
 

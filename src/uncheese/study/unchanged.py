@@ -3,14 +3,13 @@
 from typing import Any
 
 from uncheese.errors import UsageError
-from uncheese.results import Results
 from uncheese.runner.pool import Runner, result_of
-from uncheese.runs import GameInfo, Outcome, Run
+from uncheese.runs import GameInfo, Outcome, Purpose, Run
 from uncheese.scenario import Scenario, load_scenario
-from uncheese.study.records import ReferenceRun, Verb
+from uncheese.scenario.model import Verb
+from uncheese.study.records import ReferenceRun
 from uncheese.study.store import Store
 from uncheese.study.study import Study
-from uncheese.triage.exploits import LEAK_NOTE
 
 REPLAYS = 6  # of a run that differs, before the game is taken to have changed
 
@@ -36,7 +35,7 @@ def require_same_game(store: Store, info: GameInfo, runner: Runner) -> list[Outc
         raise UsageError("The game's actions have changed since this study. Start a new one.")
     references = store.require("probes", list[ReferenceRun])
     # Later runs were in well-used processes, so they show nothing if the game leaks or varies.
-    if references and LEAK_NOTE not in store.require("results", Results).notes:
+    if references and not store.results().leaks:
         references += store.get("recent_probes", list[ReferenceRun]) or []
     outcomes: list[Outcome] = []
     for reference in references:
@@ -44,7 +43,7 @@ def require_same_game(store: Store, info: GameInfo, runner: Runner) -> list[Outc
         # A game that also differs from itself has not changed: it is unrepeatable.
         for _ in range(1 + REPLAYS):
             outcomes.append(
-                result_of(runner.submit(Run(reference.inputs, reference.seed, aside=True)))
+                result_of(runner.submit(Run(reference.inputs, reference.seed, Purpose.PREFLIGHT)))
             )
             digests.add(None if outcomes[-1].faulted else outcomes[-1].digest)
             if reference.digest in digests or len(digests) > 1:

@@ -1,34 +1,15 @@
-"""A plan that has met the goal, and what is known of how often it does."""
+"""A plan that has hit, and what is known of how often it does."""
 
 from dataclasses import dataclass, field
 
-from uncheese.hunt.fields import Rows
-from uncheese.hunt.plans import Plan
-from uncheese.runs import Outcome
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One run of a plan. The plan is as played: by name, and without what was skipped."""
-
-    plan: Plan
-    reached: int  # how many of its moves were played
-    seed: int
-    outcome: Outcome
-    table: Rows  # the readings from the end of the opening on: one row more than `reached`
-    hints: tuple[float, ...]  # in line with the table, if there is a hint
-
-    @property
-    def success(self) -> bool:
-        return self.outcome.success
-
-    @property
-    def played(self) -> Plan:
-        return self.plan.with_moves(self.plan.moves[: self.reached])
+from uncheese.search.evaluator import Trial
+from uncheese.search.plans import Plan
 
 
 @dataclass(eq=False)
 class Candidate:
+    """A plan that may hit more often than the threshold."""
+
     plan: Plan
     win: Trial
     # On seeds drawn after it was chosen, so that its first luck is not among them.
@@ -40,12 +21,13 @@ class Candidate:
     is_retired: bool = False  # reported, a copy of what is, or not to be trusted
 
     def note(self, trial: Trial) -> None:
+        """Counts a further run of its plan."""
         if trial.outcome.invalid:
             return
         self.trials += 1
         self.successes += trial.success
         if trial.success:
-            self.longest_win = max(self.longest_win, trial.reached + len(trial.outcome.skipped))
+            self.longest_win = max(self.longest_win, trial.moves_used)
         else:
             self.losses = [*self.losses[-7:], trial]
 
@@ -55,10 +37,11 @@ class Candidate:
 
     @property
     def cautious_mean(self) -> float:
-        """One standard deviation under the mean: the best of many is always flattered."""
+        """Its mean less one standard deviation, since the best of many is always flattered."""
         mean = self.mean
         return float(mean - (mean * (1 - mean) / (self.trials + 3)) ** 0.5)
 
     @property
     def trimmed(self) -> Plan:
+        """Its plan without the moves that no success has needed."""
         return self.plan.with_moves(self.plan.moves[: max(self.longest_win, self.win.reached)])

@@ -1,126 +1,155 @@
-"""A bug, a crash or a hang: one run is proof, so it is tried again and shrunk on its own seed."""
+"""The standard of evidence for what must never happen: one run is proof, however rare."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import replace
 
-from uncheese.hunt.context import HuntContext
-from uncheese.hunt.plans import Plan
+from uncheese.oracles.base import Oracle
 from uncheese.results import Finding
-from uncheese.runs import Inputs, Outcome, Run
-from uncheese.search.seeds import Seeds
+from uncheese.search.evaluator import Evaluator, Trial
+from uncheese.search.plans import Plan
 from uncheese.search.task import Task
-from uncheese.stats.rates import interval
-from uncheese.triage.candidates import Candidate
-from uncheese.triage.shrink import ShrinkPass, deletions, plainer_values, shrink
-from uncheese.triage.signatures import Bucket
+from uncheese.signatures import Signature
+from uncheese.stats.sequential import AnySuccess, Scores
+from uncheese.triage.buckets import Buckets
+from uncheese.triage.measurement import new_finding
+from uncheese.triage.settings import SETTINGS
 
 
-@dataclass(frozen=True)
-class Effort:
-    retries: int
-    shrinking_runs: int
-    recurrences: int  # the most while shrinking, where each is dear
-    other_seeds: int
+class OnceStandard:
+    """Keeps hits by their cause, so that no number of copies can crowd out a new one."""
+
+    def __init__(self, oracle: Oracle, evaluator: Evaluator, buckets: Buckets) -> None:
+        self.oracle, self.evaluator, self._buckets = oracle, evaluator, buckets
+        self._waiting: dict[tuple[str, ...], dict[str, Trial]] = {}
+
+    def offer(self, hit: Trial) -> None:
+        signature = hit.signature
+        alike = self._waiting.setdefault((signature.code, *signature.causes), {})
+        way = repr((signature.actions, signature.place))
+        is_shorter = way in alike and signature.length < alike[way].signature.length
+        if is_shorter or (way not in alike and len(alike) < SETTINGS.most_waiting):
+            alike[way] = hit
+
+    def next_evidence(self) -> "OnceEvidence | None":
+        """Returns the shortest hit of the cause whose turn it is."""
+        while self._waiting:
+            cause = next(iter(self._waiting))
+            alike = self._waiting.pop(cause)
+            hit = alike.pop(min(alike, key=lambda way: alike[way].signature.length))
+            if alike:
+                self._waiting[cause] = alike
+            if self._is_due(hit):
+                return OnceEvidence(self.oracle, self.evaluator, hit)
+        return None
+
+    def untried(self, known: list[Finding]) -> Iterator[Finding]:
+        """Yields one waiting hit for each cause that none of these findings has."""
+        signatures = [each.signature for each in known if each.oracle == self.oracle.name]
+        for alike in self._waiting.values():
+            hits = [hit for hit in alike.values() if not self._buckets.bucket_of(hit)]
+            if hits and not any(each.shares_cause(hits[0].signature) for each in signatures):
+                yield OnceEvidence(self.oracle, self.evaluator, hits[0]).finding()
+
+    def _is_due(self, hit: Trial) -> bool:
+        bucket = self._buckets.bucket_of(hit)
+        if bucket and not bucket.is_accepted and not bucket.finding.recurs:
+            bucket.retries += 1
+            return bucket.retries.bit_count() == 1  # ever more rarely, but never giving up
+        return self._buckets.is_new(hit)
 
 
-@dataclass
-class Sighting:
-    """Its finding is right at every moment, and gets better as the work goes on."""
+class OnceEvidence:
+    """Replays and shrinks a hit on its own seed. Its finding is right at every moment."""
 
-    kind: Literal["bug", "crash", "hang"]
-    plan: Plan
-    seed: int
-    outcome: Outcome
-    inputs_of: Callable[[Plan], Inputs]
-    is_same: Callable[[Outcome], bool]
-    recurs: bool | None = None
-    successes: int = 0
-    trials: int = 0
+    def __init__(self, oracle: Oracle, evaluator: Evaluator, hit: Trial) -> None:
+        self._oracle, self._evaluator = oracle, evaluator
+        self.first_hit = self._reproduced = self._best = self._latest = hit
+        self._recurs: bool | None = None
+        self._attempts = 1  # at each plan: more for a hit that its seed does not always bring
+        self._runs = self._recurrences = 0
+        self._scores = Scores()  # on other seeds
+        self._chatter: list[Signature] = []
+
+    @property
+    def plan(self) -> Plan:
+        return _up_to_the_hit(self._best)
 
     def finding(self) -> Finding:
-        inputs, recording = self.inputs_of(self.plan), self.outcome.recording
-        return Finding(
-            kind=self.kind,
-            setup=inputs.setup,
-            parameters=inputs.parameters,
-            seed=self.seed,
-            actions=list(inputs.actions),
-            successes=self.successes,
-            trials=self.trials,
-            interval=interval(self.successes, self.trials),
-            recurs=self.recurs,
-            fault=self.outcome.fault,
-            recordings=[recording] if recording else [],
-        )
+        best, (successes, trials) = self._best, self._scores.counts
+        signature = best.signature.widened(self._chatter)
+        # Where luck picks the moment of a fault, the action at that moment says little.
+        if self._recurs is False or (signature.causes and 2 * successes < trials):
+            signature = replace(signature, actions=())
+        inputs = self._evaluator.action_space.inputs(self.plan)
+        finding = new_finding(self._oracle, inputs, best.seed, self._scores, signature)
+        finding.recurs, finding.fault = self._recurs, best.outcome.fault
+        finding.recordings = [best.outcome.recording] if best.outcome.recording else []
+        return finding
 
-    def minimise(self, passes: list[ShrinkPass], effort: Effort) -> Task[None]:
-        """Unless it comes back in a new process, the first run stays as it was."""
-        for tries in range(1, effort.retries + 1):
-            if (yield from self._happens(self.plan, new_process=True)):
-                self.recurs = True
-                yield from self._shrink(passes, effort, attempts=min(2 * tries - 1, 6))
-                return
-        self.recurs = False
+    def reproduce(self) -> Task[bool]:
+        """Replays it in a new process. Unless it comes back, the first run stays as it was."""
+        scores = yield from self._replay(self.plan, self._oracle.effort.retries, new_process=True)
+        self._recurs = any(scores.values)
+        if self._recurs:
+            self._reproduced = self._best = self._latest
+            self._attempts = min(2 * scores.asked - 1, 6)
+        return self._recurs
 
-    def measure(self, seeds: Seeds, effort: Effort) -> Task[None]:
-        """How often it happens on other seeds."""
-        inputs = self.inputs_of(self.plan)
-        outcomes = yield [Run(inputs, seeds.draw(), aside=True) for _ in range(effort.other_seeds)]
-        self.successes = sum(map(self.is_same, outcomes))
-        self.trials = sum(not outcome.invalid for outcome in outcomes)
+    def works(self, plan: Plan) -> Task[Plan | None]:
+        scores = yield from self._replay(plan, self._attempts, new_process=False)
+        self._runs += scores.asked
+        self._recurrences += any(scores.values)
+        return _up_to_the_hit(self._latest) if any(scores.values) else None
 
-    def _shrink(self, passes: list[ShrinkPass], effort: Effort, attempts: int) -> Task[None]:
-        runs = recurrences = 0
+    def may_shrink(self) -> bool:
+        effort = self._oracle.effort
+        return self._runs < effort.shrinking_runs and self._recurrences < effort.recurrences
 
-        def works(plan: Plan) -> Task[Plan | None]:
-            nonlocal runs, recurrences
-            for _ in range(attempts):
-                runs += 1
-                if (yield from self._happens(plan, new_process=False)):
-                    recurrences += 1
-                    return self.plan
-            return None
+    def take_simpler(self, plan: Plan) -> None:
+        self._best = self._latest
 
-        def may_go_on() -> bool:
-            return runs < effort.shrinking_runs and recurrences < effort.recurrences
+    def measure(self) -> Task[None]:
+        # Shrinking may have ended on a run that needs a used process, or that is only slow.
+        if self._best is not self._reproduced:
+            scores = yield from self._replay(self.plan, self._attempts, new_process=True)
+            self._best = self._latest if any(scores.values) else self._reproduced
+        trials = yield from self._evaluator.play([self.plan] * self._oracle.effort.other_seeds)
+        trials = [trial for trial in trials if not trial.outcome.invalid]
+        self._chatter = _scattered_causes(self._best.signature, trials)
+        signature = self._best.signature.widened(self._chatter)
+        self._scores.add(t.success and signature.shares_cause(t.signature) for t in trials)
 
-        yield from shrink(self.plan, passes, works, may_go_on)
+    def _replay(self, plan: Plan, most: int, *, new_process: bool) -> Task[Scores]:
+        """Plays a plan on the hit's seed until that has the same cause, and keeps that run."""
+        scores, first = Scores(), self.first_hit
 
-    def _happens(self, plan: Plan, *, new_process: bool) -> Task[bool]:
-        inputs = self.inputs_of(plan)
-        (outcome,) = yield [
-            Run(inputs, self.seed, observe=True, record=True, new_process=new_process, aside=True)
-        ]
-        if not self.is_same(outcome):
-            return False
-        unreached = len(inputs.actions) - len(outcome.played) - len(outcome.skipped)
-        self.plan = plan.with_moves(plan.moves[: max(len(plan.moves) - unreached, 0)])
-        self.outcome = outcome
-        return True
+        def play(count: int) -> Task[None]:
+            trial = yield from self._evaluator.play_once(
+                plan, first.seed, new_process=new_process, record=True
+            )
+            scores.add([trial.success and first.signature.shares_cause(trial.signature)])
+            if scores.values[-1]:
+                self._latest = trial
 
-
-EFFORT = Effort(retries=12, shrinking_runs=400, recurrences=400, other_seeds=50)
+        yield from AnySuccess(most).run(scores, play)
+        return scores
 
 
-def settle_bug(context: HuntContext, candidate: Candidate) -> Task[None]:
-    candidate.is_retired = True
-    win = candidate.win
-    if not context.is_new(win):
-        return
-    inputs_of, is_same = context.action_space.inputs, attrgetter("success")
-    sighting = Sighting("bug", win.played, win.seed, win.outcome, inputs_of, is_same)
-    first = Bucket.of(sighting.finding(), [win], context.fields)
-    context.buckets.all.append(first)  # so that it is reported even if the budget ends here
-    yield from sighting.minimise(
-        [*deletions(win.played), plainer_values(context.action_space)], EFFORT
-    )
+def _up_to_the_hit(trial: Trial) -> Plan:
+    return trial.plan.with_moves(trial.plan.moves[: trial.signature.length])
 
-    context.buckets.all.remove(first)
-    shrunk = context.as_trial(sighting.plan, win.seed, sighting.outcome) if sighting.recurs else win
-    kind = Bucket.of(sighting.finding(), [shrunk], context.fields)
-    kind.copies = first.copies
-    if context.buckets.add(kind):
-        yield from sighting.measure(context.seeds, EFFORT)
-        kind.finding = sighting.finding()
+
+def _scattered_causes(signature: Signature, trials: list[Trial]) -> list[Signature]:
+    """Returns the signatures of runs that hit alike but for their words, if no words are usual.
+
+    The game then only chatted before it died, and all those causes are one.
+    """
+    hits = [
+        replace(trial.signature, place={})
+        for trial in trials
+        if trial.success and trial.signature.code == signature.code
+    ]
+    causes = [each.causes for each in hits]
+    usual = max(map(causes.count, causes), default=0)
+    is_scattered = 2 * len(hits) >= len(trials) and usual < SETTINGS.steady_cause_share * len(hits)
+    return hits if is_scattered else []

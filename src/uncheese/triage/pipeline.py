@@ -1,248 +1,229 @@
-"""Turns the crashes and hangs that any search runs into, a map's too, into findings."""
+"""The one pipeline from a hit to a finding: reproduce, shrink, measure, report."""
 
-import re
-from collections import Counter, deque
+import random
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import cast
 
-from uncheese.hunt.plans import Plan
+from uncheese.oracles.base import Oracle
 from uncheese.results import Finding, Results
-from uncheese.runs import Ending, Fault, GameInfo, Inputs, Move, Outcome, Run
+from uncheese.runs import GOAL, GameInfo, Outcome, Purpose, Run
+from uncheese.search.budget import Budget
+from uncheese.search.evaluator import Evaluator, Trial
+from uncheese.search.plans import ActionSpace, Plan
 from uncheese.search.seeds import Lane, Seeds
-from uncheese.search.task import Search, Task
-from uncheese.triage.hangs import KnownHang
-from uncheese.triage.once import Effort, Sighting
-from uncheese.triage.shrink import deletions, shorter_holds
-
-EFFORTS = {
-    "crash": Effort(retries=4, shrinking_runs=200, recurrences=30, other_seeds=20),
-    "hang": Effort(retries=2, shrinking_runs=60, recurrences=6, other_seeds=3),
-}
-MOST_FINDINGS = 20
-MOST_OF_ONE_SYMPTOM = 4
-MOST_WAITING = 1000
-MOST_UNREADABLE_REASONS = 3
-SECOND_LOOKS = 3
-OTHER_ACTIONS = 8
-KEPT_PASSES = 100
-
-# What differs between copies of one message: addresses, positions, times and quoted values.
-_DETAILS = re.compile(r"""0x[0-9a-fA-F]+|-?[\d.]+|'[^']*'|"[^"]*\"""")
-
-Symptom = tuple[str, int | None, str]
+from uncheese.search.task import Task
+from uncheese.signatures import could_be
+from uncheese.stats.alpha import ErrorBudget
+from uncheese.triage.buckets import Bucket, Buckets
+from uncheese.triage.evidence import Evidence, Standard
+from uncheese.triage.hangs import HangAvoidance
+from uncheese.triage.once import OnceStandard
+from uncheese.triage.rate import RateStandard
+from uncheese.triage.settings import SETTINGS
+from uncheese.triage.shrink import needed_actions, passes_for, shrink
 
 
-@dataclass
-class _Group:
-    """Faults with one symptom, at one action or, if that made no difference, at any."""
+@dataclass(frozen=True)
+class TriageConfig:
+    """What triage is told before it begins."""
 
-    symptom: Symptom
-    last_action: str | None
-    sighting: Sighting | None = None
-    earlier: Finding | None = None  # from a search that this one took over from
-    at_any_action: bool = False
-    copies: int = 0
-    second_looks: int = 0  # owed to later copies, since the first did not come back
-
-    def finding(self) -> Finding | None:
-        finding = self.sighting.finding() if self.sighting else self.earlier
-        return finding and finding.model_copy(update={"copies": finding.copies + self.copies})
+    accepted: Sequence[Finding] = ()  # not to be reported, nor their copies
+    earlier: Results | None = None  # of a search that this one takes over from
+    max_findings: int | None = None  # of the goal, or with `sought`, of that
+    sought: Finding | None = None  # only hits that could be this finding are of interest
+    shrinks_rates: bool = True  # the paper's method and random play report what they found as it is
+    uses_papers_rule: bool = False
 
 
-class FaultWatch:
-    """A search that wraps another, and sees every outcome on its way there."""
+class Triage:
+    """Sees every outcome of a search, and works on one hit at a time.
+
+    It knows an oracle only by its threshold, its effort and the signatures of its hits.
+    """
 
     def __init__(
         self,
-        search: Search,
+        oracles: Sequence[Oracle],
+        space: ActionSpace,
         info: GameInfo,
+        budget: Budget,
         seed: int,
-        earlier: Results | None = None,
-        accepted: Sequence[Finding] = (),
+        config: TriageConfig,
     ) -> None:
-        self._search, self._actions = search, info.actions or ()
-        self._seeds = Seeds(seed, Lane.FAULTS)
-        carried = earlier.findings if earlier else []
-        self._groups = [_accepted_group(each) for each in accepted if each.fault]
-        self._groups += [_carried_group(each) for each in carried if each.fault]
-        self._waiting: deque[Sighting] = deque()
-        self._in_hand: Sighting | None = None
-        self._hangs: list[KnownHang] = []
-        self._passed: deque[Inputs] = deque(maxlen=KEPT_PASSES)
-        self._unreadable: Counter[str] = Counter()
-        self._cut_short = 0
+        self._space, self._budget, self._config = space, budget, config
+        self._rng, seeds = random.Random(f"triage {seed}"), Seeds(seed, Lane.TRIAGE)
+        self._earlier = earlier = config.earlier or Results()
+        self.buckets, self.hangs = Buckets(), HangAvoidance()
+        self.rates: dict[str, RateStandard] = {}
+        self._once: dict[str, OnceStandard] = {}
+        for oracle in oracles:
+            name, is_once = oracle.name, oracle.threshold is None
+            purpose = Purpose.TRIAGE if is_once else Purpose.CONFIRM
+            evaluator = Evaluator(space, name, purpose, seeds, self._rng)
+            if is_once:
+                self._once[name] = OnceStandard(oracle, evaluator, self.buckets)
+                continue
+            has_claim = any(finding.oracle == name for finding in earlier.findings)
+            errors = ErrorBudget(earlier.error_spent.get(name, 0.0), has_claim)
+            self.rates[name] = RateStandard(
+                *(oracle, evaluator, self.buckets, budget, info, errors),
+                shrinks=config.shrinks_rates,
+                uses_papers_rule=config.uses_papers_rule,
+            )
+        self._standards: dict[str, Standard] = {**self._once, **self.rates}
+        self.buckets.settled += [Bucket(each, is_accepted=True) for each in config.accepted]
+        self.buckets.settled += [Bucket(each.model_copy()) for each in earlier.findings]
+        self._to_recognise = deque(b for b in self.buckets.settled if b.oracle in self._standards)
+        self._working_on: Oracle | None = None
+        self._own_runs = 0
 
-    def next_task(self) -> Task[None] | None:
-        while self._waiting and not self._in_hand:
-            sighting = self._waiting.popleft()
-            if not self._count_as_copy(sighting.outcome):
-                self._in_hand = sighting
-                return self._look_into(sighting)
-        if self._in_hand and self._in_hand.kind == "hang":
-            return None  # until it is known, the search would only pay for it again
-        task = self._search.next_task()
-        return task and self._watched(task)
+    @property
+    def is_busy(self) -> bool:
+        return self._working_on is not None
 
-    def results(self) -> Results:
-        results = self._search.results()
-        findings = [finding for finding in results.findings if not finding.fault]
-        findings += filter(None, (group.finding() for group in self._groups))
-        symptoms = {group.symptom for group in self._groups}
-        for sighting in self._waiting:
-            if _symptom_of(sighting.outcome) not in symptoms:
-                symptoms.add(_symptom_of(sighting.outcome))
-                findings.append(sighting.finding())
-        notes = [f"{n:,} runs could not be judged. {why}" for why, n in self._unreadable.items()]
-        if self._cut_short:
-            notes.append(f"{self._cut_short:,} runs were stopped just short of a known hang.")
-        return results.model_copy(update={"findings": findings, "notes": results.notes + notes})
+    @property
+    def has_enough(self) -> bool:
+        """Whether it has as many findings as were asked for."""
+        most, sought = self._config.max_findings, self._config.sought
+        found = self.buckets.reported() if most else ()
+        count = sum(could_be(sought, each) if sought else each.oracle == GOAL for each in found)
+        return most is not None and count >= most
+
+    @property
+    def lets_search_go_on(self) -> bool:
+        """Whether the search may start tasks, which would take runs from the hit at hand."""
+        oracle, limits = self._working_on, self._budget.limits
+        if self._to_recognise:
+            return False
+        if oracle is None:
+            return True
+        if oracle.is_slow:  # until it is known, the search would only pay for it again
+            return False
+        keeps_workers_busy = oracle.name != GOAL and limits.runs is None and limits.steps is None
+        return keeps_workers_busy or self._budget.runs_left > SETTINGS.ample_runs
+
+    def is_new(self, hit: Trial) -> bool:
+        """Whether a hit is worth any more runs."""
+        sought = self._config.sought
+        is_sought = sought is None or could_be(sought, hit)
+        must_be_avoided = self._standards[hit.oracle].oracle.is_slow
+        return (is_sought or must_be_avoided) and self.buckets.is_new(hit)
 
     def see(self, run: Run, outcome: Outcome) -> None:
-        if outcome.ending is Ending.UNREADABLE and outcome.fault:
-            why = outcome.fault.message
-            if why in self._unreadable or len(self._unreadable) < MOST_UNREADABLE_REASONS:
-                self._unreadable[why] += 1
-        elif outcome.faulted:
-            if not self._count_as_copy(outcome) and len(self._waiting) < MOST_WAITING:
-                self._waiting.append(_sighting_of(run, outcome))
-        elif run.observe:
-            played = Inputs(run.inputs.setup, outcome.played, run.inputs.parameters)
-            self._passed.append(played)
-            for hang in self._hangs:
-                hang.see_pass(played)
+        """Counts each of a run's hits as a copy, or queues it, or both if it is a better one."""
+        if run.purpose is Purpose.TRIAGE:
+            self._own_runs += 1
+            return
+        for hit in outcome.hits:
+            standard = self._standards.get(hit.oracle)
+            is_rate = hit.oracle in self.rates
+            if standard is None or (is_rate and run.purpose is Purpose.CONFIRM):
+                continue
+            plan = self._space.plan_of(run.inputs, self._rng)
+            trial = standard.evaluator.as_trial(plan, run.seed, outcome)
+            if bucket := self.buckets.bucket_of(trial):
+                bucket.count(trial)
+            # A hunt's method picks its own candidates for an exploit.
+            if not (is_rate and hit.oracle == GOAL) and self.is_new(trial):
+                standard.offer(trial)
 
-    def _watched(self, task: Task[None]) -> Task[None]:
-        outcomes = cast(list[Outcome], None)  # None starts a generator
-        while True:
-            try:
-                runs = asked = task.send(outcomes)
-            except StopIteration:
-                return
-            # Only a hunt watches its runs. A map's script is not ours to cut short.
-            for hang in self._hangs:
-                runs = [hang.avoid(run) if run.observe else run for run in runs]
-            outcomes = list((yield runs))
-            for index, (run, outcome) in enumerate(zip(runs, outcomes, strict=True)):
-                self.see(run, outcome)
-                if run is not asked[index] and outcome.ending is Ending.TRUNCATED:
-                    self._cut_short += 1
-                    outcomes[index] = replace(outcome, ending=Ending.HANG)
-
-    def _group_for(self, outcome: Outcome) -> _Group | None:
-        symptom, last = _symptom_of(outcome), _last_action(outcome.played)
-        alike = [group for group in self._groups if group.symptom == symptom]
-        same = [group for group in alike if group.last_action == last]
-        same += [group for group in alike if group.at_any_action]
-        if not same and len(alike) < MOST_OF_ONE_SYMPTOM and len(self._groups) < MOST_FINDINGS:
+    def next_task(self) -> Task[None] | None:
+        if not self.is_busy and (task := self._next_hit()):
+            return task
+        if not self.lets_search_go_on or self.has_enough:
             return None
-        return (same or alike or self._groups)[0]
+        return next(filter(None, (each.next_screening() for each in self.rates.values())), None)
 
-    def _count_as_copy(self, outcome: Outcome) -> bool:
-        group = self._group_for(outcome)
-        if group is None or group.second_looks:
-            return False
-        group.copies += 1
-        return True
+    def added_to(self, results: Results) -> Results:
+        """Returns a search's own results with the findings, and the error that they took."""
+        findings = self.buckets.findings()
+        for standard in self._once.values():
+            if not self.has_enough or standard.oracle.name != GOAL:
+                findings += list(standard.untried(findings))
+        spent = {name: standard.errors.spent for name, standard in self.rates.items()}
+        leaks = self._earlier.leaks or any(each.saw_a_leak for each in self.rates.values())
+        update = {"findings": findings, "error_spent": results.error_spent | spent, "leaks": leaks}
+        return results.model_copy(update=update)
 
-    def _look_into(self, sighting: Sighting) -> Task[None]:
-        group = self._group_for(sighting.outcome)
-        if group:
-            group.copies += 1
-            group.second_looks -= 1
-        else:
-            last = _last_action(sighting.plan.moves)
-            group = _Group(_symptom_of(sighting.outcome), last, sighting)
-            self._groups.append(group)
-        yield from _minimise(sighting)
-        if sighting.recurs:
-            group.sighting, group.second_looks = sighting, 0
-            yield from self._characterise(group, sighting)
-        elif group.sighting is sighting:
-            group.at_any_action, group.second_looks = True, SECOND_LOOKS
-        self._in_hand = None
+    def _next_hit(self) -> Task[None] | None:
+        if self._to_recognise:
+            standard = self._standards[self._to_recognise[0].oracle]
+            return self._alone(standard, self._recognise(standard, self._to_recognise[0]))
+        is_over_share = (
+            self._own_runs > SETTINGS.free_runs + SETTINGS.most_share * self._budget.runs
+        )
+        sought = self._config.sought.oracle if self._config.sought else GOAL
+        for standard in sorted(self._standards.values(), key=lambda each: not each.oracle.is_slow):
+            must_wait = self.has_enough if standard.oracle.name == sought else is_over_share
+            if not must_wait and (evidence := standard.next_evidence()):
+                return self._alone(standard, self._triage(standard, evidence))
+        return None
 
-    def _characterise(self, group: _Group, sighting: Sighting) -> Task[None]:
-        yield from sighting.measure(self._seeds, EFFORTS[sighting.kind])
-        group.last_action = _last_action(sighting.plan.moves)
-        group.at_any_action = _needs_luck(sighting) or (yield from self._at_any_action(sighting))
-        is_sure = sighting.plan.moves and sighting.successes == sighting.trials
-        if sighting.kind == "hang" and is_sure:
-            self._hangs.append(KnownHang(sighting.inputs_of(sighting.plan), self._passed))
+    def _alone(self, standard: Standard, task: Task[None]) -> Task[None]:
+        def work() -> Task[None]:
+            yield from task
+            self._working_on = None
 
-    def _at_any_action(self, sighting: Sighting) -> Task[bool]:
-        """A fault that also comes when another action is last is one fault, not one for each."""
-        moves = sighting.plan.moves
-        others = [name for name in self._actions if name != _last_action(moves)]
-        for name in others[:OTHER_ACTIONS] if moves else ():
-            other = sighting.plan.with_move(len(moves) - 1, Move(name, hold=moves[-1].hold))
-            (outcome,) = yield [Run(sighting.inputs_of(other), sighting.seed, aside=True)]
-            if sighting.is_same(outcome):
-                return True
-        return False
+        self._working_on = standard.oracle
+        return work()
 
+    def _triage(self, standard: Standard, evidence: Evidence) -> Task[None]:
+        """Makes a finding of a hit. It reports after each step, since the budget may end."""
 
-def _sighting_of(run: Run, outcome: Outcome) -> Sighting:
-    return Sighting(
-        "hang" if outcome.ending is Ending.HANG else "crash",
-        Plan({}, outcome.played),
-        run.seed,
-        outcome,
-        inputs_of=partial(_with_moves, run.inputs),
-        is_same=partial(_shows, _symptom_of(outcome)),
-    )
+        def report() -> None:
+            if finding := evidence.finding():
+                self.buckets.put_draft(finding)
 
+        def works(plan: Plan) -> Task[Plan | None]:
+            if simpler := (yield from evidence.works(plan)):
+                evidence.take_simpler(simpler)
+                report()
+            return simpler
 
-def _minimise(sighting: Sighting) -> Task[None]:
-    plan, outcome = sighting.plan, sighting.outcome
-    yield from sighting.minimise([_tails, *deletions(plan), shorter_holds], EFFORTS[sighting.kind])
-    if sighting.kind == "hang" and sighting.plan != plan:
-        # Shrinking did not wait out the timeout, so it may have ended on a run that is only slow.
-        run = Run(sighting.inputs_of(sighting.plan), sighting.seed, new_process=True, aside=True)
-        (last,) = yield [run]
-        if sighting.is_same(last):
-            sighting.outcome = last
-        else:
-            sighting.plan, sighting.outcome = plan, outcome
+        report()
+        is_reproduced = yield from evidence.reproduce()
+        report()
+        if is_reproduced:
+            passes = passes_for(evidence.plan, self._space)
+            yield from shrink(evidence.plan, passes, works, evidence.may_shrink)
+            yield from evidence.measure()
+            report()
+            yield from self._narrow_signature(standard, evidence)
+        if self.buckets.draft:
+            if standard.oracle.is_slow:
+                self.hangs.add(self.buckets.draft.finding)
+            self.buckets.settle_draft(evidence.first_hit)
 
+    def _narrow_signature(self, standard: Standard, evidence: Evidence) -> Task[None]:
+        """Takes out of the draft's signature the actions that its trick does not need."""
+        assert self.buckets.draft
+        finding = self.buckets.draft.finding
+        signature = finding.signature
+        if signature.code or (finding.evidence == "rate" and not self._config.shrinks_rates):
+            return
+        needed = yield from needed_actions(
+            evidence.plan, signature.actions, self._space, evidence.works, self._rng
+        )
+        finding.signature = replace(signature, actions=needed)
 
-def _tails(plan: Plan) -> list[Plan]:
-    """Most faults are down to the last few moves, and each recurrence costs a restart."""
-    return [plan.with_moves(plan.moves[-size:]) for size in (1, 2, 4) if size < len(plan.moves)]
-
-
-def _needs_luck(fault: Sighting | Finding) -> bool:
-    """Then the seed picks its moment, and the action at that moment says little."""
-    return 2 * fault.successes < fault.trials
-
-
-def _accepted_group(finding: Finding) -> _Group:
-    symptom, last = _symptom(finding.kind, finding.fault), _last_action(finding.actions)
-    return _Group(symptom, last, at_any_action=finding.recurs is False or _needs_luck(finding))
-
-
-def _carried_group(finding: Finding) -> _Group:
-    return replace(_accepted_group(finding), earlier=finding, at_any_action=True)
-
-
-def _symptom(ending: str, fault: Fault | None) -> Symptom:
-    if fault is None or ending == Ending.HANG:
-        return str(ending), None, ""
-    return str(ending), fault.exit_status, _DETAILS.sub("#", fault.message)
-
-
-def _symptom_of(outcome: Outcome) -> Symptom:
-    return _symptom(outcome.ending, outcome.fault)
-
-
-def _shows(symptom: Symptom, outcome: Outcome) -> bool:
-    return _symptom_of(outcome) == symptom
-
-
-def _with_moves(inputs: Inputs, plan: Plan) -> Inputs:
-    return replace(inputs, actions=plan.moves)
-
-
-def _last_action(moves: Sequence[Move]) -> str | None:
-    return moves[-1].action if moves else None
+    def _recognise(self, standard: Standard, bucket: Bucket) -> Task[None]:
+        """Plays a known finding, since a patch may have changed its lines of code or its place."""
+        finding, evaluator = bucket.finding, standard.evaluator
+        plan = self._space.plan_of(finding.inputs, self._rng)
+        others = 0 if finding.signature.causes else SETTINGS.recognition_runs - 1
+        seeds = [finding.seed, *(evaluator.seeds.draw() for _ in range(others))]
+        trials = yield from evaluator.play([plan] * len(seeds), seeds)
+        if hits := [trial for trial in trials if trial.success and could_be(finding, trial)]:
+            old, now = finding.signature, hits[0].signature
+            needed = tuple(name for name in old.actions if name in now.actions)
+            now = replace(now, actions=needed)
+            signature = now.widened([replace(old, place={}), *(hit.signature for hit in hits)])
+            bucket.finding = finding.model_copy(update={"signature": signature})
+            if finding.recurs is None and not bucket.is_accepted:
+                standard.offer(hits[0])
+            elif standard.oracle.is_slow:
+                self.hangs.add(finding)
+        elif self._config.sought:  # what has itself been fixed or moved excuses nothing
+            self.buckets.settled.remove(bucket)
+        self._to_recognise.popleft()

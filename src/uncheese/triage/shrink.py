@@ -1,94 +1,148 @@
 """Delta debugging (Zeller and Hildebrandt): simplifies a plan while it still works."""
 
 import math
+import random
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
-from uncheese.hunt.plans import ActionSpace, Plan
 from uncheese.scenario import Range
+from uncheese.search.plans import ActionSpace, Plan
 from uncheese.search.task import Task
-
-PAIRS_UP_TO = 14  # moves; there are too many pairs in longer plans
+from uncheese.signatures import SHORTCUT
+from uncheese.triage.settings import SETTINGS
 
 Predicate = Callable[[Plan], Task[Plan | None]]
 """Gives the plan back, perhaps cut shorter still, if it does what the original did."""
 
 ShrinkPass = Callable[[Plan], list[Plan]]
+"""Gives plans that are simpler than this one, the likeliest to work first."""
 
 
 def shrink(
     plan: Plan, passes: list[ShrinkPass], works: Predicate, may_go_on: Callable[[], bool]
-) -> Task[list[Plan]]:
-    """Returns each plan on the way, the simplest last."""
-    chain = [plan]
+) -> Task[Plan]:
+    """Returns the simplest plan that it finds to work.
+
+    It tries what each pass offers, keeps whatever works, and goes round until a whole round has
+    changed nothing. So unless `may_go_on` stops it first, no pass offers a plan that works in place
+    of the result. It ends because every pass offers only simpler plans: with fewer moves, a shorter
+    hold or a rounder value. A plan that was refused is never tried again.
+    """
     refused: set[Plan] = set()
     while True:
-        accepted = len(chain)
+        before = plan
         for shrink_pass in passes:
-            options, position = shrink_pass(chain[-1]), 0
+            options, position = shrink_pass(plan), 0
             while position < len(options):
                 if not may_go_on():
-                    return chain
+                    return plan
                 option = options[position]
                 simpler = None if option in refused else (yield from works(option))
                 if simpler is None:
                     refused.add(option)
                     position += 1
                 else:  # going on from the same place, as what came before was just refused
-                    chain.append(simpler)
-                    options = shrink_pass(simpler)
-        if len(chain) == accepted:
-            return chain
+                    plan, options = simpler, shrink_pass(simpler)
+        if plan is before:
+            return plan
 
 
-def deletions(plan: Plan) -> list[ShrinkPass]:
-    """Long chunks first. Pairs catch moves that undo each other, such as LEFT and a later RIGHT."""
+def passes_for(plan: Plan, space: ActionSpace) -> list[ShrinkPass]:
+    """Returns the passes for a list of moves, those that remove the most first."""
     sizes = [size for size in (256, 64, 16, 8, 4, 2, 1) if size <= max(len(plan.moves) // 2, 1)]
-    return [*map(_without_chunk, sizes), _without_pair]
-
-
-def shorter_holds(plan: Plan) -> list[Plan]:
     return [
-        plan.with_move(position, replace(move, hold=hold))
-        for position, move in enumerate(plan.moves)
-        for hold in dict.fromkeys((1, move.hold // 2, move.hold * 7 // 8))
-        if 0 < hold < move.hold
+        _tails,
+        *(partial(_without_chunk, size) for size in sizes),
+        _without_pair,
+        partial(_shorter_holds, space),
+        partial(_plainer_values, space),
     ]
 
 
-def plainer_values(action_space: ActionSpace) -> ShrinkPass:
-    def shrink_pass(plan: Plan) -> list[Plan]:
-        return [
-            action_space.with_value(plan, variable, value)
-            for variable in action_space.variables(plan)
-            if isinstance(variable.parameter, Range)
-            for value in _rounder(variable.parameter, variable.value, is_hold=variable.is_hold)
-        ]
+def needed_actions(
+    plan: Plan, actions: tuple[str, ...], space: ActionSpace, works: Predicate, rng: random.Random
+) -> Task[tuple[str, ...]]:
+    """Returns those of a shrunk plan's actions that its trick needs, by ablation.
 
-    return shrink_pass
+    A shrunk plan can still hold fillers: an action that only saves a few moves, or that stands
+    where any other would do. Two plans that differ only in those are one finding.
+    """
+    needed, names = list(actions), [move.action for move in plan.moves]
+    most = min(SHORTCUT * len(names), max(space.length, len(names)))
+    for name in sorted(actions, key=names.count):
+        rest = tuple(move for move in plan.moves if move.action != name)
+        fills = [rest + rest[-1:] * most, rest * most] if len(needed) > 1 else []
+        for moves in dict.fromkeys(moves[:most] for moves in fills):
+            if without := (yield from works(plan.with_moves(moves))):
+                plan = without
+                needed.remove(name)
+                break
+        else:
+            if (yield from _any_other_will_do(plan, name, space, works, rng)):
+                needed.remove(name)
+    return tuple(needed)
 
 
-def _without_chunk(size: int) -> ShrinkPass:
-    def shrink_pass(plan: Plan) -> list[Plan]:
-        moves, stride = plan.moves, max(size // 2, 1)
-        starts = range(0, len(moves) - size + 1, stride)
-        return [plan.with_moves(moves[:start], moves[start + size :]) for start in starts]
+def _any_other_will_do(
+    plan: Plan, name: str, space: ActionSpace, works: Predicate, rng: random.Random
+) -> Task[bool]:
+    others = [each for each in space.names if each != name]
+    for other in rng.sample(others, min(len(others), SETTINGS.substitutes)):
+        substitute = space.move(other, rng)
+        moves = (
+            replace(substitute, hold=move.hold) if move.action == name else move
+            for move in plan.moves
+        )
+        if not (yield from works(plan.with_moves(tuple(moves)))):
+            return False
+    return bool(others)
 
-    return shrink_pass
+
+def _tails(plan: Plan) -> list[Plan]:
+    """Keeps only the last few moves, which is all that most faults need."""
+    return [plan.with_moves(plan.moves[-size:]) for size in (1, 2, 4) if size < len(plan.moves)]
+
+
+def _without_chunk(size: int, plan: Plan) -> list[Plan]:
+    moves = plan.moves
+    starts = range(0, len(moves) - size + 1, max(size // 2, 1))
+    return [plan.with_moves(moves[:start], moves[start + size :]) for start in starts]
 
 
 def _without_pair(plan: Plan) -> list[Plan]:
+    """Removes two moves that may undo each other, such as LEFT and a later RIGHT."""
     moves = plan.moves
+    places = range(len(moves)) if len(moves) <= SETTINGS.pairs_up_to else ()
     return [
         plan.with_moves(moves[:first], moves[first + 1 : second], moves[second + 1 :])
-        for first, second in combinations(range(len(moves) * (len(moves) <= PAIRS_UP_TO)), 2)
+        for first, second in combinations(places, 2)
         if moves[first] != moves[second]
     ]
 
 
+def _shorter_holds(space: ActionSpace, plan: Plan) -> list[Plan]:
+    """Cuts the holds that the scenario does not set."""
+    return [
+        plan.with_move(position, replace(move, hold=hold))
+        for position, move in enumerate(plan.moves)
+        for hold in dict.fromkeys((1, move.hold // 2, move.hold * 7 // 8))
+        if 0 < hold < move.hold and move.action not in space.styles
+    ]
+
+
+def _plainer_values(space: ActionSpace, plan: Plan) -> list[Plan]:
+    return [
+        space.with_value(plan, variable, value)
+        for variable in space.variables(plan)
+        if isinstance(variable.parameter, Range)
+        for value in _rounder(variable.parameter, variable.value, is_hold=variable.is_hold)
+    ]
+
+
 def _rounder(span: Range, value: float, *, is_hold: bool) -> Iterator[float]:
-    """Values with fewer digits, the roundest first. A hold only ever gets shorter."""
+    """Yields values with fewer digits, the roundest first. A hold only ever gets shorter."""
     if is_hold:
         halfway = span.nearest((span.min + value) / 2)
         yield from (each for each in dict.fromkeys((span.at(0), halfway)) if 0 < each < value)

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from benchmarks.in_process import as_task, finish
 from uncheese.map.boxes import Box
 from uncheese.map.paper.accuracy import Truth, blurred, gold_standard, learning_curve, smoothed
 from uncheese.scenario import Scenario
@@ -47,7 +48,11 @@ def test_the_grid_has_each_choice_and_step_and_skips_what_is_excluded():
         "n": {"min": 1, "max": 3, "step": 1},
         "c": {"choices": list("abcde")},
     }
-    gold = gold_standard(scenario_of(setup, exclude="x > 75"), lambda t: t[:, 0], 4, repeats=2)
+    gold = finish(
+        gold_standard(
+            scenario_of(setup, exclude="x > 75"), as_task(lambda t: t[:, 0]), 4, repeats=2
+        )
+    )
     assert gold.means.shape == (4, 3, 5)
     assert gold.means[:, 0, 0] == pytest.approx([12.5, 37.5, 62.5, math.nan], nan_ok=True)
     assert len(gold.truth().table) == 3 * 3 * 5
@@ -57,7 +62,9 @@ def test_the_grid_has_each_choice_and_step_and_skips_what_is_excluded():
 def test_a_cell_is_positive_when_its_valid_runs_exceed_the_threshold(scores, positive):
     turns = iter(scores)
     scenario = scenario_of(SQUARE)
-    gold = gold_standard(scenario, lambda t: np.full(len(t), next(turns)), 2, len(scores))
+    gold = finish(
+        gold_standard(scenario, as_task(lambda t: np.full(len(t), next(turns))), 2, len(scores))
+    )
     assert gold.labels().sum() == positive
 
 
@@ -72,12 +79,13 @@ def test_smoothing_averages_six_iterations():
 
 
 def test_the_rules_approach_the_gold_standard():
+    @as_task
     def play(table):
         return (np.abs(table - 50) < 20).all(1).astype(float)
 
     scenario = scenario_of(SQUARE, paper={"initial": 100, "batch": 50})
-    truth = gold_standard(scenario, play, cells=50, repeats=1).truth()
-    curve, samples = learning_curve(scenario, play, truth, iterations=6, seed=0)
+    truth = finish(gold_standard(scenario, play, cells=50, repeats=1)).truth()
+    curve, samples = finish(learning_curve(scenario, play, truth, iterations=6, seed=0))
     assert curve.runs == list(range(100, 401, 50)) and len(samples) == 400
     assert curve.true_positive[-1] > 0.95 and curve.false_positive[-1] < 0.01
     assert curve.true_positive[0] - curve.false_positive[0] < curve.true_positive[-1]

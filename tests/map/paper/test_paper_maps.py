@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 
+from benchmarks.in_process import one_step
 from uncheese.map.boxes import from_rule, inside_any
 from uncheese.map.paper.method import PaperMethod
 from uncheese.map.search import MapSearch
@@ -35,7 +36,7 @@ def mapped(setup, play, runs, seed=0, **settings):
 
 
 def shot(rng, chance):
-    return Outcome(Ending.GOAL if rng.random() < chance else Ending.TERMINATED, steps=1)
+    return one_step(rng.random() < chance)
 
 
 def f1(claimed, true):

@@ -16,15 +16,13 @@ Where the paper is silent:
 import math
 from dataclasses import dataclass, field, replace
 
-from uncheese.hunt.context import HuntContext
+from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.paper import operators
 from uncheese.hunt.paper.fitness import Scale, fit, fitp, losing_position
-from uncheese.hunt.plans import INDEXES, Plan, tidy
 from uncheese.runs import Move, Outcome, Run, Values
 from uncheese.scenario import Choices
+from uncheese.search.plans import INDEXES, Plan, tidy
 from uncheese.search.task import Task
-from uncheese.triage.candidates import Trial
-from uncheese.triage.confirm import Screening
 
 DEFAULT_MUTATION_RANGE = 0.1
 
@@ -48,11 +46,8 @@ class ActionSequence:
 class Evolution:
     """The paper's genetic algorithm."""
 
-    shrinks = False
-
     def __init__(self, context: HuntContext) -> None:
         self._context, self._rng, self._settings = context, context.rng, context.scenario.hunt.paper
-        self._screening = Screening(context)
         action_space = context.action_space
         self._indexes = len(action_space.names) or INDEXES
         layered = self._settings.combinations if action_space.space else 1
@@ -65,16 +60,14 @@ class Evolution:
         self._is_breeding = False
 
     def next_task(self) -> Task[None] | None:
-        if task := self._screening.next_task():
-            return task
         if self._is_breeding:
             return None
         self._is_breeding = True
         return self._generation()
 
-    def start_from(self, trials: list[Trial]) -> None:
+    def start_from(self, traces: list[Trace]) -> None:
         """Takes a plan's values, but not its actions, since a name has no one index."""
-        self._combinations[-1] = trials[0].plan.values
+        self._combinations[-1] = traces[0].plan.values
 
     def _generation(self) -> Task[None]:
         context, settings = self._context, self._settings
@@ -83,19 +76,19 @@ class Evolution:
         runs = [self._run(plan, sequence) for plan, (sequence, _) in zip(plans, pairs, strict=True)]
         by_sequence: list[list[Outcome]] = [[] for _ in self._sequences]
         by_combination: list[list[Outcome]] = [[] for _ in self._combinations]
-        trials = yield from context.play_runs(plans, runs)
-        for (sequence, combination), plan, trial in zip(pairs, plans, trials, strict=True):
-            by_sequence[sequence].append(trial.outcome)
-            by_combination[combination].append(trial.outcome)
-            self._worst_hint = max([self._worst_hint, *trial.outcome.hints])
-            if trial.success:
-                has_styles = any(move.args or move.hold > 1 for move in trial.played.moves)
-                self._screening.flag(
-                    trial.plan if has_styles or context.action_space.styles else plan, trial
+        traces = yield from context.play_runs(plans, runs)
+        for (sequence, combination), plan, trace in zip(pairs, plans, traces, strict=True):
+            by_sequence[sequence].append(trace.outcome)
+            by_combination[combination].append(trace.outcome)
+            self._worst_hint = max([self._worst_hint, *trace.outcome.hints])
+            if trace.success:
+                has_styles = any(move.args or move.hold > 1 for move in trace.played.moves)
+                context.offer(
+                    trace, trace.plan if has_styles or context.action_space.styles else plan
                 )
 
         length = len(runs[0].inputs.actions)
-        scale = Scale.of((trial.outcome for trial in trials), length)
+        scale = Scale.of((trace.outcome for trace in traces), length)
         for individual, outcomes in zip(self._sequences, by_sequence, strict=True):
             individual.losing_places = self._losing_places(outcomes, length - len(individual.genes))
         self._breed_sequences([fit(each, scale) / len(each) for each in by_sequence])
@@ -121,13 +114,14 @@ class Evolution:
         return Plan(self._combinations[combination], moves)
 
     def _run(self, plan: Plan, sequence: int) -> Run:
-        run = self._context.run(plan, self._context.seeds.draw())
+        run = self._context.evaluator.run(plan, self._context.evaluator.seeds.draw())
         if not self._context.action_space.styles:
             return run
         genes = self._sequences[sequence].genes
-        fixed = len(run.styles) - len(genes)
-        own = (drawn | gene.styles for drawn, gene in zip(run.styles[fixed:], genes, strict=True))
-        return replace(run, styles=(*run.styles[:fixed], *own))
+        styles = run.inputs.styles
+        fixed = len(styles) - len(genes)
+        own = (drawn | gene.styles for drawn, gene in zip(styles[fixed:], genes, strict=True))
+        return replace(run, inputs=replace(run.inputs, styles=(*styles[:fixed], *own)))
 
     def _losing_places(self, outcomes: list[Outcome], openings: int) -> list[int]:
         settings = self._settings

@@ -13,11 +13,12 @@ from uncheese.map.method import Samples, Scoring
 from uncheese.map.paper.method import PaperMethod
 from uncheese.map.space import Space
 from uncheese.scenario import Scenario
+from uncheese.search.task import Task
 from uncheese.stats.arrays import Floats, Mask
 
 SMOOTHING = 6  # iterations
-ScorePoints = Callable[[Floats], Floats]
-"""From a table of points to a score for each, as `Scoring` gives them."""
+ScorePoints = Callable[[Floats], Task[Floats]]
+"""Plays a table of points, and gives a score for each, as `Scoring` gives them."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,10 @@ def grid_points(space: Space, shape: tuple[int, ...]) -> Floats:
     return space.from_unit((np.indices(shape).reshape(len(shape), -1).T + 0.5) / shape)
 
 
-def gold_standard(scenario: Scenario, play: ScorePoints, cells: int, repeats: int) -> GoldStandard:
+def gold_standard(
+    scenario: Scenario, play: ScorePoints, cells: int, repeats: int
+) -> Task[GoldStandard]:
+    """Plays every cell of a grid over the space."""
     space = Space(scenario)
     shape = grid_shape(space, cells)
     table = grid_points(space, shape)
@@ -98,7 +102,7 @@ def gold_standard(scenario: Scenario, play: ScorePoints, cells: int, repeats: in
     rows = np.random.default_rng(0).permutation(np.flatnonzero(space.allowed(table)))
     totals, counts = np.zeros((2, len(table)))
     for _ in range(repeats):
-        scores = play(table[rows])
+        scores = yield from play(table[rows])
         totals[rows] += np.nan_to_num(scores)
         counts[rows] += ~np.isnan(scores)
     means = totals / np.where(counts, counts, np.nan)
@@ -128,7 +132,7 @@ def blurred(positive: Mask, played: Mask, ordered: Sequence[bool], largest: int)
 
 def learning_curve(
     scenario: Scenario, play: ScorePoints, truth: Truth, iterations: int, seed: int
-) -> tuple[LearningCurve, Samples]:
+) -> Task[tuple[LearningCurve, Samples]]:
     """Runs the paper's loop with no proof, and rates its rules after each batch."""
     space, scoring = Space(scenario), Scoring(scenario)
     samples = Samples(space, scoring.threshold, scoring.numeric)
@@ -136,7 +140,7 @@ def learning_curve(
     curve = LearningCurve([], [], [])
     for _ in range(iterations + 1):
         table = method.propose(most=sys.maxsize, planned=sys.maxsize)
-        samples.add(table, play(table))
+        samples.add(table, (yield from play(table)))
         true_positive, false_positive = truth.rates(method.rules())
         curve.runs.append(len(samples))
         curve.true_positive.append(true_positive)

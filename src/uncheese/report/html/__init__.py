@@ -1,6 +1,7 @@
 """The report: one page that opens offline, with its styles, scripts and data inside it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from uncheese.report.html.page import write_page
 from uncheese.report.html.replays import Replays
 from uncheese.report.map_figure import MOST_SAMPLES, MapFigure
 from uncheese.results import Finding, Region
+from uncheese.runs import GOAL
 from uncheese.study.study import Study
 
 SCRIPTS = ("dom", "shapes", "values", "player", "map_layers", "explorer", "map", "main")
@@ -34,8 +36,8 @@ class Chapter:
         self.study, self.verb = study, study.spec.verb
         self.name = study.spec.file or "a scenario built in Python"
         self.drawing = Drawing(study.scenario)
-        self.claims = [finding for finding in study.findings if not finding.fault]
-        self.faults = [finding for finding in study.findings if finding.fault]
+        self.claims = [finding for finding in study.findings if finding.oracle == GOAL]
+        self.others = [finding for finding in study.findings if finding.oracle != GOAL]
         samples = list(study.samples(MOST_SAMPLES))
         self.map_figure = MapFigure(study, self.drawing, samples) if self.verb == "map" else None
         self.curves = progress.curves(study, samples)
@@ -44,7 +46,7 @@ class Chapter:
 
         packer = Packer()
         self.replays = Replays(study, self.drawing, packer)
-        subjects: list[Finding | Region] = [*study.regions, *self.claims, *self.faults]
+        subjects: list[Finding | Region] = [*study.regions, *self.claims, *self.others]
         for subject in [*subjects, *study.results.leads]:
             self.replays.add(subject)
         self.data: dict[str, Any] = {
@@ -62,6 +64,10 @@ class Chapter:
         return scenario.map.threshold if self.verb == "map" else scenario.hunt.reliability
 
     @property
+    def heading_of_others(self) -> str:
+        return "Crashes and hangs" if all(each.fault for each in self.others) else "Other findings"
+
+    @property
     def lede(self) -> list[str]:
         """How sure the first thing found is, or else what was tried."""
         if regions := self.study.regions:
@@ -72,7 +78,7 @@ class Chapter:
         if not self.claims:
             return summary.what_was_tried(self.study)
         best, is_alone = self.claims[0], len(self.claims) == 1
-        if best.kind == "bug":
+        if best.evidence == "once":
             return [f"{'The bug' if is_alone else 'The first'} happened {self.facts(best)[0]}."]
         worked = "" if best.same_on_every_seed else "worked in "
         return [f"{'The exploit' if is_alone else 'The best'} {worked}{words.rate(best)}."]
@@ -81,4 +87,5 @@ class Chapter:
     def facts(finding: Finding) -> list[str]:
         """Returns a finding's details, less those that the page gives a place of their own."""
         apart: dict[str, Any] = {"leeway": None, "fault": None, "parameters": {}}
+        apart |= {"signature": replace(finding.signature, causes=())} if finding.fault else {}
         return words.details(finding.model_copy(update=apart))

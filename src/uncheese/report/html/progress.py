@@ -6,7 +6,6 @@ from itertools import pairwise
 from statistics import fmean
 
 from uncheese.report import words
-from uncheese.runs import Ending
 from uncheese.study.records import ProgressPoint
 from uncheese.study.store import Sample
 from uncheese.study.study import Study
@@ -54,9 +53,7 @@ def curves(study: Study, samples: list[Sample]) -> list[Curve]:
     number = "{:.4g}".format
     size = max(len(samples) // STRETCHES, RUNS_IN_A_STRETCH)
     stretches = [samples[start : start + size] for start in range(0, len(samples) - size + 1, size)]
-    met = [
-        (runs[-1].number, fmean(run.ending is Ending.GOAL for run in runs)) for runs in stretches
-    ]
+    met = [(runs[-1].number, fmean(run.success for run in runs)) for runs in stretches]
     series: list[tuple[str, list[tuple[int, float]], Callable[[float], str]]] = [
         ("Findings so far", over_progress_points(lambda each: each.claims), number)
         if study.spec.verb == "hunt"
@@ -79,7 +76,7 @@ def outlook(study: Study, threshold: float) -> list[str]:
             "More runs find smaller sweet spots and sharper edges. "
             "A map spends the last of its budget on proof, so they all appear late."
         )
-    elif len(study.findings) == study.spec.max_findings:
+    elif study.status.stop_reason == "max_findings":
         lines.append("It did not look for more, so there may be others.")
     elif study.findings:
         lines.append(_last_gain(study, "The last new finding came", lambda each: each.claims))

@@ -12,7 +12,7 @@ from uncheese.report.drawing import Drawing
 from uncheese.report.html.packing import Packer
 from uncheese.report.words import ENDINGS
 from uncheese.results import Finding, Region
-from uncheese.runs import Ending, Moment, Recording, State, Values
+from uncheese.runs import GOAL, Ending, Moment, Recording, State, Values
 from uncheese.scenario.fields import fields_of
 from uncheese.study.study import Study
 
@@ -75,9 +75,12 @@ class Replays:
                 return "A run"
             past = f"{settings.direction} {settings.threshold:g}"
             return past.capitalize() if recording is subject.recordings[0] else f"Not {past}"
-        if isinstance(subject, Finding) and subject.kind != "exploit":
+        if isinstance(subject, Finding) and subject.evidence == "once":
             return f"The {subject.kind}"
-        return "A success" if recording.ending is Ending.GOAL else "A failure"
+        is_success = recording.ending is Ending.GOAL
+        if isinstance(subject, Finding) and subject.oracle != GOAL:
+            is_success = recording is subject.recordings[0]
+        return "A success" if is_success else "A failure"
 
     def _fields(self, moments: Sequence[Moment], *, has_film: bool) -> list[dict[str, Any]]:
         """Packs the fields: first those that change and that the goal reads, constants last."""

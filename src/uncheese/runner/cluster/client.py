@@ -86,6 +86,7 @@ class Cluster:
 
     def _queue(self, run: Run | None) -> Future[Any]:
         job = Job(run, self._generation, Future())
+        job.future.set_running_or_notify_cancel()  # once queued, it will be played
         self._dispatcher.add(job)
         return job.future
 

@@ -1,13 +1,13 @@
-"""Reads the scenario's goal, hint and metric from the states of one run."""
+"""Reads a scenario's formulas from the states of one run."""
 
 import math
 from collections.abc import Callable
 from typing import Any
 
 from uncheese.errors import UsageError
-from uncheese.runs import Ending, State, Values
-from uncheese.scenario import Scenario
+from uncheese.runs import State, Values
 from uncheese.scenario.expressions import ExpressionError, expression
+from uncheese.scenario.model import Scenario
 from uncheese.scenario.references import is_reference, load_reference
 
 
@@ -16,7 +16,14 @@ class Unreadable(Exception):
 
 
 class FormulaReader:
-    """Evaluates the scenario's formulas on the latest state."""
+    """Follows a run step by step, and evaluates formulas on its latest state."""
+
+    step: int
+    state: State
+    prev: State
+    start: State
+    names: Values  # all that an expression sees
+    first_tested_step: float  # of the goal
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
@@ -30,30 +37,25 @@ class FormulaReader:
             if not callable(function):
                 raise UsageError(f"{place}: {function!r:.60} is not a function. Name one.")
         self._from_step = expression(f"float({scenario.goal.from_step}\n)")
-        self.seeks_bug = scenario.goal.kind == "bug"
         self.places = frozenset(scenario.state_formulas())
 
     def begin(self, parameters: Values, state: State) -> None:
+        """Takes the state after a reset."""
         self._fixed = self._scenario.names(parameters)
-        self._start = state
-        self._states = [state]
-        self.names = visible_names(self._fixed, state, state, state, 0)
+        self._states: list[State] = []
+        self.start = self.state = state
+        self.advance(state, 0)
         try:
-            self._first_tested_step: float = self._from_step(self._fixed)
+            self.first_tested_step = self._from_step(self._fixed)
         except ExpressionError as error:
             raise Unreadable(f"goal.from_step: {error}") from None
 
-    def see(self, state: State, step: int) -> Ending | None:
-        """Whether this step ends the run. A run that meets the goal has met it, come what may."""
-        self.names = visible_names(self._fixed, state, self._states[-1], self._start, step)
-        if not self._functions:
-            self._states.clear()  # only a function needs them all
-        self._states.append(state)
-        if step >= self._first_tested_step and self.read("goal.when"):
-            return Ending.GOAL
-        if "goal.unless" in self.places and self.read("goal.unless"):
-            return Ending.FAILED
-        return None
+    def advance(self, state: State, step: int) -> None:
+        """Takes the state after a step."""
+        self.prev, self.state, self.step = self.state, state, step
+        self.names = visible_names(self._fixed, state, self.prev, self.start, step)
+        if self._functions:  # only a function needs them all
+            self._states.append(state)
 
     def read(self, place: str) -> Any:
         try:

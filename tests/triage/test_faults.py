@@ -2,12 +2,18 @@
 
 import random
 
-from uncheese import Move
+from uncheese import Move, Scenario
+from uncheese.oracles import oracles_for
 from uncheese.results import Results
+from uncheese.runner.episode import with_last_hits
 from uncheese.runs import Ending, Fault, GameInfo, Inputs, Outcome, Run
 from uncheese.search.budget import Budget, Limits
+from uncheese.search.plans import ActionSpace
 from uncheese.search.scheduler import run_search
-from uncheese.triage.pipeline import FaultWatch
+from uncheese.triage.pipeline import Triage, TriageConfig
+from uncheese.triage.watch import TriagedSearch
+
+SCENARIO = Scenario(game={"python": "no:Game"}, goal={"when": "False"})
 
 
 class Wanderer:
@@ -26,18 +32,21 @@ class Wanderer:
 
 def watch(fault_at, runs=2000):
     """`fault_at(history, run)` gives an ending and a message, or None."""
-    search, paid = Wanderer(), []
+    search, paid, oracles = Wanderer(), [], oracles_for(SCENARIO)
 
     def play(run):
         moves = run.inputs.actions
         for end in range(1, len(moves) + 1):
             if fault := fault_at("".join(move.action for move in moves[:end]), run):
                 paid.append(run)
-                return Outcome(fault[0], end, moves[:end], fault=Fault(fault[1]))
+                return with_last_hits(
+                    oracles, run, Outcome(fault[0], end, moves[:end], fault=Fault(fault[1]))
+                )
         return Outcome(Ending.TRUNCATED, len(moves), moves)
 
-    watched = FaultWatch(search, GameInfo(tuple("ABCD")), seed=0)
-    return run_search(watched, Budget(Limits(runs)), play), paid, search.outcomes
+    info, budget = GameInfo(tuple("ABCD")), Budget(Limits(runs))
+    triage = Triage(oracles, ActionSpace(SCENARIO, info), info, budget, 0, TriageConfig())
+    return run_search(TriagedSearch(search, triage), budget, play), paid, search.outcomes
 
 
 def names(finding):
@@ -91,7 +100,7 @@ def test_an_action_that_hangs_only_at_the_start_is_still_played_later():
 
 def test_a_hang_is_not_shrunk_to_a_run_that_is_only_slow():
     def fault_at(history, run):
-        return history.count("D") >= (3 if run.new_process or not run.aside else 1) and (
+        return history.count("D") >= (3 if run.new_process or run.is_sample else 1) and (
             Ending.HANG,
             "",
         )

@@ -1,4 +1,4 @@
-"""The space of inputs that a hunt may vary, and how a plan in it becomes a run."""
+"""The space of inputs that a search may vary, and how a plan in it becomes a run."""
 
 import math
 import random
@@ -6,12 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from uncheese.runs import GameInfo, Inputs, Move, Outcome, Run, Values
+from uncheese.errors import UsageError
+from uncheese.runs import GameInfo, Inputs, Move, Outcome, Values
 from uncheese.scenario import Choices, Parameter, Range, Scenario
+from uncheese.scenario.expressions import ExpressionError, expression
+from uncheese.scenario.model import Verb
 from uncheese.scenario.parameters import fill, flatten, parameters_in
 from uncheese.scenario.script import ActionStyle
 
 INDEXES = 2520  # a multiple of most list lengths, so an index falls evenly on what is legal
+MOST_EXCLUDED = 100_000  # draws in a row
 DIGITS = 4  # of a range's width: finer than a player's hand, and short enough to read
 
 
@@ -76,15 +80,16 @@ class ActionSpace:
             self._after.setup | opened.setup, self._after.actions + rest, opened.parameters
         )
 
-    def run(self, plan: Plan, seed: int, rng: random.Random) -> Run:
+    def styled_inputs(self, plan: Plan, rng: random.Random) -> Inputs:
+        """Returns a plan's inputs, with arguments and holds for whatever its indexes land on."""
         inputs = self.inputs(plan)
         if not (self.styles or self._apart) or all(move.index is None for move in plan.moves):
-            return Run(inputs, seed, observe=True)
+            return inputs
         styles = tuple(
             {} if move.index is None else self._random_styles(rng, inputs)
             for move in inputs.actions
         )
-        return Run(inputs, seed, observe=True, styles=styles)
+        return replace(inputs, styles=styles)
 
     def _random_styles(self, rng: random.Random, inputs: Inputs) -> dict[str, Move]:
         styles = {name: self.move(name, rng) for name in self.styles}
@@ -92,9 +97,9 @@ class ActionSpace:
             styles |= {move.action: move for move in inputs.actions if move.action == self._apart}
         return styles
 
-    def random_run(self, rng: random.Random, seed: int) -> Run:
+    def random_inputs(self, rng: random.Random) -> Inputs:
         moves = tuple(Move(index=rng.randrange(INDEXES)) for _ in range(self.length))
-        return self.run(Plan(self.random_values(rng), moves), seed, rng)
+        return self.styled_inputs(Plan(self.random_values(rng), moves), rng)
 
     def plan_of(self, inputs: Inputs, rng: random.Random) -> Plan:
         """Turns inputs from elsewhere into a plan, and draws the values that they leave out."""
@@ -168,6 +173,45 @@ class ActionSpace:
         table = self.styles[move.action or ""].args
         args = fill(table, flatten(table, move.args) | {variable.name: value})
         return plan.with_move(variable.position, replace(move, args=args))
+
+
+class ScriptSpace(ActionSpace):
+    """A map's inputs. Its script is worked out from the parameters, so only moves can change."""
+
+    def __init__(self, scenario: Scenario, info: GameInfo) -> None:
+        super().__init__(scenario, info)
+        self.space, self.styles, self.length = {}, {}, len(scenario.script_lines)
+
+    def inputs(self, plan: Plan) -> Inputs:
+        return Inputs(fill(self._scenario.setup, plan.values), plan.moves, plan.values)
+
+    def plan_of(self, inputs: Inputs, rng: random.Random) -> Plan:
+        return Plan(inputs.parameters, inputs.actions)
+
+    def random_inputs(self, rng: random.Random) -> Inputs:
+        scenario = self._scenario
+        for _ in range(MOST_EXCLUDED):
+            values = {name: each.at(rng.random()) for name, each in scenario.space.items()}
+            if not self._is_excluded(values):
+                return scenario.scripted(values)
+        raise UsageError("map.exclude: it holds for every setup tried. Is it the wrong way round?")
+
+    def _is_excluded(self, values: Values) -> bool:
+        settings, names = self._scenario.map, self._scenario.names(values)
+        if settings.exclude is None:
+            return False
+        try:
+            for name, text in settings.features.items():
+                names[name] = expression(text)(names)
+            return bool(expression(settings.exclude)(names))
+        except ExpressionError as error:
+            raise UsageError(f"map.exclude: {error}") from None
+
+
+def action_space_for(
+    verb: Verb, scenario: Scenario, info: GameInfo, after: Inputs | None = None
+) -> ActionSpace:
+    return ScriptSpace(scenario, info) if verb == "map" else ActionSpace(scenario, info, after)
 
 
 def tidy(span: Range, number: float, digits: int = DIGITS) -> float:

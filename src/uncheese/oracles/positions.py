@@ -1,0 +1,73 @@
+"""Finds the player's position in a state by its names, for the signature of a hit in play."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from uncheese.runs import Move, State
+from uncheese.scenario.formulas import FormulaReader
+from uncheese.signatures import Extent, Signature
+
+NEAR = 0.08  # of the way from the start, to either side
+LAST_STEP = 0.75  # of its length, to either side
+
+_PLAYER = "(?:player|hero|agent|avatar|character|self)"
+_VECTOR = "(?:global_)?(?:pos|position|location|coords|cell|tile)"
+_AXIS = "(?:p?[xyz]|row|col|column|[012])"
+_OWNER = re.compile(f"{_PLAYER}|(?:{_PLAYER}_)?{_VECTOR}")
+_COORDINATE = re.compile(f"(?:{_PLAYER}_)?(?:{_VECTOR}|(?:{_VECTOR}_)?{_AXIS})")
+_AREA = re.compile(f"(?:{_PLAYER}_|current_)?(?:room|scene|map|area|zone|stage)(?:_id|_name)?")
+
+
+def signature_here(reader: FormulaReader, played: Sequence[Move]) -> Signature:
+    """Returns the signature of a hit at this step: the actions used, and where the player is."""
+    return Signature(actions=actions_in(played), length=len(played), place=_place(reader))
+
+
+def actions_in(moves: Sequence[Move]) -> tuple[str, ...]:
+    """Returns the names of these moves, each once, in the order of their last use."""
+    return tuple(dict.fromkeys(move.action for move in reversed(moves) if move.action))[::-1]
+
+
+def _place(reader: FormulaReader) -> dict[str, Extent]:
+    """Returns the room, and a square around the player that grows with the way there."""
+    here = dict(_positions(reader.state))
+    reach = max(NEAR * _distance(here, reader.start), LAST_STEP * _distance(here, reader.prev))
+    return {
+        name: (value,) if isinstance(value, str) else _around(value, reach)
+        for name, value in here.items()
+    }
+
+
+def _around(value: float, reach: float) -> tuple[float, float]:
+    reach = max(reach, 0.5) if isinstance(value, int) else reach  # so that next-door tiles meet
+    return round(value - reach, 3), round(value + reach, 3)
+
+
+def _distance(here: dict[str, float | str], other: State) -> float:
+    pairs = ((here.get(name), value) for name, value in _positions(other)) if here else ()
+    gaps = (abs(a - b) for a, b in pairs if isinstance(a, int | float) and not isinstance(b, str))
+    return max(gaps, default=0.0)
+
+
+def _positions(table: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, float | str]]:
+    """Yields coordinates as numbers, and rooms as text."""
+    for key, value in table.items():
+        is_owner, is_coordinate, is_area = _roles(key)
+        if is_owner and isinstance(value, dict):
+            yield from _positions(value, f"{prefix}{key}.")
+        elif is_owner and isinstance(value, list) and len(value) <= 3:
+            yield from _positions(dict(enumerate(value)), f"{prefix}{key}.")
+        elif (is_area and type(value) is int) or (
+            (is_area or is_coordinate) and type(value) is str
+        ):
+            yield f"{prefix}{key}", str(value)[:80]
+        elif is_coordinate and type(value) in (int, float) and abs(value) < 1e15:
+            yield f"{prefix}{key}", value
+
+
+@lru_cache(maxsize=4096)
+def _roles(key: object) -> tuple[bool, ...]:
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", str(key)).lower()
+    return tuple(bool(pattern.fullmatch(name)) for pattern in (_OWNER, _COORDINATE, _AREA))

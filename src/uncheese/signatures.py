@@ -1,0 +1,119 @@
+"""The one answer to "is this the same finding?", for copies, accepted findings, `check` and `diff`.
+
+A signature keeps what points to a cause, and leaves out what differs between two showings of it:
+the seed, the arguments, the setup and every amount in the state.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol, Self
+
+Extent = tuple[float, float] | tuple[str, ...]
+"""The range of a coordinate, or the names that a room or the like may have."""
+
+MOST_UNUSED = 0.2  # of the actions that one needs, the share that a copy may do without
+SHORTCUT = 2  # a further action that makes a way this many times shorter is a trick of its own
+
+_LINE_NUMBER = re.compile(r":\d+")
+
+
+@dataclass(frozen=True)
+class Signature:
+    """What caused a hit, how it was reached, and where. A part that is empty rules nothing out."""
+
+    causes: tuple[str, ...] = ()  # what the game said, less its details; any one of them will do
+    code: str = ""  # the place in the game's source, which settles it whatever the inputs were
+    actions: tuple[str, ...] = ()  # those that it needs, in the order of their last use
+    length: int = 0  # in moves
+    place: dict[str, Extent] = field(default_factory=dict)  # in the level, and in the goal
+
+    @property
+    def cause(self) -> str:
+        """What the game said and where, in one line."""
+        return " at ".join(filter(None, [*self.causes[:1], self.code]))
+
+    def matches(self, other: Self) -> bool:
+        """Whether both are one finding."""
+        if not self.shares_cause(other):
+            return False
+        has_same_trick = self._is_part_of(other) or other._is_part_of(self)
+        return bool(self.code) or (has_same_trick and self._shares_place(other))
+
+    def resembles(self, other: Self) -> bool:
+        """Whether a patch could have made the other of this one. When in doubt, it could."""
+        ends_alike = not self.actions or self.actions[-1:] == other.actions[-1:]
+        has_same_words = self._shares_words(other)
+        if self.causes:
+            codes = {_LINE_NUMBER.sub("", each.code) for each in (self, other)}
+            has_same_code = bool(self.code) and len(codes) == 1
+            return has_same_words + has_same_code + ends_alike >= 2
+        missing = len(set(self.actions) - set(other.actions))
+        is_a_variation = missing <= 1 and self._shares_place(other)
+        return ends_alike or is_a_variation or self._is_part_of(other) or other._is_part_of(self)
+
+    def shares_cause(self, other: Self) -> bool:
+        """Whether the game said the same of both, from the same place in its source."""
+        return self.code == other.code and self._shares_words(other)
+
+    def widened(self, others: Sequence[Self]) -> Self:
+        """Returns it with the causes and places of other runs of the same inputs."""
+        causes = {cause for each in (self, *others) for cause in each.causes}
+        place = {
+            name: _union([extent, *(each.place[name] for each in others if name in each.place)])
+            for name, extent in self.place.items()
+        }
+        return replace(self, causes=tuple(sorted(causes)), place=place)
+
+    def _shares_words(self, other: Self) -> bool:
+        return self.causes == other.causes or not set(self.causes).isdisjoint(other.causes)
+
+    def _shares_place(self, other: Self) -> bool:
+        return all(
+            _meet(self.place[name], other.place[name])
+            for name in self.place.keys() & other.place.keys()
+        )
+
+    def _is_part_of(self, other: Self) -> bool:
+        """Whether the other does what this one needs, and gains little by doing more."""
+        needed, used = set(self.actions), set(other.actions)
+        is_shortcut = needed and used - needed and SHORTCUT * other.length < self.length
+        return len(needed - used) <= MOST_UNUSED * len(needed) and not is_shortcut
+
+
+class Signed(Protocol):
+    """A hit or a finding."""
+
+    @property
+    def oracle(self) -> str: ...
+
+    @property
+    def signature(self) -> Signature: ...
+
+
+def is_same(one: Signed, other: Signed) -> bool:
+    """Whether two hits or findings are one finding."""
+    return one.oracle == other.oracle and one.signature.matches(other.signature)
+
+
+def could_be(old: Signed, new: Signed) -> bool:
+    """Whether a hit or a finding on a patched build could be the old finding."""
+    return old.oracle == new.oracle and old.signature.resembles(new.signature)
+
+
+def _meet(one: Extent, other: Extent) -> bool:
+    ends, other_ends = _numbers(one), _numbers(other)
+    if ends and other_ends:
+        return ends[0] <= other_ends[1] and other_ends[0] <= ends[1]
+    return not set(one).isdisjoint(other)
+
+
+def _union(extents: list[Extent]) -> Extent:
+    if _numbers(extents[0]):
+        ends = [end for extent in extents for end in _numbers(extent)]
+        return min(ends), max(ends)
+    return tuple(sorted({name for extent in extents for name in extent if isinstance(name, str)}))
+
+
+def _numbers(extent: Extent) -> list[float]:
+    return [end for end in extent if not isinstance(end, str)]

@@ -1,0 +1,229 @@
+"""Sequential tests: each says how many more runs it wants, until it has an answer.
+
+`SequentialTest.run` is the one loop that plays until a test is sure. Tests whose answer is a claim
+use e-values, so they stay valid though they look after every batch.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from uncheese.stats import means
+from uncheese.stats.rates import chance_above, is_above, is_below
+
+Asked = TypeVar("Asked")
+Told = TypeVar("Told")
+
+
+@dataclass
+class Scores:
+    """The runs of a test so far. A score is 1 or 0 for a rate, and any number for a mean."""
+
+    values: list[float] = field(default_factory=list)
+    asked: int = 0  # with the runs that gave no score
+    faults: int = 0  # failures that crashed or hung, and so might have succeeded
+
+    def add(self, scores: Iterable[float]) -> None:
+        """Takes a score for each run, or NaN where there is none."""
+        for score in scores:
+            self.asked += 1
+            if not math.isnan(score):
+                self.values.append(score)
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """The successes and the trials."""
+        return round(sum(self.values)), len(self.values)
+
+
+class SequentialTest(ABC):
+    """A rule for when to stop playing, and for what the scores then show."""
+
+    @abstractmethod
+    def next_batch(self, scores: Scores) -> int:
+        """Returns how many more runs to play, or 0 to stop."""
+
+    @abstractmethod
+    def passes(self, scores: Scores) -> bool: ...
+
+    def run(
+        self, scores: Scores, play: Callable[[int], Generator[Asked, Told, object]]
+    ) -> Generator[Asked, Told, bool]:
+        """Plays until it is sure. `play(count)` adds to the scores, or adds none to stop early."""
+        while (count := self.next_batch(scores)) > 0:
+            asked = scores.asked
+            yield from play(count)
+            if scores.asked == asked:
+                break
+        return self.passes(scores)
+
+
+@dataclass(frozen=True)
+class AnySuccess(SequentialTest):
+    """Passes at the first success. Batches start small, since a success may be dear."""
+
+    most: int
+    largest_batch: int = 1
+
+    def next_batch(self, scores: Scores) -> int:
+        left = 0 if self.passes(scores) else self.most - scores.asked
+        return min(left, 1 + scores.asked, self.largest_batch)
+
+    def passes(self, scores: Scores) -> bool:
+        return any(scores.values)
+
+
+@dataclass(frozen=True)
+class RateAbove(SequentialTest):
+    """Proves that a rate is above a threshold, and gives up once that looks hopeless."""
+
+    threshold: float
+    level: float
+    most: float  # runs
+    least: int = 0  # trials, for a narrower interval than the proof needs
+    hopeless: float = 0.2
+    credit: int = 4  # successes that the screening before it is worth, when deciding to go on
+    grace: int = 30  # runs
+
+    def next_batch(self, scores: Scores) -> int:
+        successes, trials = scores.counts
+        needed = 0  # were all of them to succeed
+        while not is_above(successes + needed, trials + needed, self.threshold, self.level):
+            needed += 1 + needed // 32
+        odds = chance_above(successes + self.credit, trials + self.credit, self.threshold)
+        needs_too_long_a_streak = (
+            trials + 2 * needed > self.most + self.grace and trials > self.grace
+        )
+        is_spent = scores.asked >= max(self.most, self.least)
+        if is_spent or needs_too_long_a_streak or (needed and odds < self.hopeless):
+            return 0
+        return min(max(needed, self.least - trials), max(trials, 8))
+
+    def passes(self, scores: Scores) -> bool:
+        return is_above(*scores.counts, self.threshold, self.level)
+
+
+@dataclass(frozen=True)
+class FixedCount(SequentialTest):
+    """The evolution paper's rule, such as 80 of 100. It stops once too many have failed."""
+
+    threshold: float
+    runs: int = 100
+
+    def next_batch(self, scores: Scores) -> int:
+        return min(self.runs - scores.asked, self._failures_to_spare(scores) + 1)
+
+    def passes(self, scores: Scores) -> bool:
+        return self._failures_to_spare(scores) >= 0
+
+    def _failures_to_spare(self, scores: Scores) -> int:
+        return self.runs - round(self.threshold * self.runs) - (scores.asked - scores.counts[0])
+
+
+@dataclass(frozen=True)
+class Screening(SequentialTest):
+    """Plays a plan that succeeded once, for as long as it may be above a bar. It claims nothing."""
+
+    bar: float
+    most: int = 400
+    hopeless: float = 0.1
+
+    def next_batch(self, scores: Scores) -> int:
+        is_over = scores.asked >= self.most or not self.passes(scores)
+        return 0 if is_over else min(max(scores.asked // 2, 1), 16)
+
+    def passes(self, scores: Scores) -> bool:
+        successes, trials = scores.counts
+        return chance_above(successes + 1, trials + 1, self.bar) >= self.hopeless
+
+
+@dataclass(frozen=True)
+class NonInferiority(SequentialTest):
+    """Wald's SPRT of a proven rate against one that is measurably lower."""
+
+    rate: float
+    threshold: float
+    most: int = 80
+    odds_to_accept: float = 12.0
+    odds_to_refuse: float = 4.0  # lower, since a wrong refusal only leaves an action in
+
+    def next_batch(self, scores: Scores) -> int:
+        evidence = self._log_odds(scores)
+        if scores.asked >= self.most or evidence <= -math.log(self.odds_to_refuse):
+            return 0
+        enough = (math.log(self.odds_to_accept) - evidence) / math.log(self.rate / self._lower)
+        return min(math.ceil(enough), max(scores.asked, 1), 16)
+
+    def passes(self, scores: Scores) -> bool:
+        return self._log_odds(scores) >= math.log(self.odds_to_accept)
+
+    @property
+    def _lower(self) -> float:
+        return max(min(max(self.threshold, self.rate - 0.15), self.rate - 0.07), self.rate / 2)
+
+    def _log_odds(self, scores: Scores) -> float:
+        successes = scores.counts[0]
+        for_failure = math.log((1 - self.rate) / (1 - self._lower))
+        return (
+            successes * math.log(self.rate / self._lower) + (scores.asked - successes) * for_failure
+        )
+
+
+@dataclass(frozen=True)
+class AboutAsOften(SequentialTest):
+    """Passes if about as many runs succeed as the threshold asks. It is a guide, not a proof."""
+
+    threshold: float
+    runs: int  # and up to as many again, where those leave doubt
+    batch: int = 4
+    hopeless: float = 0.02
+    slack: float = 0.1  # one unlucky point would cut a range short
+
+    def next_batch(self, scores: Scores) -> int:
+        successes, asked = scores.counts[0], scores.asked
+        is_hopeless = asked and chance_above(successes, asked, self.threshold) < self.hopeless
+        return 0 if is_hopeless or self.passes(scores) or asked >= 2 * self.runs else self.batch
+
+    def passes(self, scores: Scores) -> bool:
+        bar = self.threshold - (self.slack if scores.asked >= 2 * self.runs else 0)
+        return scores.asked >= self.runs and scores.counts[0] >= bar * scores.asked
+
+
+@dataclass(frozen=True)
+class RateBelow(SequentialTest):
+    """Proves that a rate has fallen below a threshold, and stops early if it is still above."""
+
+    threshold: float
+    first_batch: int
+    most: int
+    level: float = 0.002  # strict, since a wrong "fixed" lets an exploit ship
+    above_level: float = 0.05
+
+    def next_batch(self, scores: Scores) -> int:
+        if scores.values and (self.passes(scores) or self.is_above(scores)):
+            return 0
+        return min(max(scores.asked, self.first_batch), self.most - scores.asked)
+
+    def passes(self, scores: Scores) -> bool:
+        successes, trials = scores.counts
+        return is_below(successes + scores.faults, trials, self.threshold, self.level)
+
+    def is_above(self, scores: Scores) -> bool:
+        return is_above(*scores.counts, self.threshold, self.above_level)
+
+
+@dataclass(frozen=True)
+class MeanBelow(RateBelow):
+    """The same test for a metric's mean."""
+
+    def passes(self, scores: Scores) -> bool:
+        return means.is_below(scores.values, self.threshold, self.span(scores), self.level)
+
+    def is_above(self, scores: Scores) -> bool:
+        return means.is_above(scores.values, self.threshold, self.span(scores), self.above_level)
+
+    def span(self, scores: Scores) -> means.Span:
+        """Returns the span of the first batch, with the threshold in case that has no spread."""
+        return means.span_around([*scores.values[: self.first_batch], self.threshold])

@@ -1,0 +1,110 @@
+"""Deduplication: a bucket for each distinct finding, with the count of its copies."""
+
+import zlib
+from dataclasses import dataclass, field
+
+from uncheese.results import Finding
+from uncheese.runs import GOAL
+from uncheese.search.evaluator import Trial
+from uncheese.signatures import Signature, is_same
+from uncheese.triage.settings import SETTINGS
+
+
+@dataclass(eq=False)
+class Bucket:
+    """The best finding with one signature."""
+
+    finding: Finding
+    is_accepted: bool = False  # by the user, so it is not reported
+    copies: set[int] = field(default_factory=set)  # a hash of each one's inputs
+    last_actions: set[str] = field(default_factory=set)  # of hits that shrank to this finding
+    retries: int = 0  # later hits that were offered, since its own did not come back
+
+    @property
+    def oracle(self) -> str:
+        return self.finding.oracle
+
+    @property
+    def signature(self) -> Signature:
+        return self.finding.signature
+
+    def holds(self, hit: Trial) -> bool:
+        """Whether a hit is a copy, as far as can be told before it is shrunk.
+
+        A long run uses most actions by chance, so it must also end as the finding does.
+        """
+        signature, last = self.signature, hit.signature.actions[-1:]
+        ends_alike = bool(signature.code) or not signature.actions
+        ends_alike = ends_alike or self.last_actions.union(signature.actions).issuperset(last)
+        return ends_alike and is_same(self, hit)
+
+    def count(self, copy: Trial) -> None:
+        is_own = copy.played.moves == tuple(
+            self.finding.actions[len(self.finding.actions) - copy.reached :]
+        )
+        if not is_own and len(self.copies) < SETTINGS.most_copies_counted:
+            self.copies.add(zlib.crc32(ascii(copy.played).encode()))
+
+    def rank(self) -> tuple[bool, bool, int]:
+        """Orders buckets that are one finding. The least is kept."""
+        return not self.is_accepted, not self.finding.recurs, self.signature.length
+
+
+class Buckets:
+    """The findings so far, and the draft of the one that triage is working on."""
+
+    def __init__(self) -> None:
+        self.settled: list[Bucket] = []
+        self.draft: Bucket | None = None
+        self.changes = 0  # for those who keep answers of `is_new`
+
+    def bucket_of(self, hit: Trial) -> Bucket | None:
+        holding = (each for each in (*self.settled, self.draft) if each and each.holds(hit))
+        return min(holding, key=Bucket.rank, default=None)
+
+    def is_new(self, hit: Trial) -> bool:
+        """Whether a hit is no copy, or may give a better finding than its bucket has."""
+        bucket = self.bucket_of(hit)
+        if bucket is None:
+            return True
+        is_better = not bucket.finding.recurs or hit.signature.length < bucket.signature.length
+        return is_better and not bucket.is_accepted
+
+    def put_draft(self, finding: Finding) -> None:
+        """Takes the work so far, which is reported if the budget ends now."""
+        self.draft = self.draft or Bucket(finding)
+        self.draft.finding = finding
+        self.changes += 1
+
+    def settle_draft(self, first_hit: Trial) -> None:
+        """Merges the draft with the buckets that are the same finding, and keeps the best."""
+        assert self.draft
+        draft, self.draft = self.draft, None
+        draft.last_actions.update(first_hit.signature.actions[-1:])
+        alike = [each for each in self.settled if is_same(each, draft)] + [draft]
+        best = min(alike, key=Bucket.rank)
+        merged = [each for each in alike if each is not best and not each.is_accepted]
+        for each in merged:
+            best.copies |= each.copies | {zlib.crc32(ascii(each.finding.actions).encode())}
+            best.last_actions |= each.last_actions
+            best.finding.copies += each.finding.copies
+        self.settled = [each for each in (*self.settled, draft) if each not in merged]
+        self.changes += 1
+
+    def reported(self) -> list[Bucket]:
+        """Returns the goal's buckets first, the surest to a tenth and then the shortest."""
+        draft, buckets = self.draft, [each for each in self.settled if not each.is_accepted]
+        if draft and not any(is_same(each, draft) for each in self.settled):
+            buckets.append(draft)
+        return sorted(buckets, key=lambda bucket: _order(bucket.finding))
+
+    def findings(self) -> list[Finding]:
+        return [
+            each.finding.model_copy(update={"copies": each.finding.copies + len(each.copies)})
+            for each in self.reported()
+        ]
+
+
+def _order(finding: Finding) -> tuple[float, ...]:
+    rate = round(finding.successes / max(finding.trials, 1), 1)
+    return (0, -rate, len(finding.actions)) if finding.oracle == GOAL else (1,)

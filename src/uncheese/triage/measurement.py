@@ -1,0 +1,137 @@
+"""The runs behind a rate that is shown: new seeds, a new game process, the final inputs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from uncheese.oracles.base import Oracle
+from uncheese.results import Finding
+from uncheese.runs import Inputs, Recording
+from uncheese.search.evaluator import Evaluator, Trial
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.signatures import Signature
+from uncheese.stats.rates import interval
+from uncheese.stats.sequential import Scores
+from uncheese.triage.settings import SETTINGS
+
+
+def score_of(trial: Trial) -> float:
+    """Returns 1 for a hit and 0 for none. A run with an invalid start is in no rate."""
+    return math.nan if trial.outcome.invalid else trial.success
+
+
+def new_finding(
+    oracle: Oracle, inputs: Inputs, seed: int, scores: Scores, signature: Signature
+) -> Finding:
+    successes, trials = scores.counts
+    return Finding(
+        kind=oracle.kind,
+        oracle=oracle.name,
+        evidence="once" if oracle.threshold is None else "rate",
+        setup=inputs.setup,
+        parameters=inputs.parameters,
+        seed=seed,
+        actions=list(inputs.actions),
+        successes=successes,
+        trials=trials,
+        interval=interval(successes, trials),
+        signature=signature,
+    )
+
+
+@dataclass
+class Measurement:
+    """One plan's runs on new seeds."""
+
+    oracle: Oracle
+    evaluator: Evaluator
+    plan: Plan
+    is_shown: bool = False  # then it begins in a new process, and keeps recordings
+    leaks: bool = False  # then every run of one that is shown gets a new process
+    first_seeds: Sequence[int] = ()  # before any new ones, which rules out showing its rate
+    trials: list[Trial] = field(default_factory=list)  # without those whose start was invalid
+    scores: Scores = field(default_factory=Scores)
+    recordings: dict[bool, Recording] = field(default_factory=dict)  # by success
+
+    @property
+    def wins(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.success]
+
+    @property
+    def played_the_same(self) -> bool:
+        first = self.trials[0].outcome
+        return all(
+            (trial.outcome.digest, _numbers(trial)) == (first.digest, _numbers(self.trials[0]))
+            for trial in self.trials
+        )
+
+    def seeds_in_turn(self) -> list[int]:
+        """Returns its seeds with the lost ones spread evenly, so that any first few are typical."""
+        won = [trial.seed for trial in self.trials if trial.success]
+        lost = [trial.seed for trial in self.trials if not trial.success]
+        turns = {
+            seed: (turn + 1) / len(part) for part in (won, lost) for turn, seed in enumerate(part)
+        }
+        return sorted(turns, key=turns.__getitem__)
+
+    def extend(self, count: int) -> Task[None]:
+        evaluator, asked, seeds = self.evaluator, self.scores.asked, self.first_seeds
+        runs = [
+            evaluator.run(
+                self.plan,
+                seeds[number] if number < len(seeds) else evaluator.seeds.draw(),
+                new_process=self.is_shown and (number == 0 or self.leaks),
+                record=self.is_shown and number < SETTINGS.recorded_runs,
+            )
+            for number in range(asked, asked + count)
+        ]
+        trials = yield from evaluator.play_runs([self.plan] * count, runs)
+        self.scores.add(map(score_of, trials))
+        for trial in trials:
+            if not trial.outcome.invalid:
+                self.trials.append(trial)
+                self._keep_recording(trial)
+
+    def record_both_ends(self) -> Task[None]:
+        """Records a success and, if there was one, a failure, for a reader to watch."""
+        for success in (True, False):
+            clean = [t for t in self.trials if t.success == success and not t.outcome.faulted]
+            if clean and success not in self.recordings:
+                trial = yield from self.evaluator.play_once(self.plan, clean[0].seed, record=True)
+                self._keep_recording(trial)
+
+    def finding(self, fallback: Trial) -> Finding:
+        """Returns the finding. The fallback is from the search, for a lead with no success here."""
+        inputs, wins = self._inputs(), self.wins or [fallback]
+        longest = max(wins, key=lambda win: win.signature.length)
+        signature = longest.signature.widened([win.signature for win in wins])
+        finding = new_finding(self.oracle, inputs, wins[0].seed, self.scores, signature)
+        outcomes = [trial.outcome for trial in self.trials]
+        finding.faults = sum(outcome.faulted for outcome in outcomes)
+        finding.skipped = sum(len(outcome.skipped) for outcome in outcomes)
+        finding.same_on_every_seed = len(outcomes) > 1 and self.played_the_same
+        finding.recordings = [
+            replace(self.recordings[success], inputs=inputs)
+            for success in (True, False)
+            if success in self.recordings
+        ]
+        return finding
+
+    def _inputs(self) -> Inputs:
+        """Returns the inputs, by name if the indexes meant the same actions in every run."""
+        plan = self.plan
+        if self.trials and any(move.index is not None for move in plan.moves):
+            named = max((trial.played for trial in self.trials), key=lambda each: len(each.moves))
+            if all(t.played.moves == named.moves[: t.reached] for t in self.trials):
+                plan = named
+        return self.evaluator.action_space.inputs(plan)
+
+    def _keep_recording(self, trial: Trial) -> None:
+        if trial.outcome.recording:
+            self.recordings.setdefault(trial.success, trial.outcome.recording)
+
+
+def _numbers(trial: Trial) -> bytes:
+    readings = trial.outcome.readings
+    return readings.numbers.tobytes() if readings else b""

@@ -1,0 +1,263 @@
+"""The standard of evidence for a claim that a plan hits more often than a threshold.
+
+A search is a machine for finding luck, so each claim is proved on new seeds, and all the proofs of
+one oracle share an error budget.
+"""
+
+import zlib
+from collections import deque
+
+from uncheese.oracles.base import Oracle
+from uncheese.results import Finding
+from uncheese.runs import GameInfo
+from uncheese.search.budget import Budget
+from uncheese.search.evaluator import Evaluator, Trial
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.stats.alpha import ErrorBudget
+from uncheese.stats.rates import INTERVAL_TAIL, chance_above, clearly_above, is_above, runs_to_prove
+from uncheese.stats.sequential import (
+    AnySuccess,
+    FixedCount,
+    NonInferiority,
+    RateAbove,
+    Scores,
+    Screening,
+)
+from uncheese.triage.buckets import Buckets
+from uncheese.triage.candidates import Candidate
+from uncheese.triage.measurement import Measurement, score_of
+from uncheese.triage.settings import SETTINGS
+
+
+class RateStandard:
+    """Keeps the best candidates, and decides when one is worth the runs of a proof."""
+
+    def __init__(
+        self,
+        oracle: Oracle,
+        evaluator: Evaluator,
+        buckets: Buckets,
+        budget: Budget,
+        info: GameInfo,
+        errors: ErrorBudget,
+        *,
+        shrinks: bool,
+        uses_papers_rule: bool,
+    ) -> None:
+        assert oracle.threshold is not None
+        self.oracle, self.evaluator, self.threshold = oracle, evaluator, oracle.threshold
+        self.budget, self.info, self.errors = budget, info, errors
+        self.shrinks, self.uses_papers_rule = shrinks, uses_papers_rule
+        self.saw_a_leak = False
+        self._buckets = buckets
+        self._contenders: list[Candidate] = []  # the best, from which proofs and leads are taken
+        self._changed: list[Candidate] = []  # since the last look, or worth a proof then
+        self._to_screen: deque[Candidate] = deque()
+        self._screened: set[int] = set()
+        self._buckets_seen = self._last_call_at = 0
+
+    def offer(self, hit: Trial, plan: Plan | None = None) -> None:
+        """Takes a hit whose rate is unknown, to be screened. `plan` is its own by default."""
+        plan = plan or hit.plan
+        digest = zlib.crc32(ascii(plan.with_moves(plan.moves[: hit.reached])).encode())
+        if digest in self._screened:
+            return
+        self._screened.add(digest)
+        if self.uses_papers_rule:
+            self.enter(Candidate(plan, hit))
+        else:
+            self._to_screen.append(Candidate(plan, hit))
+
+    def enter(self, candidate: Candidate) -> None:
+        """Takes a candidate whose counts have changed."""
+        self._changed.append(candidate)
+        if candidate not in self._contenders:
+            self._contenders.append(candidate)
+        if len(self._contenders) > 2 * SETTINGS.most_contenders:
+            self._contenders = self.best_contenders()[: SETTINGS.most_contenders]
+
+    def best_contenders(self) -> list[Candidate]:
+        live = (candidate for candidate in self._contenders if not candidate.is_retired)
+        return sorted(live, key=lambda candidate: candidate.cautious_mean, reverse=True)
+
+    def next_screening(self) -> Task[None] | None:
+        return self._screen(self._to_screen.popleft()) if self._to_screen else None
+
+    def next_evidence(self) -> "RateEvidence | None":
+        if self._buckets_seen != self._buckets.changes:
+            self._buckets_seen = self._buckets.changes
+            for each in self._contenders:
+                each.is_retired = each.is_retired or not self._buckets.is_new(each.win)
+        while candidate := self._best_worth_proving() or self._last_call():
+            if self._buckets.is_new(candidate.win):
+                return RateEvidence(self, candidate)
+            candidate.is_retired = True
+        return None
+
+    def measurement(self, plan: Plan, *, is_shown: bool = False) -> Measurement:
+        return Measurement(self.oracle, self.evaluator, plan, is_shown, self.info.leaks)
+
+    def cost_of(self, candidate: Candidate) -> float:
+        """Estimates the runs that its proof would take."""
+        rate = (candidate.successes + 0.5) / (candidate.trials + 1)
+        return runs_to_prove(rate, self.threshold, _capped(self.errors.peek()))
+
+    def runs_left_for(self, plan: Plan) -> float:
+        return self.budget.runs_left_of(self.evaluator.action_space.inputs(plan).steps)
+
+    def _screen(self, candidate: Candidate) -> Task[None]:
+        scores = Scores()
+
+        def play(count: int) -> Task[None]:
+            if not candidate.proofs and not candidate.is_retired:
+                for trial in (yield from self.evaluator.play([candidate.plan] * count)):
+                    candidate.note(trial)
+                    scores.add([score_of(trial)])
+                self.enter(candidate)
+
+        yield from Screening(clearly_above(self.threshold)).run(scores, play)
+
+    def _best_worth_proving(self) -> Candidate | None:
+        self._changed = list(filter(self._is_worth_proving, dict.fromkeys(self._changed)))
+        return max(self._changed, key=lambda each: (each.mean, -each.win.reached), default=None)
+
+    def _is_worth_proving(self, candidate: Candidate) -> bool:
+        """Whether to prove it now. Near the threshold, finding a better one is often cheaper."""
+        if candidate.is_retired:
+            return False
+        if self.uses_papers_rule:
+            return not candidate.proofs and (not self.shrinks or candidate.cautious_mean > 0.75)
+        level = _capped(self.errors.peek()) * SETTINGS.screening_odds / 10**candidate.proofs
+        if not is_above(candidate.successes, candidate.trials, self.threshold, level):
+            return False
+        affordable = max(SETTINGS.cheap_proof_runs, 0.1 * self.budget.runs)
+        return not self.shrinks or self.cost_of(candidate) <= affordable
+
+    def _last_call(self) -> Candidate | None:
+        """Returns the best candidate, if there are only just enough runs left to prove it."""
+        budget = self.budget
+        if self.uses_papers_rule or budget.runs < self._last_call_at + SETTINGS.last_call_every:
+            return None
+        self._last_call_at = budget.runs
+        for best in self.best_contenders()[:1]:
+            odds = chance_above(best.successes, best.trials, self.threshold)
+            if odds > SETTINGS.last_call_odds and not best.proofs:
+                cost, left = self.cost_of(best), self.runs_left_for(best.trimmed)
+                is_late = budget.share_spent > SETTINGS.late_share
+                is_late = is_late or left < 2 * SETTINGS.cheap_proof_runs
+                if is_late and 0.5 * cost < left < SETTINGS.proof_margin * cost + 40:
+                    return best
+        return None
+
+
+class RateEvidence:
+    """Proves first and shrinks after, so that an early end of the budget loses no finding."""
+
+    def __init__(self, standard: RateStandard, candidate: Candidate) -> None:
+        self._standard, self._candidate, self.first_hit = standard, candidate, candidate.win
+        self._proof: Measurement | None = None  # the latest that held
+        self._chain = [candidate.trimmed]  # each simpler than the one before
+        self._reserve = 0.0  # runs kept to prove the shrunk plan
+
+    @property
+    def plan(self) -> Plan:
+        return self._proof.plan if self._proof else self._chain[0]
+
+    def finding(self) -> Finding | None:
+        return self._proof.finding(self.first_hit) if self._proof else None
+
+    def reproduce(self) -> Task[bool]:
+        standard, candidate = self._standard, self._candidate
+        candidate.proofs += 1
+        proof = standard.measurement(self.plan, is_shown=not standard.uses_papers_rule)
+        most = SETTINGS.proof_margin * min(standard.cost_of(candidate), 2000)
+        if not (yield from self._prove(proof, most)):
+            yield from self._learn_from_failure(proof)
+            return False
+        candidate.is_retired = True
+        cost = runs_to_prove(len(proof.wins) / len(proof.trials), standard.threshold, INTERVAL_TAIL)
+        self._reserve = min(SETTINGS.proof_margin * cost, 600) + 40
+        return True
+
+    def works(self, plan: Plan) -> Task[Plan | None]:
+        """Tests that a plan hits about as often as the proven one.
+
+        It plays the proof's own seeds, on which a harmless change wins and loses just as that did.
+        """
+        assert self._proof
+        successes, trials = self._proof.scores.counts
+        has_no_chance = successes == trials and self._proof.played_the_same
+        other = self._standard.measurement(plan)
+        other.first_seeds = self._proof.seeds_in_turn()
+
+        def is_settled() -> bool:
+            is_enough = len(other.wins) == other.scores.asked >= SETTINGS.same_on_every_seed_runs
+            return has_no_chance and is_enough and other.played_the_same
+
+        def play(count: int) -> Task[None]:
+            if not is_settled():
+                yield from other.extend(count)
+
+        test = NonInferiority((successes + 0.5) / (trials + 1), self._standard.threshold)
+        if not (yield from test.run(other.scores, play)) and not is_settled():
+            return None
+        return plan.with_moves(plan.moves[: max(win.moves_used for win in other.wins)])
+
+    def may_shrink(self) -> bool:
+        return self._standard.shrinks and self._standard.runs_left_for(self.plan) > self._reserve
+
+    def take_simpler(self, plan: Plan) -> None:
+        self._chain.append(plan)
+
+    def measure(self) -> Task[None]:
+        standard, chain = self._standard, self._chain
+        # Where runs are plenty, a few more give the reader a narrower interval.
+        least = 0 if standard.info.leaks else int(min(standard.runs_left_for(self.plan) / 40, 100))
+        # Small losses add up unseen. If the shortest does not hold, one from halfway may.
+        for index in filter(None, dict.fromkeys((len(chain) - 1, len(chain) // 2))):
+            proof = standard.measurement(chain[index], is_shown=not standard.uses_papers_rule)
+            if (yield from self._prove(proof, self._reserve, least)):
+                break
+        assert self._proof
+        yield from self._proof.record_both_ends()
+
+    def _prove(self, proof: Measurement, most: float, least: int = 0) -> Task[bool]:
+        standard = self._standard
+        if standard.uses_papers_rule:
+            holds = yield from FixedCount(standard.threshold).run(proof.scores, proof.extend)
+        else:
+            test = RateAbove(standard.threshold, _capped(standard.errors.take()), most, least)
+            holds = yield from test.run(proof.scores, proof.extend)
+            # Only the first run had a process to itself, and the rest may have lived off a leak.
+            if holds and not proof.trials[0].success and not standard.info.leaks:
+                holds = yield from self._wins_in_new_process(proof.plan, proof.wins)
+        if holds:
+            self._proof, standard.errors.claim_stands = proof, True
+        return holds
+
+    def _learn_from_failure(self, proof: Measurement) -> Task[None]:
+        standard, candidate = self._standard, self._candidate
+        for trial in proof.trials:
+            candidate.note(trial)
+        if not proof.wins and not standard.uses_papers_rule and standard.info.repeatable:
+            candidate.is_retired = True
+            yield from self._wins_in_new_process(candidate.win.plan, [candidate.win])
+
+    def _wins_in_new_process(self, plan: Plan, wins: list[Trial]) -> Task[bool]:
+        standard, scores = self._standard, Scores()
+
+        def play(count: int) -> Task[None]:
+            seed = wins[scores.asked % len(wins)].seed
+            trial = yield from standard.evaluator.play_once(plan, seed, new_process=True)
+            scores.add([trial.success])
+
+        tries = SETTINGS.new_process_tries * (1 if standard.info.repeatable else 3)
+        wins_again = yield from AnySuccess(tries).run(scores, play)
+        standard.saw_a_leak = standard.saw_a_leak or not wins_again
+        return wins_again
+
+
+def _capped(level: float) -> float:
+    """Returns a level no looser than an interval's tail, so that the interval clears the bar."""
+    return min(level, INTERVAL_TAIL)

@@ -1,0 +1,49 @@
+"""The tuning numbers of triage."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TriageSettings:
+    """One set serves every game. Each oracle also has an `Effort`, and each test its own levels."""
+
+    # Sharing the budget with the search
+    ample_runs: int = 4000  # with more than this left, the search goes on beside triage
+    most_share: float = 0.5  # of the runs, for hits that need no rate and were not asked about
+    free_runs: int = 300  # that such hits may have beyond that share
+    most_waiting: int = 200  # hits of one cause
+
+    # Known findings
+    recognition_runs: int = 8  # to see how one that is not a fault ends on today's build
+    most_copies_counted: int = 10_000
+
+    # Confirming a rate
+    most_contenders: int = 40
+    screening_odds: float = 12  # screening may err this many times as often as the proof
+    cheap_proof_runs: int = 70
+    proof_margin: float = 2.5  # times its expected runs, which a proof may take
+    last_call_every: int = 16  # runs between looks at whether it is now or never
+    last_call_odds: float = 0.7  # that the best candidate is above the threshold
+    late_share: float = 0.75  # of the budget
+    recorded_runs: int = 2
+    new_process_tries: int = 3  # three times as many for an unrepeatable game
+
+    # Shrinking, and finding the actions that are needed
+    pairs_up_to: int = 14  # moves; there are too many pairs in longer plans
+    same_on_every_seed_runs: int = 4  # that settle it for a plan with no chance in it
+    substitutes: int = 4  # other actions that must all do, for an action not to matter
+    steady_cause_share: float = 0.75  # of the hits of one plan; under it, last words are chatter
+
+    # Leeway
+    runs_a_value: int = 12
+    timing_runs: int = 30
+    first_stride: float = 1 / 64  # of a range
+    halvings: int = 4
+    leeway_digits: int = 3
+    most_choices: int = 12
+
+    # Hangs
+    kept_passes: int = 100  # recent runs that did not hang, which narrow a guess at what does
+
+
+SETTINGS = TriageSettings()
