@@ -52,6 +52,10 @@ class Signature:
         is_a_variation = missing <= 1 and self._shares_place(other)
         return ends_alike or is_a_variation or self._is_part_of(other) or other._is_part_of(self)
 
+    def ends_like(self, other: Self) -> bool:
+        """Whether both end with the same action in the same place."""
+        return self.actions[-1:] == other.actions[-1:] and self._shares_place(other)
+
     def shares_cause(self, other: Self) -> bool:
         """Whether the game said the same of both, from the same place in its source."""
         return self.code == other.code and self._shares_words(other)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 from pathlib import Path
 
 SCENARIO = """
@@ -34,6 +35,7 @@ class Arena:
 
     def step(self, action, args):
         build, chance = self.build, 0
+        time.sleep(build.get("seconds_a_step", 0))
         self.x += {"LEFT": -1, "RIGHT": 1}.get(action, 0)
         if action == "SHOOT" and self.x == 0:
             chance = (

@@ -92,6 +92,24 @@ def test_with_no_repository_a_copy_is_checked_and_not_the_original_beside_it(tmp
     assert [each.status for each in checks] == ["fixed", "present"]
 
 
+def test_a_check_that_runs_out_of_time_is_no_pass(clone):
+    patch(clone / "game", gap=None, seconds_a_step=0.02)
+    files = [clone / "findings" / f"{kind}.json" for kind in ("exploit", "crash")]
+    checks = run_check(*files, time="3s", workers=1)
+    assert [each.status for each in checks] == ["inconclusive"] * 2
+    assert "--time" in checks[0].verdict.reason and exit_status(checks) == 1
+    patch(clone / "game", gap=None)
+    assert run_check(files[0], runs=200, time="10m", workers=1)[0].status == "fixed"
+
+
+def test_a_copy_of_a_finding_does_not_excuse_what_it_moved_to(clone):
+    file = clone / "findings" / "exploit.json"
+    copy = file.with_name("copy.json")
+    copy.write_text(json.dumps(json.loads(file.read_text()) | {"seed": 1}))
+    patch(clone / "game", gap=4)
+    assert [each.status for each in run_check(file, copy, runs=600, workers=1)] == ["moved"] * 2
+
+
 def test_a_fix_gives_the_rate_that_remains(clone):
     low, high = check(clone, "exploit", climb=0.4).verdict.now.interval
     assert low < 0.4 < high < 0.8

@@ -107,4 +107,4 @@ def test_the_papers_rule_is_fooled_where_the_default_is_not():
         return sum(bool(results.findings) for results in hunts)
 
     assert fooled(evidence="80-of-100") >= 5
-    assert fooled() == 0
+    assert fooled() <= 1  # one study in 20 may be

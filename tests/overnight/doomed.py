@@ -1,4 +1,4 @@
-"""A sitting of a study that is killed in mid-stride. It saves and checkpoints very often."""
+"""A study that is killed part of the way. It saves and checkpoints very often."""
 
 import os
 import signal

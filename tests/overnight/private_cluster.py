@@ -21,10 +21,11 @@ from tests.games.support import (
     lines_of,
     make_lock,
     processes_in,
+    set_quirks,
     start_uncheese,
     wait_until,
 )
-from uncheese import UncheeseError, resume, run_hunt, run_map
+from uncheese import UncheeseError, resume, run_check, run_hunt, run_map
 from uncheese.runner.cluster.client import count_slots
 from uncheese.runner.cluster.tls import Tls
 
@@ -104,6 +105,16 @@ def calm(stage):
     return answer_of(local), answer, starts_here, starts, stage.left_in("calm")
 
 
+def checking(stage):
+    findings, game = stage.folder / "calm" / "here" / "findings", stage.folder / "calm"
+    verdicts = []
+    for quirks in ({"code": "ABBC"}, {"stiff_for": 10**9}, {}):
+        set_quirks(game, **quirks)
+        for where in ({"workers": 1}, {"cluster": ADDRESS, "tls": stage.tls}):
+            verdicts += [each.verdict for each in run_check(findings, runs=300, **where)]
+    return verdicts, stage.left_in("calm")
+
+
 def strangers(stage):
     scenario, out = make_lock(stage.folder / "strangers"), stage.folder / "never"
     theirs = make_certificate(stage.folder, "theirs")
@@ -178,7 +189,7 @@ def lost_scheduler(stage):
 
 if __name__ == "__main__":
     assert [name for _, name in socket.if_nameindex() if name in psutil.net_if_addrs()] == ["lo"]
-    folder, scenes = Path(sys.argv[1]), (calm, strangers, killed_study, lost_machine)
+    folder, scenes = Path(sys.argv[1]), (calm, checking, strangers, killed_study, lost_machine)
     with ExitStack() as stack:
         stage = Stage(folder, stack)
         for scene in (*scenes, changing_machines, lost_scheduler):

@@ -49,6 +49,12 @@ def test_two_workers_give_the_local_answer_and_keep_their_games_alive(seen):
     assert left == []
 
 
+def test_a_check_gives_the_local_verdicts(seen):
+    verdicts, left = seen("checking")
+    assert [each.status for each in verdicts[::2]] == ["moved", "fixed", "present"]
+    assert verdicts[1::2] == verdicts[::2] and left == []
+
+
 def test_a_client_without_the_right_certificate_or_address_is_told_so(seen):
     errors, has_made_a_study = seen("strangers")
     for status, message in errors.values():

@@ -14,7 +14,7 @@ from tests.games.support import (
     start_uncheese,
 )
 from uncheese import GameUnusable, Study, run_hunt, run_map
-from uncheese.report.summary import caveats
+from uncheese.report.summary import caveats, how_to_go_on
 
 
 def hunt(folder, runs=1200, **quirks):
@@ -119,3 +119,19 @@ def test_what_works_only_in_a_used_process_is_no_sweet_spot(tmp_path):
 def test_an_unrepeatable_game_is_not_said_to_leak(tmp_path):
     study = hunt(tmp_path, runs=100, shows_clock=True)
     assert (study.info.repeatable, study.info.leaks) == (False, False)
+
+
+def test_a_study_says_why_it_stopped(tmp_path):
+    scenario = make_lock(
+        tmp_path, "python", code="ABCABCABC", faults=[{"after": "DDD", "do": "raise"}]
+    )
+    crashes = run_hunt(scenario, out=tmp_path / "a", runs=150, max_findings=1, workers=1)
+    assert [each.kind for each in crashes.findings] == ["crash"]
+    assert crashes.status.stop_reason == "runs" and "search for longer" in how_to_go_on(crashes)
+    scenario = make_lock(tmp_path, "python")
+    enough = run_hunt(scenario, out=tmp_path / "b", runs=5000, max_findings=1, workers=1)
+    assert enough.status.stop_reason == "max_findings" and "asked for" in how_to_go_on(enough)
+    for name, limits in {"steps": {"steps": 500, "runs": 500}, "time": {"time": 0.5}}.items():
+        assert (
+            run_hunt(scenario, out=tmp_path / name, workers=1, **limits).status.stop_reason == name
+        )

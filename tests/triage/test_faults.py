@@ -107,3 +107,11 @@ def test_a_hang_is_not_shrunk_to_a_run_that_is_only_slow():
 
     (hang,) = watch(fault_at, runs=300)[0].findings
     assert names(hang).count("D") == 3
+
+
+def test_there_is_no_cap_on_the_number_of_faults():
+    def fault_at(history, run):
+        return len(history) == 3 and history < "C" and (Ending.CRASH, f"no menu {history}")
+
+    findings = watch(fault_at, runs=6000)[0].findings
+    assert len({names(each) for each in findings}) == len(findings) == 32

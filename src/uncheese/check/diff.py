@@ -10,7 +10,7 @@ from functools import partial
 from os import PathLike
 
 from uncheese.check.build import Build, remeasured, require_judged
-from uncheese.check.findings import Replays
+from uncheese.check.findings import Retest
 from uncheese.check.region_diff import diff_regions
 from uncheese.check.verdict import LEVEL, Change, Trend
 from uncheese.errors import UncheeseError, UsageError
@@ -143,7 +143,7 @@ def _try(build: Build, finding: Finding) -> Task[Finding]:
     require_actions(inputs, build.info, "the finding")
     if not finding.fault:
         yield from build.require_playable(inputs, "the finding")
-    own, others = Replays(build, finding, inputs), Replays(build, finding, inputs)
+    own, others = Retest(build, finding, inputs), Retest(build, finding, inputs)
     yield from own.play(1, finding.seed)
     yield from others.play(SLOW_RUNS if build.oracle_of(finding).is_slow else RUNS)
     if not finding.fault:

@@ -31,7 +31,7 @@ EXPECTED_RECURRENCES = 6  # were it unchanged, so that missing them all is a 1 i
 LARGEST_BATCH = 50
 
 
-class Replays:
+class Retest:
     """A finding's own inputs, played on one build and scored by its oracle."""
 
     def __init__(self, build: Build, finding: Finding, inputs: Inputs) -> None:
@@ -89,15 +89,15 @@ class FindingCheck:
         return (yield from self._by_rate(threshold))
 
     def _by_rate(self, threshold: float) -> Task[Verdict]:
-        replays = Replays(self._build, self._finding, self._inputs)
+        retest = Retest(self._build, self._finding, self._inputs)
 
         def play(count: int) -> Task[None]:
-            yield from replays.play(count)
-            require_judged(replays.outcomes)
+            yield from retest.play(count)
+            require_judged(retest.outcomes)
 
         test = RateBelow(threshold, FIRST_BATCH, MOST_RATE_RUNS)
-        has_fallen = yield from test.run(replays.scores, play)
-        now = remeasured(self._finding, replays.scores)
+        has_fallen = yield from test.run(retest.scores, play)
+        now = remeasured(self._finding, retest.scores)
         if not has_fallen and now.successes >= threshold * now.trials:
             return Verdict(CheckStatus.PRESENT, "The same inputs still work.", now)
 
@@ -125,7 +125,7 @@ class FindingCheck:
 
     def _by_one_run(self) -> Task[Verdict]:
         build, finding = self._build, self._finding
-        own = Replays(build, finding, self._inputs)
+        own = Retest(build, finding, self._inputs)
         if (
             yield from AnySuccess(OWN_SEED_RUNS).run(
                 own.scores, partial(own.play, seed=finding.seed)
@@ -141,7 +141,7 @@ class FindingCheck:
 
         old_rate = (finding.successes + 0.5) / (finding.trials + 1)
         seeds = min(max(FEWEST_SEEDS, round(EXPECTED_RECURRENCES / old_rate)), self._runs)
-        others = Replays(build, finding, self._inputs)
+        others = Retest(build, finding, self._inputs)
         has_recurred = yield from AnySuccess(seeds, LARGEST_BATCH).run(others.scores, others.play)
         now = remeasured(finding, others.scores)
         if has_recurred:

@@ -22,7 +22,7 @@ from uncheese.stats.arrays import Floats, Mask
 
 
 @dataclass
-class _Proposal:
+class _NextPoints:
     table: Floats
     targets: list[Target]
     is_even: Mask
@@ -41,7 +41,7 @@ class LevelSetMethod:
         self._ensemble = Ensemble(self._seen, rng)
         self._box_acquisition = BoxAcquisition(self._ensemble, rng)
         self._contour = ContourAcquisition(self._ensemble, rng)
-        self._batches: deque[_Proposal] = deque()
+        self._batches: deque[_NextPoints] = deque()
         self._samples_read = 0
 
     @on_one_thread()
@@ -74,7 +74,7 @@ class LevelSetMethod:
     def unseen_share(self) -> float:
         return self._box_acquisition.unseen_share()
 
-    def _next_batch(self, count: int) -> _Proposal:
+    def _next_batch(self, count: int) -> _NextPoints:
         on_contour = self._contour.take(
             math.floor(SETTINGS.most_contour_share * self._ensemble.smoothness * count)
         )
@@ -87,7 +87,7 @@ class LevelSetMethod:
         is_even = [target is None for target in targets] + [False] * len(on_contour)
         table = np.vstack([scouted, on_contour])
         targets += [None] * len(on_contour)
-        return _Proposal(table, targets, np.array(is_even, np.bool_), self._space.allowed(table))
+        return _NextPoints(table, targets, np.array(is_even, np.bool_), self._space.allowed(table))
 
     def _catch_up(self) -> None:
         while self._batches:

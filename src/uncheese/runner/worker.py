@@ -67,7 +67,7 @@ class Worker:
 
     def __init__(self, group: WorkerGroup, number: int) -> None:
         self._group = group
-        self._heartbeat_file = group.reaper.folder / f"pulse-{number}"
+        self._heartbeat_file = group.reaper.folder / f"heartbeat-{number}"
         self._log: LogTail | None = None
         self._process: WorkerProcess | None = None
         self._info: GameInfo | None = None  # None while the game is not open

@@ -132,7 +132,7 @@ class Screening(SequentialTest):
 
     def next_batch(self, scores: Scores) -> int:
         is_over = scores.asked >= self.most or not self.passes(scores)
-        return 0 if is_over else min(max(scores.asked // 2, 1), 16)
+        return 0 if is_over else min(max(scores.asked // 2, 1), 16, self.most - scores.asked)
 
     def passes(self, scores: Scores) -> bool:
         successes, trials = scores.counts

@@ -196,16 +196,20 @@ class Triage:
             self.buckets.settle_draft(evidence.first_hit)
 
     def _narrow_signature(self, standard: Standard, evidence: Evidence) -> Task[None]:
-        """Takes out of the draft's signature the actions that its trick does not need."""
+        """Frees the draft's signature of actions that it does not need, and of where they led."""
         assert self.buckets.draft
         finding = self.buckets.draft.finding
         signature = finding.signature
         if signature.code or (finding.evidence == "rate" and not self._config.shrinks_rates):
             return
-        needed = yield from needed_actions(
+        needed, plan = yield from needed_actions(
             evidence.plan, signature.actions, self._space, evidence.works, self._rng
         )
         finding.signature = replace(signature, actions=needed)
+        if signature.place and plan != evidence.plan:
+            trial = yield from standard.evaluator.play_once(plan, finding.seed)
+            if trial.success:
+                finding.signature = finding.signature.widened([trial.signature])
 
     def _recognise(self, standard: Standard, bucket: Bucket) -> Task[None]:
         """Plays a known finding, since a patch may have changed its lines of code or its place."""

@@ -185,19 +185,26 @@ class RateEvidence:
 
         It plays the proof's own seeds, on which a harmless change wins and loses just as that did.
         """
-        assert self._proof
-        successes, trials = self._proof.scores.counts
-        has_no_chance = successes == trials and self._proof.played_the_same
+        proof = self._proof
+        assert proof
+        successes, trials = proof.scores.counts
+        has_no_chance = successes == trials and proof.played_the_same
         other = self._standard.measurement(plan)
-        other.first_seeds = self._proof.seeds_in_turn()
+        other.first_seeds = proof.seeds_in_turn()
 
         def is_settled() -> bool:
-            is_enough = len(other.wins) == other.scores.asked >= SETTINGS.same_on_every_seed_runs
-            return has_no_chance and is_enough and other.played_the_same
+            wins, asked = other.wins, other.scores.asked
+            if asked == trials and len(wins) >= successes:
+                return True
+            is_enough = len(wins) == asked >= SETTINGS.same_on_every_seed_runs
+            is_steady = has_no_chance and is_enough and other.played_the_same
+            # A plan that wins in another way may have a chance in it that this one has not.
+            return is_steady and wins[0].signature.ends_like(proof.wins[0].signature)
 
         def play(count: int) -> Task[None]:
             if not is_settled():
-                yield from other.extend(count)
+                seeds_left = trials - other.scores.asked
+                yield from other.extend(min(count, seeds_left) if seeds_left > 0 else count)
 
         test = NonInferiority((successes + 0.5) / (trials + 1), self._standard.threshold)
         if not (yield from test.run(other.scores, play)) and not is_settled():

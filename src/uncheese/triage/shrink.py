@@ -2,11 +2,13 @@
 
 import math
 import random
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
+from uncheese.runs import Move
 from uncheese.scenario import Range
 from uncheese.search.plans import ActionSpace, Plan
 from uncheese.search.task import Task
@@ -63,8 +65,8 @@ def passes_for(plan: Plan, space: ActionSpace) -> list[ShrinkPass]:
 
 def needed_actions(
     plan: Plan, actions: tuple[str, ...], space: ActionSpace, works: Predicate, rng: random.Random
-) -> Task[tuple[str, ...]]:
-    """Returns those of a shrunk plan's actions that its trick needs, by ablation.
+) -> Task[tuple[tuple[str, ...], Plan]]:
+    """Returns the actions that a plan's trick needs, by ablation, and the plan with fewest others.
 
     A shrunk plan can still hold fillers: an action that only saves a few moves, or that stands
     where any other would do. Two plans that differ only in those are one finding.
@@ -73,8 +75,7 @@ def needed_actions(
     most = min(SHORTCUT * len(names), max(space.length, len(names)))
     for name in sorted(actions, key=names.count):
         rest = tuple(move for move in plan.moves if move.action != name)
-        fills = [rest + rest[-1:] * most, rest * most] if len(needed) > 1 else []
-        for moves in dict.fromkeys(moves[:most] for moves in fills):
+        for moves in _made_up_to(most, rest) if len(needed) > 1 else ():
             if without := (yield from works(plan.with_moves(moves))):
                 plan = without
                 needed.remove(name)
@@ -82,7 +83,14 @@ def needed_actions(
         else:
             if (yield from _any_other_will_do(plan, name, space, works, rng)):
                 needed.remove(name)
-    return tuple(needed)
+    return tuple(needed), plan
+
+
+def _made_up_to(length: int, moves: tuple[Move, ...]) -> list[tuple[Move, ...]]:
+    """Returns the moves lengthened by more of the commonest, of the last, and of all in turn."""
+    commonest = tuple(move for move, _ in Counter(moves).most_common(1))
+    fills = (commonest, moves[-1:], moves)
+    return list(dict.fromkeys((moves + fill * length)[:length] for fill in fills))
 
 
 def _any_other_will_do(

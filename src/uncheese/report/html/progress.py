@@ -69,7 +69,7 @@ def curves(study: Study, samples: list[Sample]) -> list[Curve]:
 
 
 def outlook(study: Study, threshold: float) -> list[str]:
-    """Says what the course of the search suggests. It is no promise."""
+    """Says what the search's progress suggests. It is no promise."""
     results, lines = study.results, []
     if study.spec.verb == "map":
         lines.append(
@@ -91,7 +91,7 @@ def outlook(study: Study, threshold: float) -> list[str]:
 
 def _last_gain(study: Study, event: str, read: Callable[[ProgressPoint], object]) -> str:
     progress_points, runs = study.progress_points, study.status.runs
-    if len(progress_points) < 3:  # too short a study to have a course
+    if len(progress_points) < 3:  # too short a study to show a trend
         return ""
     when = next(each.runs for each in progress_points if read(each) == read(progress_points[-1]))
     verdict = (
