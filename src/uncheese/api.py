@@ -143,7 +143,9 @@ def _discard_if_unbegun(folder: Path) -> None:
 
 
 def _as_scenario(scenario: Scenario | PathLike) -> Scenario:
-    return scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    if isinstance(scenario, Scenario):
+        return scenario.without_stray_commas("The scenario")
+    return load_scenario(scenario)
 
 
 def _run(folder: Path, run_options: RunOptions, more: Limits | None) -> Study:

@@ -145,6 +145,7 @@ class Readings:
 
     names: tuple[str, ...]
     numbers: "array[float]"  # float32, row after row; NaN where a state lacked the field
+    is_partial: bool = False  # the state is large, so fields that did not change are left out
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,7 @@ class Outcome:
     steps: int = 0
     played: tuple[Move, ...] = ()  # by name, less those skipped, up to where the run ended
     skipped: tuple[int, ...] = ()  # places of the actions that were not legal in their turn
+    offered: frozenset[str] = frozenset()  # what was ever legal, if the game lists no actions
     hits: tuple[Hit, ...] = ()  # the first of each oracle
     digest: int = 0  # of the last state: runs that differ here did not play the same
     metric: float | None = None
@@ -165,6 +167,10 @@ class Outcome:
 
     def hit_by(self, oracle: str) -> Hit | None:
         return next((hit for hit in self.hits if hit.oracle == oracle), None)
+
+    def skipped_names(self, inputs: Inputs) -> set[str]:
+        """Returns the actions of its inputs that were not legal in their turn."""
+        return {name for position in self.skipped if (name := inputs.actions[position].action)}
 
     @property
     def success(self) -> bool:

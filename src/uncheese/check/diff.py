@@ -49,13 +49,15 @@ def run_diff(
     after: str | PathLike[str],
     *,
     play: bool = True,
+    trust: bool = False,
     workers: int | None = None,
 ) -> Diff:
     """Compares two studies of one question.
 
-    With `play`, each study's findings are tried on the other's build, if it is still there.
+    With `play`, each study's findings are tried on the other's build, if it is still there. The
+    build of someone else's study is only started with `trust`.
     """
-    old, new = Study(before), Study(after)
+    old, new = Study(before, trust=trust), Study(after, trust=trust)
     _require_same_question(old, new)
     open_runner = partial(Pool, workers=workers or usable_cores()) if play else None
     changes = diff_findings(old, new, open_runner)
@@ -123,7 +125,7 @@ def _tried_on(
 ) -> list[Finding | None]:
     """Measures findings on a study's build, unless its folder now holds another build."""
     tried: list[Finding | None] = [None] * len(findings)
-    if not findings or open_runner is None or not study.spec.folder.is_dir():
+    if not (findings and open_runner and study.is_trusted and study.spec.folder.is_dir()):
         return tried
     scenario = study.scenario.asking(study.spec.verb)
     with suppress(UncheeseError), closing(open_runner(scenario)) as runner:

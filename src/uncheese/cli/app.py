@@ -2,11 +2,12 @@
 
 import io
 import math
+import os
 import signal
 import sys
 import time
 from importlib.metadata import version
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
@@ -17,6 +18,9 @@ from uncheese.cli.reports import replay, report
 from uncheese.cli.setup import demo, doctor, init, schema
 from uncheese.cli.studies import hunt, map_, resume
 from uncheese.errors import UncheeseError
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(demo)
@@ -63,12 +67,32 @@ class _Interrupter:
             raise KeyboardInterrupt
 
 
+class _OutputFile(io.FileIO):
+    """Drops what nobody reads, as after `| head`, so that the files and the status still come."""
+
+    def write(self, data: "ReadableBuffer") -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return memoryview(data).nbytes
+
+
+def _sturdy(stream: TextIO | None) -> TextIO:
+    """Returns a stream on which no text and no closed pipe is an error."""
+    if isinstance(stream, io.TextIOWrapper) and stream.isatty():
+        stream.reconfigure(errors="backslashreplace")  # for consoles that are not UTF-8
+        return stream
+    file = _OutputFile(stream.fileno(), "w", False) if stream else _OutputFile(os.devnull, "w")
+    encoding = stream.encoding if stream else "utf-8"
+    buffer = io.BufferedWriter(file)
+    return io.TextIOWrapper(buffer, encoding, "backslashreplace", line_buffering=True)
+
+
 def main() -> None:
     interrupter = _Interrupter()
     signal.signal(signal.SIGINT, interrupter)
     signal.signal(signal.SIGTERM, interrupter)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for consoles that are not UTF-8
+    sys.stdout, sys.stderr = _sturdy(sys.stdout), _sturdy(sys.stderr)
     try:
         app(prog_name="uncheese")
     except UncheeseError as error:

@@ -65,6 +65,7 @@ def diff(
         Path | None, Option(metavar="FILE", help="The page. Default: diff.html in the new study.")
     ] = None,
     play: Annotated[bool, Option(help="Try each study's findings on the other's build.")] = True,
+    trust: options.Trust = False,
     workers: options.Workers = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -75,7 +76,7 @@ def diff(
     from uncheese.report import diffs
     from uncheese.report.terminal import say
 
-    result = run_diff(before, after, play=play, workers=workers)
+    result = run_diff(before, after, play=play, trust=trust, workers=workers)
     page = out or after / "diff.html"
     diffs.write_diff_page(result, page)
     if as_json:

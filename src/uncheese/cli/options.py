@@ -18,6 +18,7 @@ Seed = Annotated[int, Option(metavar="N", help="The same seed and budget give th
 Workers = Annotated[int | None, Option(metavar="N", help="Games at once. Default: all cores.")]
 Out = Annotated[Path | None, Option(metavar="STUDY", help="A new folder. Default: under studies/.")]
 Attach = Annotated[bool, Option("--attach", help="Wait for a game that you start yourself.")]
+Trust = Annotated[bool, Option("--trust", help="Run the code that someone else's study names.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
 
 

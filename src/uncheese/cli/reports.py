@@ -29,6 +29,7 @@ def report(
     axes: Annotated[
         str | None, Option(metavar="X,Y", help="The two parameters or features of that picture.")
     ] = None,
+    trust: options.Trust = False,
 ) -> None:
     """Write STUDY/report.html again, also for a study that is running or was stopped.
 
@@ -41,7 +42,7 @@ def report(
     from uncheese.report.terminal import say
     from uncheese.study.study import Study
 
-    stored, console = Study(study), Console()
+    stored, console = Study(study, trust=trust), Console()
     names = None if axes is None else [name.strip() for name in axes.split(",")]
     if names and (len(set(names)) != 2 or len(names) != 2 or not export):
         raise UsageError(

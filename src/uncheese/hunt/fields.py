@@ -7,7 +7,7 @@ from uncheese.runs import Readings
 
 Rows = NDArray[np.float32]
 
-MAX_COLUMNS = 512
+MAX_COLUMNS = 1024
 ABSENT = -1.0  # stands for a field that a state lacks, or that is not a number
 LARGEST = 1e15
 
@@ -21,6 +21,7 @@ class FieldTable:
         self._usual: tuple[str, ...] = ()
         self.low: Rows = np.empty(0, np.float32)
         self.high: Rows = np.empty(0, np.float32)
+        self._default: Rows = np.empty(0, np.float32)  # for a run that does not list the field
         self._at_step: dict[int, Rows] = {}
         self._is_free = np.empty(0, bool)
 
@@ -41,8 +42,8 @@ class FieldTable:
             rows = np.nan_to_num(rows, nan=ABSENT).clip(-LARGEST, LARGEST)
         if readings.names == self._usual:
             return rows
-        self._add_columns(readings.names, rows[0])
-        table = np.full((len(rows), len(self.names)), ABSENT, np.float32)
+        self._add_columns(readings, rows[0])
+        table = np.tile(self._default, (len(rows), 1))
         known = [index for index, name in enumerate(readings.names) if name in self._column]
         table[:, [self._column[readings.names[index]] for index in known]] = rows[:, known]
         return table
@@ -52,7 +53,8 @@ class FieldTable:
         missing = len(self.names) - table.shape[-1]
         if not missing:
             return table
-        return np.pad(table, [(0, 0)] * (table.ndim - 1) + [(0, missing)], constant_values=ABSENT)
+        padding = np.broadcast_to(self._default[-missing:], (*table.shape[:-1], missing))
+        return np.concatenate([table, padding], axis=-1)
 
     def learn(self, table: Rows, steps: list[int]) -> None:
         """Takes a run's table, and after how many steps each row came."""
@@ -63,11 +65,13 @@ class FieldTable:
             for step, row in zip(steps, table, strict=True):
                 self._is_free |= self.widened(self._at_step.setdefault(step, row)) != row
 
-    def _add_columns(self, names: tuple[str, ...], first_row: Rows) -> None:
-        for name, value in zip(names, first_row, strict=True):
+    def _add_columns(self, readings: Readings, first_row: Rows) -> None:
+        for name, value in zip(readings.names, first_row, strict=True):
             if name not in self._column and len(self.names) < MAX_COLUMNS:
                 self._column[name] = len(self.names)
                 self.names.append(name)
                 self.low, self.high = np.append(self.low, value), np.append(self.high, value)
+                default = value if readings.is_partial else np.float32(ABSENT)
+                self._default = np.append(self._default, default)
                 self._is_free = np.append(self._is_free, False)
         self._usual = tuple(self.names)

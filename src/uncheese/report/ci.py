@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from rich.console import Console
 
 from uncheese.check.verdict import Check, CheckStatus
+from uncheese.paths import PathScrubber
 from uncheese.report import words
 from uncheese.report.terminal import say
 from uncheese.results import Finding, Region
@@ -61,7 +63,7 @@ def as_junit(checks: Sequence[Check]) -> str:
     root = ElementTree.Element("testsuites", counts)
     suite = ElementTree.SubElement(root, "testsuite", counts, name="uncheese check")
     for check in checks:
-        name, text = _for_xml(check.path.as_posix()), _for_xml("\n".join(explanation(check)))
+        name, text = map(_for_xml, _as_shared(check))
         case = ElementTree.SubElement(
             suite, "testcase", classname="uncheese", name=name, time=f"{check.seconds:.2f}"
         )
@@ -78,14 +80,21 @@ def as_markdown(checks: Sequence[Check]) -> str:
     lines = [f"### uncheese check\n\n**{headline(checks)}**\n", "| | Status | Finding | Detail |"]
     lines.append("|---|---|---|---|")
     for check in sorted(checks, key=lambda check: check.passes):
-        detail = "<br>".join(map(_as_code, "\n".join(explanation(check)).splitlines()))
+        name, text = _as_shared(check)
+        detail = "<br>".join(map(_as_code, text.splitlines()))
         cells = (
             "pass" if check.passes else "**fail**",
             _status(check),
-            _as_code(check.path.as_posix()),
+            _as_code(name),
         )
         lines.append(f"| {' | '.join(cells)} | {detail} |")
     return "\n".join(lines) + "\n"
+
+
+def _as_shared(check: Check) -> tuple[str, str]:
+    """Returns its file's name and its explanation, with no absolute path."""
+    scrubber = PathScrubber([Path.cwd()])
+    return scrubber.text(check.path.as_posix()), scrubber.text("\n".join(explanation(check)))
 
 
 def _status(check: Check) -> str:

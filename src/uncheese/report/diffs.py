@@ -15,6 +15,10 @@ from uncheese.report.terminal import say
 from uncheese.results import Finding, Region
 from uncheese.study.finding_files import as_document
 
+UNTRUSTED = (
+    "A study that comes from another user, machine or release names a game that was not started. "
+    "If you trust it, add --trust to play the findings on it."
+)
 MEANINGS = {
     Trend.SAME: "Any difference could be noise.",
     Trend.UNSURE: "Only one study has it, and the other may just have missed it.",
@@ -27,6 +31,11 @@ def headline(diff: Diff) -> str:
     unsure = sum(change.trend is Trend.UNSURE for change in diff.changes)
     answer = f"Changed: {listed}." if counts else "No change is shown beyond noise."
     return f"{answer} {unsure} could not be compared." if unsure else answer
+
+
+def caveats(diff: Diff) -> list[str]:
+    is_unsure = any(change.trend is Trend.UNSURE for change in diff.changes)
+    return [UNTRUSTED] * (is_unsure and not (diff.before.is_trusted and diff.after.is_trusted))
 
 
 def title(change: Change) -> str:
@@ -64,6 +73,8 @@ def evidence(change: Change) -> list[str]:
 def print_diff(console: Console, diff: Diff) -> None:
     say(console, f"From {diff.before.folder} to {diff.after.folder}", "dim")
     say(console, headline(diff), "bold")
+    for line in caveats(diff):
+        say(console, line, "yellow")
     for change in diff.changes:
         console.print()
         say(console, f"{change.trend.upper()}  {title(change)}", "bold" if change.is_change else "")
@@ -83,7 +94,8 @@ def diff_document(diff: Diff) -> dict[str, Any]:
         }
         for change in diff.changes
     ]
-    return {"changed": any(change.is_change for change in diff.changes), "changes": changes}
+    has_changed = any(change.is_change for change in diff.changes)
+    return {"changed": has_changed, "changes": changes, "notes": caveats(diff)}
 
 
 def write_diff_page(diff: Diff, file: Path) -> None:
@@ -94,4 +106,12 @@ def write_diff_page(diff: Diff, file: Path) -> None:
     folders = [study.folder.resolve() for study in (diff.before, diff.after)]
     depth = 2 if folders[0].name == folders[1].name else 1
     names = ["/".join(folder.parts[-depth:]) for folder in folders]
-    write_page(file, "diff.html", diff=diff, names=names, headline=headline(diff), rows=rows)
+    write_page(
+        file,
+        "diff.html",
+        [diff.before, diff.after],
+        diff=diff,
+        names=names,
+        headline=headline(diff),
+        rows=rows,
+    )

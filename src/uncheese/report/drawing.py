@@ -18,6 +18,10 @@ from uncheese.scenario.references import load_reference
 from uncheese.view import Bounds, Extent, Line, Marker, Point, Shape, Symbol, View
 
 LARGEST_BACKGROUND = (1600, 1600)
+UNTRUSTED = (
+    "This study comes from another user, machine or release, so its view and background were not "
+    "loaded. If you trust the code that it names, run `uncheese report` with --trust."
+)
 ROOM = 0.15  # of the longer side
 NARROWEST, WIDEST = 0.5, 2.5  # of a picture whose two axes may have different units
 PATH_STYLES: list[tuple[str, Symbol]] = [
@@ -74,7 +78,8 @@ class Film:
 class Drawing:
     """Turns states and rules into shapes, as the scenario says."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, *, is_trusted: bool = True) -> None:
+        """Loads the view and the background, unless they are those of someone else's study."""
         self._problems: dict[str, str] = {}
         self.settings = scenario.report
         self.view: View | None = None
@@ -84,6 +89,10 @@ class Drawing:
         if scenario.file and scenario.file.is_file():
             with self._noting("The scenario"):
                 self.settings = load_scenario(scenario.file).report
+        if not is_trusted:
+            if self.settings.view or self.settings.background:
+                self._problems["report"] = UNTRUSTED
+            return
         if self.settings.view:
             with self._noting("report.view"):
                 view = load_reference(str(self.settings.view), scenario.folder, "report.view")()

@@ -82,7 +82,7 @@ DOT_STYLES: dict[Dot, dict[str, Any]] = {
 
 def write_map_image(study: Study, file: Path, axis_names: list[str] | None = None) -> None:
     """Saves a map as a picture, in the game's own view unless axes are named."""
-    drawing = Drawing(study.scenario)
+    drawing = Drawing(study.scenario, is_trusted=study.is_trusted)
     map_figure = MapFigure(study, drawing, list(study.samples(MOST_SAMPLES)))
     with rc_context(MATPLOTLIB_SETTINGS):
         figure = Figure((11, 6), layout="constrained")

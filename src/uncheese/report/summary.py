@@ -1,6 +1,7 @@
 """A study's answer in sentences: what was found, how sure it is, what was spent, what next."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from uncheese.report import words
 from uncheese.study.study import Study
@@ -107,11 +108,11 @@ def caveats(study: Study) -> list[str]:
     return lines
 
 
-def how_to_go_on(study: Study) -> str:
+def how_to_go_on(study: Study, command: Callable[..., str] = words.command) -> str:
     if study.status.state == "running":
         return "It is still running."
     if study.status.state != "finished":
-        return f"It was stopped early. To go on: {words.command('resume', study.folder)}"
+        return f"It was stopped early. To go on: {command('resume', study.folder)}"
     if study.status.stop_reason == "max_findings":
         return "It stopped at the number of findings asked for."
-    return f"To search for longer: {words.command('resume', study.folder, '--time', '10m')}"
+    return f"To search for longer: {command('resume', study.folder, '--time', '10m')}"

@@ -16,7 +16,8 @@ from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
 from uncheese.runner.log import RUN_BEGINS, STEP_BEGINS
 from uncheese.runner.players import Player, ScriptPlayer
-from uncheese.runner.recording import Recorder, as_readings, numbers_in
+from uncheese.runner.readings import readings_of
+from uncheese.runner.recording import Recorder
 from uncheese.runner.watchdog import REPLIES, STEPS, Heartbeat
 from uncheese.runs import Ending, Fault, Hit, Move, Outcome, Run, State
 from uncheese.scenario import Scenario
@@ -94,10 +95,11 @@ class _Episode:
         self._state: State = {}
         self._steps = 0
         self._played: list[Move] = []
+        self._offered: set[str] = set()
         self._hits: list[Hit] = []
         self._hints: list[float] = []
         self._hint_problem: Unreadable | None = None
-        self._rows: list[dict[str, float]] = []
+        self._observed: list[State] = []
 
     def outcome(self) -> Outcome:
         fault = metric = None
@@ -122,11 +124,12 @@ class _Episode:
             self._steps,
             tuple(self._played),
             tuple(self._player.skipped),
+            frozenset(self._offered),
             tuple(self._hits),
             digest=zlib.crc32(json.dumps(self._state, sort_keys=True).encode()),
             metric=metric,
             hints=tuple(self._hints),
-            readings=as_readings(self._rows) if self._rows else None,
+            readings=readings_of(self._observed) if self._observed else None,
             recording=self._recorder.finish(ending) if self._recorder and is_kept else None,
             fault=fault,
         )
@@ -178,6 +181,8 @@ class _Episode:
     def _see(self, result: StepResult, move: Move | None) -> StepResult:
         self._counters[REPLIES] += 1
         self._state = result.state
+        if self._game.info.actions is None:
+            self._offered.update(result.legal)
         if self._recorder:
             self._recorder.see(self._steps, move, result.state)
         if self._run.pause:
@@ -190,7 +195,7 @@ class _Episode:
         reader = self._reader
         has_cells = "hunt.cells" in reader.places
         shown = {"cells": reader.read("hunt.cells")} if has_cells else self._state
-        self._rows.append(numbers_in(shown))
+        self._observed.append(shown)
         if "goal.near" in reader.places:
             try:
                 self._hints.append(reader.read_number("goal.near"))

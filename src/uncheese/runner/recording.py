@@ -1,73 +1,20 @@
-"""What is kept of a run's states: their numbers for a search, and a recording for a replay."""
+"""Keeps a run's states and pictures for a replay."""
 
 import base64
 import io
-import math
-import zlib
-from array import array
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from uncheese.games.interface import Game
-from uncheese.runs import Ending, Moment, Move, Readings, Recording, Run, State
-
-MAX_NUMBERS = 512  # of one state; a picture is sampled
-
-_NUMBERS = frozenset({bool, int, float})
-_FLOAT32_MAX = 3e38
+from uncheese.runs import Ending, Moment, Move, Recording, Run, State
 
 MAX_MOMENTS = 2000
 MAX_FRAMES = 120
 MAX_FRAME_SIZE = (320, 320)
 
 
-def numbers_in(state: dict[str, Any]) -> dict[str, float]:
-    numbers: dict[str, float] = {}
-    for name, value in state.items():
-        _collect(name, value, numbers)
-    return numbers
-
-
-def as_readings(rows: list[dict[str, float]]) -> Readings:
-    names: dict[str, float] = {}
-    for row in rows:
-        names |= row
-    kept = tuple(names)[:MAX_NUMBERS]
-    flat = [row.get(name, math.nan) for row in rows for name in kept]
-    try:
-        return Readings(kept, array("f", flat))
-    except OverflowError:  # an integer beyond any float
-        return Readings(kept, array("f", (min(max(n, -_FLOAT32_MAX), _FLOAT32_MAX) for n in flat)))
-
-
-def _collect(name: str, value: Any, numbers: dict[str, float]) -> None:
-    if type(value) in _NUMBERS:
-        numbers[name] = value
-    elif isinstance(value, str):
-        numbers[name] = zlib.crc32(value.encode(errors="replace")) % 2**24  # exact in a float32
-    elif len(numbers) >= MAX_NUMBERS:
-        return
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            _collect(f"{name}.{key}", item, numbers)
-    elif isinstance(value, list | tuple):
-        stride = 1 + len(value) // MAX_NUMBERS
-        items = zip(_item_names(name, len(value), stride), value[::stride], strict=True)
-        if _NUMBERS.issuperset(map(type, value)):
-            numbers.update(items)
-        else:
-            for item_name, item in items:
-                _collect(item_name, item, numbers)
-
-
-@lru_cache(maxsize=4096)
-def _item_names(name: str, length: int, stride: int) -> tuple[str, ...]:
-    return tuple(f"{name}[{index}]" for index in range(0, length, stride))
-
-
 class Recorder:
-    """Keeps a run's states and pictures for a replay, within a bounded size."""
+    """Records one run, within a bounded size."""
 
     def __init__(self, game: Game, run: Run) -> None:
         self._game, self._run = game, run

@@ -115,7 +115,10 @@ class Worker:
                 has_hung = isinstance(reply, NoReply) and reply.waited is not None
                 timeout.hangs += has_hung
                 ending = Ending.HANG if has_hung else Ending.CRASH
-                reply = Outcome(ending, *process.heartbeat.progress_of(run), fault=_as_fault(reply))
+                steps, played, skipped = process.heartbeat.progress_of(run)
+                stage = f"step {steps} ({played[-1].action})" if played else "the reset"
+                fault = _as_fault(reply, f"to {stage}", "timeout")
+                reply = Outcome(ending, steps, played, skipped, fault=fault)
             if reply.ending not in (Ending.CRASH, Ending.HANG) or reply.fault is None:
                 return with_last_hits(self._group.oracles, run, reply)
             output = self._take_output()
@@ -182,7 +185,8 @@ class Worker:
             process.stop()
 
     def _with_log(self, reply: Fault | NoReply) -> Fault:
-        return replace(_as_fault(reply), log=self._take_output().log)
+        fault = _as_fault(reply, "while starting", "start_timeout")
+        return replace(fault, log=self._take_output().log)
 
     def _take_output(self) -> Output:
         return self._log.take() if self._log else Output()
@@ -196,11 +200,14 @@ class Worker:
         return text if is_alone else f"{text}\nIf only one copy can run at a time, use --workers 1."
 
 
-def _as_fault(reply: Fault | NoReply) -> Fault:
+def _as_fault(reply: Fault | NoReply, stage: str, setting: str) -> Fault:
     if isinstance(reply, Fault):
         return reply
     if reply.waited is not None:
-        return Fault(f"the game gave no reply in {reply.waited:.3g} s.")
+        return Fault(
+            f"the game gave no reply in {reply.waited:.3g} s {stage}. "
+            f"If it is only slow, raise {setting} under [game]."
+        )
     return Fault(f"the game {describe_exit(reply.exit_status)}.", reply.exit_status)
 
 

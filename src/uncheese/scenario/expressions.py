@@ -4,6 +4,7 @@ A dot becomes a key lookup before anything is checked, so no attribute is ever r
 """
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from evalidate import EvalModel, SafeAST, ValidationException
 
 from uncheese.errors import did_you_mean
+from uncheese.scenario.commas import REMEDY
 from uncheese.scenario.functions import CONSTANTS, FUNCTIONS, GUARDED_OPERATORS
 
 MAX_EXPRESSION_LENGTH = 10_000
@@ -110,6 +112,8 @@ def _as_function(body: ast.expr) -> Callable[[Mapping[str, Any]], Any]:
 def _explain(error: SyntaxError, text: str) -> str:
     if "&&" in text or "||" in text or "!" in text.replace("!=", ""):
         return "write `and`, `or` and `not`, as in Python."
+    if re.search(r"\d,0\d", text):
+        return REMEDY[0].lower() + REMEDY[1:]
     return error.msg if error.msg.endswith("?") else f"{error.msg}."
 
 

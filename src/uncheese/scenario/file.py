@@ -23,7 +23,7 @@ def load_scenario(path: str | PathLike[str]) -> Scenario:
     if _is_deeper_than(table, MAX_DEPTH):
         raise UsageError(f"{file} is nested over {MAX_DEPTH} levels deep, the limit.")
     file = file.resolve()
-    return scenario_from(table, str(path)).located(file.parent, file)
+    return scenario_from(table, str(path)).without_stray_commas(path).located(file.parent, file)
 
 
 def scenario_from(table: dict[str, Any], source: str) -> Scenario:

@@ -25,6 +25,11 @@ def _shift_left(number: int, bits: int) -> int:
     return number << bits
 
 
+def _round(number: float, digits: int | None = None) -> float:
+    # Python works out 10 ** -digits in full, and no float has more digits than these.
+    return round(number, None if digits is None else max(digits, -400))
+
+
 def _power(base: float, exponent: float) -> float:
     power = math.pow(base, exponent)  # overflows at once, where 9 ** 9 ** 9 would take hours
     is_whole = isinstance(base, int) and isinstance(exponent, int) and exponent >= 0
@@ -36,13 +41,14 @@ _FROM_MATH = (
     *("floor", "hypot", "isfinite", "isinf", "isnan", "log", "log10", "log2", "radians", "sin"),
     *("sqrt", "tan", "tanh", "trunc"),
 )
-_BUILT_IN = (abs, all, any, bool, float, int, len, max, min, round, sum)
+_BUILT_IN = (abs, all, any, bool, float, int, len, max, min, sum)
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in _FROM_MATH},
     **{function.__name__: function for function in _BUILT_IN},
     "count": _count,
     "pow": _power,
+    "round": _round,
 }
 GUARDED_OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Mult: _multiply,

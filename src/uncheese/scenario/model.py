@@ -10,6 +10,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from uncheese.errors import UsageError, did_you_mean
 from uncheese.runs import Inputs, Move, Values
 from uncheese.scenario.base import Section
+from uncheese.scenario.commas import comma_mistake
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
 from uncheese.scenario.functions import CONSTANTS
 from uncheese.scenario.parameters import Parameter, Table, fill, nest, parameters_in
@@ -125,6 +126,23 @@ class Scenario(Section):
     def state_expressions(self) -> dict[str, Expression]:
         formulas = self.state_formulas().items()
         return {place: expression(text) for place, text in formulas if not is_reference(text)}
+
+    def without_stray_commas(self, source: object) -> Self:
+        """Returns itself, or refuses an expression such as `hp < 0,5`.
+
+        It is no part of validation, since a stored study with such a mistake must still open.
+        """
+        texts = {place: each.text for place, each in self.state_expressions().items()}
+        texts |= {
+            "goal.from_step": str(self.goal.from_step),
+            "map.exclude": self.map.exclude or "0",
+        }
+        texts |= {f"map.features.{name}": text for name, text in self.map.features.items()}
+        in_lines = (("map.script", each.text) for each in self._line_expressions(self.script_lines))
+        for place, text in (*texts.items(), *in_lines):
+            if mistake := comma_mistake(text, may_be_a_list=place in ("hunt.cells", "map.script")):
+                raise UsageError(f"{source}: {place}: {mistake}")
+        return self
 
     def _inputs(self, values: Values, lines: list[ScriptLine], moves: tuple[Move, ...]) -> Inputs:
         try:

@@ -1,11 +1,9 @@
 """One short JSON file for each finding and region, made to be kept in the game's repository."""
 
 import json
-import os
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -14,24 +12,31 @@ from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
 from uncheese.errors import UsageError, did_you_mean, writing_to
+from uncheese.paths import PathScrubber
 from uncheese.results import Finding, Region, Results
 from uncheese.runs import GOAL, Inputs
-from uncheese.scenario import Range, Scenario, load_scenario
+from uncheese.scenario import Choices, Range, Scenario, load_scenario
 from uncheese.scenario.file import explain, read_text, scenario_from
 from uncheese.scenario.model import Verb
 from uncheese.scenario.parameters import fill, parameters_in
 from uncheese.study.migrations import FORMAT, upgrade_finding
 from uncheese.study.records import StudySpec
-from uncheese.study.store import STORE_NAME, Store
+from uncheese.study.scenario_paths import (
+    FINDINGS_FOLDER,
+    holds_code,
+    locations_of,
+    portable_path,
+    portable_table,
+    scenario_hash,
+)
 
-FINDINGS_FOLDER = "findings"
 MAX_FILE_BYTES = 20_000_000
 LONGEST_LINE = 80
 MARKS = ("accepted", "required")
 
+# The rest is played again, so it must stay as it is.
+_SCRUBBED = frozenset({"setup", "parameters", "leeway", "fault", "signature", "recordings"})
 _OUR_NAMES = re.compile(r"[a-z_]+-[0-9a-f]{8}\.json")
-
-_TOP_MARKERS = (".git", ".hg", ".svn", ".plastic", ".p4config")
 
 
 @dataclass(frozen=True)
@@ -44,35 +49,73 @@ class FindingFile:
     mark: Literal["accepted", "required"] | None
     scenario_path: str  # of its folder, for a scenario that was built in Python
     scenario_table: dict[str, Any] | None
+    scenario_hash: str | None
 
     def load_scenario(self) -> Scenario:
-        """Loads its scenario as that is today."""
-        for place in places_of(self.scenario_path, self.path):
-            if self.scenario_table is None and place.is_file():
-                return load_scenario(place).asking(self.verb)
-            if self.scenario_table and place.is_dir() and holds_code(place, self.scenario_table):
-                table = scenario_from(self.scenario_table, str(self.path))
-                return table.located(place.resolve()).asking(self.verb)
+        """Loads its scenario as that is today, and never another in its place."""
+        for path, is_sure in locations_of(self.scenario_path, self.path):
+            if self.scenario_table and path.is_dir() and holds_code(path, self.scenario_table):
+                scenario = scenario_from(self.scenario_table, str(self.path))
+                scenario = scenario.without_stray_commas(self.path).located(path.resolve())
+                return scenario.asking(self.verb)
+            if self.scenario_table is None and path.is_file():
+                scenario = load_scenario(path)
+                if is_sure or self._could_come_from(scenario):
+                    return scenario.asking(self.verb)
+                break
         raise UsageError(
             f"{self.path}: its scenario {self.scenario_path!r} is in no folder above the file or "
             'above the current one. If it has moved, correct "scenario" in the file.'
         )
+
+    def belongs_to(self, scenario: Scenario) -> bool:
+        """Whether this is the very scenario that it names."""
+        try:
+            own = self.load_scenario()
+        except UsageError:
+            return False
+        if own.file or scenario.file:
+            return own.file == scenario.file
+        asked, tables = ("game", "goal", "setup"), [own.as_table(), scenario.as_table()]
+        first, second = (portable_table(table, scenario.folder) for table in tables)
+        return own.folder == scenario.folder and all(first.get(k) == second.get(k) for k in asked)
+
+    def _could_come_from(self, scenario: Scenario) -> bool:
+        """Whether a scenario has the game, the goal and the setup that this was found with."""
+        if self.scenario_hash not in (None, scenario_hash(scenario)):
+            return False
+        try:
+            if isinstance(self.subject, Region):
+                return True
+            today = self.inputs(scenario).setup
+            return self.subject.setup in (today, PathScrubber([scenario.folder]).data(today))
+        except UsageError:
+            return False
 
     def inputs(self, scenario: Scenario) -> Inputs:
         """Returns the finding's parameters and actions, with today's constants."""
         finding = self.subject
         if not isinstance(finding, Finding):
             raise UsageError(f"{self.path} is a region, which has no one list of actions.")
+        values = dict(finding.parameters)
         for name, parameter in parameters_in(scenario.setup):
-            value = finding.parameters.get(name)
+            value = values.get(name)
+            if isinstance(parameter, Choices) and not parameter.holds(value):
+                value = values[name] = _choice_written_as(value, parameter, scenario)
             is_range = isinstance(parameter, Range)
             if not (type(value) in (int, float) if is_range else parameter.holds(value)):
                 raise UsageError(
                     f"{self.path}: {value!r} is no value for the scenario's parameter {name!r}. "
                     'Give it one under "parameters".'
                 )
-        setup = fill(scenario.setup, finding.parameters)
-        return Inputs(setup, tuple(finding.actions), finding.parameters)
+        return Inputs(fill(scenario.setup, values), tuple(finding.actions), values)
+
+
+def _choice_written_as(value: Any, parameter: Choices, scenario: Scenario) -> Any:
+    """Returns the one choice that is an absolute path and was written without its folders."""
+    scrubber = PathScrubber([scenario.folder])
+    alike = [choice for choice in parameter.choices if scrubber.data(choice) == value]
+    return alike[0] if len(alike) == 1 else value
 
 
 def file_name(subject: Finding | Region) -> str:
@@ -101,11 +144,13 @@ def write_finding_files(study: Path, spec: StudySpec, results: Results) -> None:
     folder = study / FINDINGS_FOLDER
     subjects: list[Finding | Region] = [*results.findings, *results.regions]
     by_name = {file_name(subject): subject for subject in subjects}
+    heading, scrubber = _heading(study, spec), PathScrubber([study.resolve(), spec.folder])
     with writing_to(folder):
         folder.mkdir(exist_ok=True)
         for name, subject in by_name.items():
             draft = folder / f".{name}.part"
-            text = _as_text(_file_document(subject, study, spec, _mark_of(folder / name)))
+            first = {"format": FORMAT, "kind": "region", "mark": _mark_of(folder / name)}
+            text = _as_text(first | heading | _body(subject, scrubber))
             draft.write_text(f"{text}\n", encoding="utf-8", newline="\n")
             draft.replace(folder / name)
         for path in folder.iterdir():
@@ -124,6 +169,7 @@ def read_finding_file(path: Path) -> FindingFile:
         )
     mark, verb = document.pop("mark", None) or None, document.pop("from", "hunt")
     scenario, table = document.pop("scenario", None), document.pop("scenario_table", None)
+    its_hash = document.pop("scenario_hash", None)
     if mark is not None and mark not in MARKS:
         raise UsageError(f"{path}: there is no mark {mark!r}. {did_you_mean(str(mark), MARKS)}")
     if not isinstance(scenario, str) or verb not in ("hunt", "map"):
@@ -132,7 +178,7 @@ def read_finding_file(path: Path) -> FindingFile:
         subject = _read_subject(document)
     except ValidationError as error:
         raise UsageError(f"{path}: {explain(error)}") from None
-    return FindingFile(path, subject, verb, mark, scenario.replace("\\", "/"), table)
+    return FindingFile(path, subject, verb, mark, scenario.replace("\\", "/"), table, its_hash)
 
 
 def _read_subject(document: dict[str, Any]) -> Finding | Region:
@@ -168,21 +214,22 @@ def read_json(path: Path, what: str) -> Any:
         raise UsageError(f"{path} is not valid JSON: {error}.") from None
 
 
-def _file_document(
-    subject: Finding | Region, study: Path, spec: StudySpec, mark: str | None
-) -> dict[str, Any]:
-    document = {
-        "format": FORMAT,
-        "kind": "region",
-        "mark": mark,
+def _heading(study: Path, spec: StudySpec) -> dict[str, Any]:
+    """Returns the fields that say where a study's findings come from."""
+    heading: dict[str, Any] = {
         "from": spec.verb,
         "scenario": portable_path(spec.folder / (spec.file or ""), study.resolve()),
-        **({} if spec.file else {"scenario_table": portable_table(spec)}),
-        **as_document(subject),
     }
+    if spec.file:
+        return heading | {"scenario_hash": scenario_hash(spec.load_scenario())}
+    return heading | {"scenario_table": portable_table(spec.scenario, spec.folder)}
+
+
+def _body(subject: Finding | Region, scrubber: PathScrubber) -> dict[str, Any]:
+    document = as_document(subject)
     if isinstance(subject, Finding) and not subject.recurs:  # the only trace that it ever happened
         document |= subject.model_dump(mode="json", include={"recordings"}, exclude_defaults=True)
-    return document
+    return document | {name: scrubber.data(document[name]) for name in _SCRUBBED & document.keys()}
 
 
 def _as_text(value: Any, key: str = "", indent: str = "") -> str:
@@ -201,48 +248,3 @@ def _mark_of(path: Path) -> str | None:
     with suppress(UsageError):
         return read_finding_file(path).mark if path.exists() else None
     return None
-
-
-def repository_top(path: Path) -> Path | None:
-    for folder in (path, *path.parents):
-        if any((folder / marker).exists() for marker in _TOP_MARKERS):
-            return folder
-    return None
-
-
-def portable_path(scenario: Path, study: Path) -> str:
-    """Names a scenario from the top of its repository.
-
-    Outside one, it starts from the folder that the scenario shares with the study.
-    """
-    shared = (folder for folder in (scenario, *scenario.parents) if folder in study.parents)
-    top = repository_top(scenario) or next(shared, Path(scenario.anchor))
-    return scenario.relative_to(top).as_posix()
-
-
-def places_of(name: str, finding: Path) -> Iterator[Path]:
-    """Yields where the scenario may be, the likeliest first."""
-    folder, parts = finding.resolve().parent, Path(name).parts
-    if (folder.parent / STORE_NAME).is_file():  # still in its study, which knows
-        with closing(Store(folder.parent)) as store:
-            spec = store.spec()
-        if (place := spec.folder / (spec.file or "")).as_posix().endswith("/".join(parts)):
-            yield place
-    for start in (folder, Path.cwd()):
-        if top := repository_top(start):
-            yield top / name
-        # With no repository, the name may begin with folders that this copy does not have. The
-        # nearest folder comes first, or a copy could be mistaken for the original beside it.
-        for above in (start, *start.parents):
-            yield from (above.joinpath(*parts[cut:]) for cut in range(max(len(parts), 1)))
-
-
-def portable_table(spec: StudySpec) -> Any:
-    """Returns a scenario's table without the folder in its paths, which a clone does not share."""
-    prefix = json.dumps(f"{spec.folder}{os.sep}").removesuffix('"')
-    return json.loads(json.dumps(spec.scenario).replace(prefix, '"'))
-
-
-def holds_code(folder: Path, table: dict[str, Any]) -> bool:
-    files = re.findall(r'"([^"]+\.py):[\w.]+"', json.dumps(table, ensure_ascii=False))
-    return all((folder / file).is_file() for file in files)

@@ -68,15 +68,17 @@ class Journal:
         self._checkpointed_at = (budget.runs, budget.steps)
 
     @classmethod
-    def restored(cls, checkpoint: bytes, batches: Iterable[bytes]) -> Self | None:
+    def restored(cls, checkpoint: bytes, batches: Iterable[bytes | None]) -> Self | None:
         """Replays events from a checkpoint.
 
-        It returns None if the search now asks for other runs.
+        It returns None if a batch is missing, or the search now asks for other runs.
         """
         try:
             journal = cls(*pickle.loads(checkpoint))
             journal.scheduler.ask()
             for packed in batches:
+                if packed is None:
+                    return None
                 for event in pickle.loads(zlib.decompress(packed)):
                     journal.apply(event, lambda state: None)
         except (

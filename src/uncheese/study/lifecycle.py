@@ -1,6 +1,7 @@
 """Takes a study from its folder to its end, whether it is new or was stopped."""
 
 import math
+import random
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -14,16 +15,16 @@ from uncheese.map import METHODS as MAP_METHODS
 from uncheese.map import new_map
 from uncheese.results import Results
 from uncheese.runner.pool import Runner, result_of
-from uncheese.runs import GameInfo, Outcome, Run
+from uncheese.runs import GameInfo, Inputs, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget, Limits
-from uncheese.search.plans import action_space_for
+from uncheese.search.plans import ActionSpace, action_space_for
 from uncheese.stats.alpha import ErrorBudget
 from uncheese.stats.rates import runs_to_prove
 from uncheese.study.driver import Clock, run_task
 from uncheese.study.finding_files import write_finding_files
 from uncheese.study.journal import BudgetEvent, Journal, code_fingerprint
-from uncheese.study.preflight import Preflight, require_actions, run_preflight
+from uncheese.study.preflight import Preflight, require_offered, run_preflight
 from uncheese.study.records import Status, StudySpec
 from uncheese.study.saving import Listener, StudyDriver
 from uncheese.study.store import Store
@@ -89,22 +90,24 @@ class _Starter:
         state = store.checkpoint(code_fingerprint())
         if state and (journal := Journal.restored(state, store.journal())):
             return journal
-        self._listener.notice(
-            "The search has changed since this study. It goes on from what it found."
-        )
+        reason = "The search has changed since this study."
+        if not store.is_own():
+            reason = "This study comes from another user, machine or release."
+        self._listener.notice(f"{reason} It goes on from what it found.")
         # A seed of its own for each beginning, or it would prove on seeds that it had searched.
         seed = zlib.crc32(f"{self._spec.seed} {self._status.runs}".encode())
         with store.transaction():
+            store.make_own()  # the user has chosen to run its game
             return self._begin(info, seed, store.results())
 
     def _preflight(self) -> Preflight:
         scenario, spec, status = self._scenario, self._spec, self._status
         # A slow start, or a user who attaches, takes none of the budget.
         info = result_of(self._runner.start())
-        for inputs in [*spec.starts, *filter(None, [spec.after])]:
-            require_actions(inputs, info, "the inputs to start from")
         space = action_space_for(spec.verb, scenario, info, spec.after)
         budget, clock = Budget(replace(status.limits, seconds=None)), Clock(0)
+        for inputs in self._given_inputs(info):
+            run_task(require_offered(inputs, info, spec.seed, budget), self._runner, budget)
         task = run_preflight(scenario, info, space.random_inputs, spec.seed, budget, spec.attached)
         preflight = run_task(task, self._runner, budget)
         budget.limits = status.limits
@@ -119,6 +122,13 @@ class _Starter:
         for remark in status.remarks:
             self._listener.notice(remark)
         return preflight
+
+    def _given_inputs(self, info: GameInfo) -> list[Inputs]:
+        """Returns what the user gave a hunt to start from, as it will be played."""
+        spec, rng = self._spec, random.Random(0)
+        space = ActionSpace(self._scenario, info, spec.after)
+        plans = [space.plan_of(each, rng) for each in [*spec.starts, *filter(None, [spec.after])]]
+        return [space.styled_inputs(plan, rng) for plan in plans]
 
     def _begin(
         self,

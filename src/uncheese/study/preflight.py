@@ -3,6 +3,7 @@
 `hunt`, `map`, `check` and `accuracy` run them all, and `doctor` runs each in more depth.
 """
 
+import math
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -17,11 +18,13 @@ from uncheese.scenario.model import Verb
 from uncheese.search.budget import Budget
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
+from uncheese.stats.sequential import AnySuccess, Scores
 from uncheese.study.records import ReferenceRun
 from uncheese.study.repeats import compare_repeats
 
 CLEAN_RUNS = 3
 MOST_RUNS = 16
+OFFER_RUNS = 30
 HANG_WEIGHT = 2  # a hang is dear, so fewer of them are waited for
 
 
@@ -66,6 +69,28 @@ def check_action_names(scenario: Scenario, info: GameInfo) -> None:
 def require_actions(inputs: Inputs, info: GameInfo, place: object) -> None:
     for move in inputs.actions:
         require_action(move.action, info, place)
+
+
+def require_offered(inputs: Inputs, info: GameInfo, seed: int, budget: Budget) -> Task[None]:
+    """Refuses a user's inputs with an action that the game does not list, or never offers them."""
+    place, seeds = "the inputs to start from", Seeds(seed, Lane.PREFLIGHT)
+    require_actions(inputs, info, place)
+    scores, offered, skipped = Scores(), set[str](), set[str]()
+
+    def play(count: int) -> Task[None]:
+        if budget.allows(1, inputs.steps):
+            (outcome,) = yield [Run(inputs, seeds.draw(), Purpose.PREFLIGHT)]
+            offered.update(outcome.offered)
+            skipped.update(outcome.skipped_names(inputs))
+            scores.add([math.nan if outcome.faulted else skipped <= offered])
+
+    if info.actions is None:
+        yield from AnySuccess(OFFER_RUNS).run(scores, play)
+    if scores.values and (name := min(skipped - offered, default=None)):
+        raise UsageError(
+            f"{place}: the game never offered {name!r} in {scores.asked} runs of them. "
+            f"{did_you_mean(name, offered)}"
+        )
 
 
 def require_action(name: str | None, info: GameInfo, place: object) -> None:

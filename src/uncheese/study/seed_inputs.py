@@ -13,16 +13,16 @@ from uncheese.scenario import Scenario
 from uncheese.scenario.file import explain, read_text
 from uncheese.scenario.parameters import flatten
 from uncheese.study.finding_files import (
-    FINDINGS_FOLDER,
     MAX_FILE_BYTES,
     finding_paths,
     read_finding_file,
     read_json,
-    repository_top,
 )
+from uncheese.study.move_text import inputs_in
+from uncheese.study.scenario_paths import FINDINGS_FOLDER, repository_top
 
 _ACCEPTED = re.compile(r'"mark"\s*:\s*"accepted"')
-_REPEATED = re.compile(r"(.+?)\s+[x*]\s*(\d{1,4})")
+_JSON = re.compile(r'\s*(\{|\[\s*[\]{"])')
 
 
 class _PlayerReport(Record):
@@ -39,7 +39,7 @@ def is_finding_file(path: Path) -> bool:
 
 
 def read_inputs(path: Path, scenario: Scenario) -> Inputs:
-    """Reads a finding file, a JSON list of actions, or action names parted by lines or commas."""
+    """Reads a finding file, a JSON list of actions, or a list of them as text."""
     if is_finding_file(path):
         return read_finding_file(path).inputs(scenario)
     document = _read_document(path)
@@ -69,8 +69,7 @@ def accepted_findings(scenario: Scenario) -> list[Finding]:
     for path in _kept_files(scenario):
         if _ACCEPTED.search(read_text(path, "finding file", MAX_FILE_BYTES)):
             file = read_finding_file(path)
-            is_ours = Path(file.scenario_path).name == (scenario.file or scenario.folder).name
-            if (is_ours or file.scenario_table) and isinstance(file.subject, Finding):
+            if isinstance(file.subject, Finding) and file.belongs_to(scenario):
                 accepted.append(file.subject)
     return accepted
 
@@ -94,14 +93,10 @@ def _kept_files(scenario: Scenario) -> list[Path]:
 
 def _read_document(path: Path) -> Any:
     text = read_text(path, "list of actions", MAX_FILE_BYTES)
-    is_json = text.lstrip().startswith(("{", "["))
-    return read_json(path, "list of actions") if is_json else _names_in(text)
-
-
-def _names_in(text: str) -> list[str]:
-    names: list[str] = []
-    for line in text.splitlines():
-        for event in filter(None, map(str.strip, re.split("[,;\t]", line.partition("#")[0]))):
-            repeated = _REPEATED.fullmatch(event)
-            names += [repeated[1]] * int(repeated[2]) if repeated else [event]
-    return names
+    if _JSON.match(text):
+        return read_json(path, "list of actions")
+    try:
+        inputs = inputs_in(text)
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}.") from None
+    return {"actions": list(inputs.actions), "parameters": inputs.parameters}

@@ -1,8 +1,8 @@
 """A study's SQLite file. One process writes it, and any number may read it meanwhile.
 
 `records`, `runs`, `hits`, `recordings` and `milestones` are plain data that every later release
-must read. `journal` and `checkpoint` hold the search's inner state, and only the code that wrote
-them reads them.
+must read. `journal` and `checkpoint` hold the search's inner state, and only the code and the user
+that wrote them read them.
 """
 
 import json
@@ -23,6 +23,7 @@ from uncheese.results import Results
 from uncheese.runs import GOAL, Ending, Outcome, Run, Values
 from uncheese.study.migrations import FORMAT, upgrade_study
 from uncheese.study.records import ProgressPoint, StudySpec
+from uncheese.study.trust import if_own, mac_of, with_mac
 
 T = TypeVar("T")
 
@@ -103,6 +104,7 @@ class Store:
         records["brief"] = spec
         with suppress(ValueError):  # on Windows, there is no way to another drive
             records["way_to_game"] = Path(os.path.relpath(spec.folder, folder.resolve())).as_posix()
+        records["mac"] = _mac_of_question(dict(_as_rows(records)))
         draft = folder / f".{STORE_NAME}"
         with writing_to(folder, sqlite3.OperationalError):
             draft.unlink(missing_ok=True)
@@ -154,6 +156,13 @@ class Store:
             if (beside / spec.file).is_file() if spec.file else not spec.folder.is_dir():
                 spec.folder = beside
         return spec
+
+    def is_own(self) -> bool:
+        """Whether this user made or resumed it, and nobody has changed what it would run."""
+        return self.get("mac", str) == self._question_mac()
+
+    def make_own(self) -> None:
+        self.put(mac=self._question_mac())
 
     def put_results(self, results: Results) -> None:
         """Stores results with their recordings apart, since those are large and seldom change."""
@@ -217,29 +226,37 @@ class Store:
             return [ProgressPoint.model_validate_json(text) for (text,) in rows]
 
     def add_to_journal(self, position: int, events: bytes) -> None:
-        self._db.execute("REPLACE INTO journal VALUES (?, ?)", [position, events])
+        self._db.execute("REPLACE INTO journal VALUES (?, ?)", [position, with_mac(events)])
 
     def journal_length(self) -> int:
         with self._reading():
             return int(self._db.execute("SELECT count(*) FROM journal").fetchone()[0])
 
-    def journal(self) -> Iterator[bytes]:
-        query = "SELECT entries FROM journal WHERE position = ?"
+    def journal(self) -> Iterator[bytes | None]:
+        """Yields each batch of events, or None for one that this user did not write."""
+        query = "SELECT CAST(entries AS BLOB) FROM journal WHERE position = ?"
         for position in range(self.journal_length()):
             with self._reading():
                 (events,) = self._db.execute(query, [position]).fetchone()
-            yield events
+            yield if_own(events)
 
     def put_checkpoint(self, code: str, state: bytes) -> None:
         """Stores a checkpoint in place of the last one and of the journal since."""
         self._db.execute("DELETE FROM journal")
         self._db.execute("DELETE FROM checkpoint")
-        self._db.execute("INSERT INTO checkpoint VALUES (?, ?)", [code, state])
+        self._db.execute("INSERT INTO checkpoint VALUES (?, ?)", [code, with_mac(state)])
 
     def checkpoint(self, code: str) -> bytes | None:
+        """Returns the checkpoint, if this code and this user wrote it."""
         with self._reading():
-            row = self._db.execute("SELECT state FROM checkpoint WHERE code = ?", [code]).fetchone()
-            return None if row is None else bytes(row[0])
+            query = "SELECT CAST(state AS BLOB) FROM checkpoint WHERE code = ?"
+            row = self._db.execute(query, [code]).fetchone()
+            return None if row is None else if_own(row[0])
+
+    def _question_mac(self) -> str:
+        query = "SELECT * FROM records WHERE name IN ('brief', 'way_to_game')"
+        with self._reading():
+            return _mac_of_question(dict(self._db.execute(query)))
 
     def _upgrade(self) -> None:
         if not self._writable:
@@ -257,6 +274,10 @@ class Store:
             yield
         except (sqlite3.DatabaseError, ValueError, KeyError) as error:
             raise UsageError(f"Cannot read {self._file}: {error!s:.300}") from None
+
+
+def _mac_of_question(rows: dict[str, str]) -> str:
+    return mac_of(f"{rows.get('brief')}\n{rows.get('way_to_game')}".encode()).hex()
 
 
 def _as_rows(records: dict[str, object]) -> list[tuple[str, str]]:

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 from uncheese.errors import UsageError
 from uncheese.map import predictor
+from uncheese.paths import PathScrubber
 from uncheese.results import Finding, Region
 from uncheese.runs import JUDGED, GameInfo
 from uncheese.scenario import Scenario
-from uncheese.study.finding_files import FINDINGS_FOLDER, file_name
+from uncheese.study.finding_files import file_name
 from uncheese.study.folder import is_in_use
 from uncheese.study.records import Status
+from uncheese.study.scenario_paths import FINDINGS_FOLDER
 from uncheese.study.store import Sample, Store
 
 if TYPE_CHECKING:
@@ -22,12 +24,16 @@ if TYPE_CHECKING:
 
 
 class Study:
-    """Reads a study's folder. It starts no game and runs none of the user's code."""
+    """Reads a study's folder. It starts no game and runs none of the user's code.
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
+    The view and the game that it names are only run for a study that is trusted: one that this
+    user made, or any with `trust`.
+    """
+
+    def __init__(self, folder: str | PathLike[str], *, trust: bool = False) -> None:
         self.folder = Path(folder)
         with closing(Store(self.folder)) as store:
-            self.spec = store.spec()
+            self.spec, self.is_trusted = store.spec(), trust or store.is_own()
             self.status = store.require("status", Status)
             self.results = store.results()
             self.info = store.get("info", GameInfo) or GameInfo()
@@ -39,6 +45,11 @@ class Study:
     def scenario(self) -> Scenario:
         """The scenario as it was when the study began."""
         return self.spec.load_scenario()
+
+    @cached_property
+    def scrubber(self) -> PathScrubber:
+        """For what is shared of it."""
+        return PathScrubber([self.folder.resolve(), self.spec.folder])
 
     @property
     def findings(self) -> list[Finding]:

@@ -25,7 +25,7 @@ def write_report(studies: Sequence[Study], file: Path) -> list[str]:
     Returns what is wrong with the scenarios' [report] tables, which the page also says.
     """
     chapters = [Chapter(study) for study in studies]
-    write_page(file, "report.html", SCRIPTS, chapters=chapters)
+    write_page(file, "report.html", studies, SCRIPTS, chapters=chapters)
     return [problem for chapter in chapters for problem in chapter.drawing.problems]
 
 
@@ -35,7 +35,7 @@ class Chapter:
     def __init__(self, study: Study) -> None:
         self.study, self.verb = study, study.spec.verb
         self.name = study.spec.file or "a scenario built in Python"
-        self.drawing = Drawing(study.scenario)
+        self.drawing = Drawing(study.scenario, is_trusted=study.is_trusted)
         self.claims = [finding for finding in study.findings if finding.oracle == GOAL]
         self.others = [finding for finding in study.findings if finding.oracle != GOAL]
         samples = list(study.samples(MOST_SAMPLES))
@@ -53,10 +53,23 @@ class Chapter:
             "replays": self.replays.packed,
             "map": self.map_figure and map_data(study, self.map_figure, packer),
             "ground": packer.shapes(self.drawing.ground()),
-            "background": packer.background(self.drawing.background),
             "styles": packer.styles,
-            "frames": packer.frames,
         }
+        pictures = {"background": packer.background(self.drawing.background)}
+        self.data = study.scrubber.data(self.data) | pictures | {"frames": packer.frames}
+
+    @property
+    def folder(self) -> Path:
+        """The study's folder as commands name it: from where it was run, or else from itself."""
+        folder = self.study.folder
+        if folder.is_relative_to(Path.cwd()):
+            return folder.relative_to(Path.cwd())
+        return Path() if folder.is_absolute() or ".." in folder.parts else folder
+
+    def command(self, verb: str, path: Path, *options: str) -> str:
+        """Returns a command on the study or on one of its files."""
+        text = words.command(verb, self.folder / path.relative_to(self.study.folder), *options)
+        return text if self.folder.parts else f"{text}  # in the study's folder"
 
     @property
     def threshold(self) -> float:

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import os
 from collections.abc import Sequence
-from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -13,17 +12,28 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from uncheese.errors import writing_to
+from uncheese.paths import PathScrubber
 from uncheese.report import summary, words
 from uncheese.report.words import sentence
+from uncheese.study.study import Study
 
 PACKAGE = "uncheese.report.html"
 STYLES = ("base", "report", "pictures", "player", "map")
 
 
-def write_page(file: Path, template: str, scripts: Sequence[str] = (), **context: object) -> None:
+def write_page(
+    file: Path,
+    template: str,
+    studies: Sequence[Study],
+    scripts: Sequence[str] = (),
+    **context: object,
+) -> None:
     """Writes a page. The file appears whole, also when two processes write it at once."""
     script = "\n".join(_static(f"{name}.js") for name in scripts)
-    page = _environment().get_template(template)
+    scrubber = PathScrubber(
+        folder for study in studies for folder in (study.folder.resolve(), study.spec.folder)
+    )
+    page = _environment(scrubber).get_template(template)
     text = page.render(
         styles=Markup("\n".join(_static(f"{name}.css") for name in STYLES)),
         script=Markup(script),
@@ -40,25 +50,27 @@ def write_page(file: Path, template: str, scripts: Sequence[str] = (), **context
             draft.unlink(missing_ok=True)
 
 
-@cache
-def _environment() -> Environment:
+def _environment(scrubber: PathScrubber) -> Environment:
+    def shown(text: str) -> str:
+        return words.printable(scrubber.text(text))
+
     environment = Environment(
         loader=PackageLoader(PACKAGE),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: words.printable(value) if type(value) is str else value,
+        finalize=lambda value: shown(value) if type(value) is str else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals |= {"words": words, "summary": summary, "sentence": sentence}
-    environment.filters["prose"] = _with_code_spans
+    environment.filters["prose"] = lambda text: _with_code_spans(shown(text))
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
 
 
 def _with_code_spans(text: str) -> Markup:
     """Sets as code what the terminal shows in backticks."""
-    parts = enumerate(words.printable(text).split("`"))
+    parts = enumerate(text.split("`"))
     code = Markup("<code>{}</code>")
     return Markup().join(code.format(part) if index % 2 else escape(part) for index, part in parts)
 

@@ -1,0 +1,116 @@
+"""Reads moves from text, as uncheese prints them and as people type them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pydantic_core import from_json
+
+from uncheese.runs import MAX_HOLD, Inputs, Move, Values
+
+MOST_MOVES = 100_000
+LONGEST_NAME = 2000  # with its arguments
+DEEPEST = 20
+
+_TIMES = "[x\u00d7*]"
+_REPEATS = [
+    re.compile(pattern, re.IGNORECASE | re.DOTALL)
+    for pattern in (
+        rf"(?P<what>.*\S)\s+{_TIMES}\s*(?P<count>\d+)",  # RIGHT x 12
+        r"(?P<what>.*\S)[\u00d7*]\s*(?P<count>\d+)",  # RIGHT*12
+        r"(?P<what>.*(?-i:[A-Z)\]]))(?-i:x)\s*(?P<count>\d+)",  # RIGHTx12, but not box2
+        rf"(?P<what>.*\S)\s*\(\s*{_TIMES}\s*(?P<count>\d+)\s*\)",  # RIGHT (x12)
+        rf"(?P<what>.*\S)\s+\(?(?P<count>\d+)\s*(?:{_TIMES}|times)\)?",  # RIGHT 12 times
+        rf"(?P<count>\d+)\s*(?:{_TIMES}|times\s)\s*(?P<what>.+)",  # 12x RIGHT
+    )
+]
+_HELD = re.compile(r"(.*\S)\s+for\s+(\d+)(?:\s+steps?)?", re.IGNORECASE)
+_INDEX = re.compile(r"legal\[(\d+)\]")
+_WITH_ARGUMENTS = re.compile(r"([^(]*[^(\s])\s*\((\s*[\w.]+\s*=.*)\)", re.DOTALL)
+_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[()\[\]{}]|[,;\t\n\u2192]|[-=]+>')
+_COMMENT = re.compile(r"(?:^|(?<=\s))#.*|#\s.*")
+_HEADING = re.compile(r"^\s*(?:\d+\. [A-Z][a-z_]+|Lead, not confirmed|Best nearby): (.*)\n?", re.M)
+_RATE = re.compile(r"; (?:[\d,]+ of [\d,]+ runs?|on seed \d).*")
+_PARAMETERS = re.compile(r" *with ([\w.]+=.*)")
+_LIST_MARK = re.compile(r"^ *(?:[-*\u2022]|\d+[.)]) +", re.M)
+
+
+def inputs_in(text: str) -> Inputs:
+    """Reads a list of moves, or one finding as a summary shows it. It raises ValueError."""
+    headings = list(_HEADING.finditer(text))
+    if len(headings) > 1:
+        raise ValueError(f"it holds {len(headings)} findings. Keep one")
+    if not headings:
+        return Inputs(actions=tuple(_moves(_LIST_MARK.sub("", _COMMENT.sub("", text)))))
+    varied = _PARAMETERS.match(text, headings[0].end())
+    moves = _moves(_RATE.sub("", headings[0][1]))
+    return Inputs(actions=tuple(moves), parameters=_values(varied[1]) if varied else {})
+
+
+def _moves(text: str, depth: int = 0) -> list[Move]:
+    moves: list[Move] = []
+    for part in _parts(text):
+        moves += _repeated(part, depth)
+        _require_room(len(moves))
+    return moves
+
+
+def _repeated(part: str, depth: int) -> list[Move]:
+    if depth > DEEPEST:
+        raise ValueError(f"its brackets and repeats are over {DEEPEST} deep, the limit")
+    for pattern in _REPEATS:
+        if repeat := pattern.fullmatch(part):
+            moves, count = _repeated(repeat["what"], depth + 1), int(repeat["count"])
+            _require_room(max(len(moves), 1) * count)
+            return moves * count
+    if part[0] + part[-1] in ("()", "[]"):
+        return _moves(part[1:-1], depth + 1)
+    if len(part) > LONGEST_NAME:
+        raise ValueError(f"{part!r:.40} is too long for an action. Part actions with commas")
+    return [] if part == "no action at all" else [_move(part)]
+
+
+def _move(text: str) -> Move:
+    if held := _HELD.fullmatch(text):
+        if not 1 <= int(held[2]) <= MAX_HOLD:
+            raise ValueError(f"in {text!r}, a hold must be 1 to {MAX_HOLD:,} steps")
+        return replace(_move(held[1]), hold=int(held[2]))
+    if index := _INDEX.fullmatch(text):
+        return Move(index=int(index[1]))
+    if call := _WITH_ARGUMENTS.fullmatch(text):
+        return Move(call[1], _values(call[2]))
+    return Move(from_json(text) if text[0] == text[-1] == '"' else text)
+
+
+def _values(text: str) -> Values:
+    pairs = [part.partition("=") for part in _parts(text)]
+    if not all(equals for _, equals, _ in pairs):
+        raise ValueError(f"cannot read {text!r:.80}. Write name=value, and decimals with a point")
+    return {name.strip(): _value(value.strip()) for name, _, value in pairs}
+
+
+def _value(text: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError:
+        return text
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Splits at each separator that is outside all brackets and quotes."""
+    start = depth = 0
+    for token in _TOKEN.finditer(f"{text}\n"):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if depth < 0:
+            raise ValueError(f"nothing opens the bracket in {text[start : token.end()]!r:.80}")
+        if not depth and token[0][0] not in '")]}':
+            yield from filter(None, [text[start : token.start()].strip()])
+            start = token.end()
+    if depth:
+        raise ValueError(f"nothing closes the bracket in {text[start:].strip()!r:.80}")
+
+
+def _require_room(moves: int) -> None:
+    if moves > MOST_MOVES:
+        raise ValueError(f"it comes to over {MOST_MOVES:,} actions, the limit")
