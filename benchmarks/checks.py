@@ -36,7 +36,7 @@ def verdict(wall, seed):
     inputs = scenario.opened({}, tuple(finding.actions))
     build = Build(scenario, open_game(scenario).info, seed, DEFAULT_IN_FLIGHT)
     check = FindingCheck(build, finding, inputs, "hunt", [], DEFAULT_RUNS)
-    return finish(check.verdict("the finding"), run_player(scenario)).status
+    return finish(check.verdict(), run_player(scenario)).status
 
 
 def trends(keeper_reaction, pair):

@@ -9,7 +9,8 @@ from uncheese.map.boxes import from_rule
 from uncheese.map.level_set import LevelSetMethod
 from uncheese.map.search import MapSearch
 from uncheese.map.space import Space
-from uncheese.runs import Ending, Outcome
+from uncheese.runs import Ending, GameInfo, Outcome
+from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
 
@@ -20,7 +21,7 @@ class _PlayedInBatches:
     def __init__(self, search, scenario, play):
         self._search, self._space, self._play = search, Space(scenario), play
         self._is_numeric = scenario.map.metric is not None
-        self._scores = {}
+        self._scores = {}  # by seed, so that an audit's replay plays the same
         self.game_seconds = 0.0
 
     def next_task(self):
@@ -31,7 +32,7 @@ class _PlayedInBatches:
         return self._search.results()
 
     def outcome(self, run):
-        score = self._scores.pop(run.seed)
+        score = self._scores[run.seed]
         if math.isnan(score):
             return Outcome(Ending.INVALID)
         if self._is_numeric:
@@ -39,21 +40,30 @@ class _PlayedInBatches:
         return one_step(score)
 
     def _played(self, task):
-        runs = next(task)  # a map's task is one batch
+        outcomes = None
+        with suppress(StopIteration):
+            while True:
+                runs = task.send(outcomes)
+                if new := [run for run in runs if run.seed not in self._scores]:
+                    self._score(new)
+                outcomes = yield runs
+
+    def _score(self, runs):
         began = time.process_time()
         scores = self._play(self._space.table([run.inputs.parameters for run in runs]))
         self._scores.update(zip((run.seed for run in runs), scores.tolist(), strict=True))
         self.game_seconds += time.process_time() - began
-        outcomes = yield runs
-        with suppress(StopIteration):
-            task.send(outcomes)
 
 
 def run_map(scenario, play, runs, seed):
     """The results, and the CPU seconds that all but the game took."""
     began = time.process_time()
     budget = Budget(Limits(runs=runs))
-    search = _PlayedInBatches(MapSearch(scenario, budget, seed, LevelSetMethod), scenario, play)
+    search = _PlayedInBatches(
+        MapSearch(scenario, budget, seed, LevelSetMethod, Auditor(GameInfo(), budget)),
+        scenario,
+        play,
+    )
     results = run_search(search, budget, search.outcome)
     return results, time.process_time() - began - search.game_seconds
 

@@ -13,6 +13,8 @@ from uncheese.map.paper.accuracy import blurred, grid_points
 from uncheese.map.paper.method import PaperMethod
 from uncheese.map.search import MapSearch
 from uncheese.results import Region, Rule
+from uncheese.runs import GameInfo
+from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
 
@@ -29,7 +31,11 @@ def map_corner(seed):
             learned[:] = super().rules()
             return list(learned)
 
-    results = run_search(MapSearch(scenario, budget, seed, Watched), budget, run_player(scenario))
+    results = run_search(
+        MapSearch(scenario, budget, seed, Watched, Auditor(GameInfo(), budget)),
+        budget,
+        run_player(scenario),
+    )
     space = load_gold("corner-map").space
     return {
         "learned": [to_rule(space, box).model_dump() for box in learned],

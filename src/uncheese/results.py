@@ -71,9 +71,14 @@ class Finding(Record):
     same_on_every_seed: bool = False
     recurs: bool | None = True  # whether a bug or fault came back; None if it was not tried
     copies: int = 0  # other inputs seen that do the same thing
+    # For one that is too rare to measure: on how many seeds the search met it, in how many runs.
+    sightings: tuple[int, int] | None = None
     leeway: Leeway | None = None
     fault: Fault | None = None
     signature: Signature
+    offered: list[str] | None = (
+        None  # the game's actions then, which tell a renamed one from a removed
+    )
     recordings: list[Recording] = []
 
     @property
@@ -96,9 +101,12 @@ class Region(Record):
     share: float  # of the space
     successes: int | None = None
     mean: float | None = None  # in place of `successes`, for a numeric metric
+    range: Interval | None = None  # the values that the mean counts; one beyond counts as its end
+    plain_mean: float | None = None  # of the values as they came, if any lay beyond the range
     trials: int
     interval: Interval
     faults: int = 0
+    offered: list[str] | None = None  # as in a finding
     recordings: list[Recording] = []
 
 
@@ -123,5 +131,6 @@ class Results(Record):
     unseen_share: float | None = None  # a clear sweet spot larger than this would have been found
     nearest: Nearest | None = None
     error_spent: dict[str, float] = {}  # by oracle
-    leaks: bool = False  # a hit came in a well-used process, and never in a new one
+    leaks: bool = False  # an audit showed that runs in a used process differ from first runs
+    silenced: list[Finding] = []  # the accepted findings that were met again, with their copies
     notes: list[str] = []  # sentences for the summary

@@ -64,6 +64,7 @@ class Purpose(StrEnum):
     SEARCH = "search"
     CONFIRM = "confirm"  # it tests or measures a rate
     TRIAGE = "triage"  # it looks into a hit that needs no rate
+    AUDIT = "audit"  # it plays a run of a proof again, in a new process or at real speed
     PREFLIGHT = "preflight"  # it checks the game
 
 
@@ -77,7 +78,7 @@ class Run:
     observe: bool = False  # measure the hint and the state's numbers after each action
     record: bool = False  # keep whole states and pictures, for a replay
     new_process: bool = False  # replace every game process first, so that this run is one's first
-    pause: float = 0.0  # seconds to wait after each step, for a person who is watching
+    pace: float = 0.0  # the least seconds that each step takes, to play at real speed
 
     @property
     def is_sample(self) -> bool:
@@ -164,6 +165,7 @@ class Outcome:
     readings: Readings | None = None
     recording: Recording | None = None  # also, unasked, of a hit that may never come again
     fault: Fault | None = None  # for an invalid start too, with the game's reason
+    start_seconds: float = field(default=0.0, compare=False)  # to its first state, from any restart
 
     def hit_by(self, oracle: str) -> Hit | None:
         return next((hit for hit in self.hits if hit.oracle == oracle), None)
@@ -196,3 +198,7 @@ class GameInfo:
     noise: str | None = None  # chance that the adapter adds, in words
     repeatable: bool = True  # the same seed played the same in a new process
     leaks: bool = False  # a run played differently after another in the same process
+    start_seconds: float = field(
+        default=0.0, compare=False
+    )  # from a new process to its first state
+    ignores_wall_clock: bool = False  # as an emulator does, so its speed cannot matter

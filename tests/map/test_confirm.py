@@ -11,12 +11,15 @@ from tests.map.map_games import player, rules_of, scenario_of
 from uncheese import run_map
 from uncheese.errors import UsageError
 from uncheese.map.boxes import Box, from_rule
+from uncheese.map.holdout import FreshRun
 from uncheese.map.hypothesis import Hypothesis
-from uncheese.map.method import CandidateRule, Samples
+from uncheese.map.method import CandidateRule, Samples, Scoring
+from uncheese.map.regions import CUT_LEVEL, RegionBuilder
 from uncheese.map.search import MapSearch
 from uncheese.map.space import Space
 from uncheese.results import Rule
-from uncheese.runs import Ending, Outcome
+from uncheese.runs import Ending, GameInfo, Outcome, Purpose
+from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import Scheduler, run_search
 
@@ -39,7 +42,8 @@ class Stubborn:
 def search_for(strips, runs, seed=0, scenario=None, earlier=None, guess=0.7, leaks=False):
     budget = Budget(Limits(runs=runs))
     method = partial(Stubborn, strips, guess)
-    return MapSearch(scenario or scenario_of(), budget, seed, method, earlier, leaks), budget
+    auditor = Auditor(GameInfo(leaks=leaks), budget)
+    return MapSearch(scenario or scenario_of(), budget, seed, method, auditor, earlier), budget
 
 
 def proved(strips, chance, runs=600, log=None, **options):
@@ -78,14 +82,31 @@ def test_a_tight_budget_proves_one_faint_rule_rather_than_half_of_each():
     strips = [(0, 10), (20, 30), (40, 50), (60, 70)]
     studies = [proved(strips, lambda x, y: 0.52, 600, seed=seed, guess=0.52) for seed in range(20)]
     assert sum(bool(results.regions) for results in studies) >= 15
-    assert all(region.interval[0] >= 0.4 for results in studies for region in results.regions)
+
+
+def test_an_interval_that_is_cut_at_the_threshold_keeps_its_coverage():
+    """At the threshold itself, the cut may use only half of the interval's lower tail."""
+    space, scoring = Space(scenario_of()), Scoring(scenario_of())
+    samples, box = Samples(space, 0.4), Box.everything(space)
+    builder = RegionBuilder(space, samples, scoring)
+    claim = Hypothesis(CandidateRule(box, 0.6, 1), samples, room=400)
+    misses = proofs = 0
+    for scores in (np.random.default_rng(0).random((1500, 120)) < 0.4).astype(float):
+        end = next((n for n in range(4, 121, 4) if claim.is_shown_by(scores[:n], 0.05)), None)
+        if end:  # it stops at the first moment that it can, which flatters the interval most
+            is_cut = claim.is_shown_by(scores[:end], CUT_LEVEL)
+            region = builder.measured((box,), list(map(FreshRun, scores[:end])), [], is_cut)
+            misses, proofs = misses + (region.interval[0] >= 0.4), proofs + 1
+    assert misses < 0.0125 * 1500 < proofs
+    (clear,) = proved([(0, 50)], lambda x, y: 0.6, 1500, guess=0.6).regions
+    assert 0.4 <= clear.interval[0] < 0.6
 
 
 def test_the_proof_takes_more_of_the_budget_the_nearer_a_rule_is_to_the_threshold():
     def proof_runs(rate):
         log = []
         proved([(0, 50)], lambda x, y: rate, 2000, log, guess=rate)
-        return len(log) - [run.new_process for run, _ in log].index(True)
+        return sum(run.purpose is Purpose.CONFIRM for run, _ in log)
 
     assert proof_runs(0.9) < 100 < proof_runs(0.55) < proof_runs(0.48) <= 1100
 
@@ -101,7 +122,7 @@ def test_a_win_that_only_a_leaking_reset_allows_is_not_confirmed():
 
         return run_search(*search_for([(0, 50)], 600, leaks=leaks), play)
 
-    assert studied(leaks=False).regions
+    assert not studied(leaks=False).regions  # which the preflight did not see
     assert not studied(leaks=True).regions
 
 
@@ -127,11 +148,11 @@ def test_a_regions_rate_is_even_over_its_rules_whatever_their_sizes_and_overlaps
 def test_the_proof_starts_a_new_process_on_new_seeds_and_records_both_endings():
     log = []
     (region,) = proved([(0, 60)], left_is_easy, log=log).regions
-    runs = [run for run, _ in log]
-    assert len(runs) == len({run.seed for run in runs}) == 600
-    (start,) = [index for index, run in enumerate(runs) if run.new_process]
-    assert region.trials == len(runs) - start
-    assert region.successes == sum(outcome.success for _, outcome in log[start:])
+    runs = [run for run, _ in log if run.purpose is not Purpose.AUDIT]
+    assert 580 <= len(runs) == len({run.seed for run in runs}) < len(log) == 600
+    proof = [(run, outcome) for run, outcome in log if run.purpose is Purpose.CONFIRM]
+    assert proof[0][0].new_process and region.trials == len(proof)
+    assert region.successes == sum(outcome.success for _, outcome in proof)
     assert [each.ending for each in region.recordings] == [Ending.GOAL, Ending.TERMINATED]
     assert sum(run.record for run in runs) <= 8
 
@@ -190,11 +211,11 @@ def test_more_budget_searches_and_proves_again_and_regions_stand_meanwhile():
     budget.limits = Limits(runs=1500)
     scheduler, play, restarts = Scheduler(search, budget), player(left_is_easy), 0
     while scheduler.ask() or scheduler.oldest:
-        restarts += scheduler.oldest.new_process
+        restarts += scheduler.oldest.new_process and scheduler.oldest.purpose is Purpose.CONFIRM
         scheduler.tell(play(scheduler.oldest))
         if budget.runs % 100 == 0:
             assert len(search.results().regions) == 2
-    assert (budget.runs, restarts) == (1500, 1)
+    assert (budget.runs, restarts) == (1500, 4)  # those that begin one further proof
     assert strips_of(search.results()) == [(0, 25), (30, 40)]
 
 

@@ -44,8 +44,8 @@ def seen(need, tmp_path_factory):
 def test_two_workers_give_the_local_answer_and_keep_their_games_alive(seen):
     local, on_cluster, starts_here, starts_there, left = seen("calm")
     assert local[0]["findings"] and on_cluster == local
-    # A proof replaces both games, and one of them again if its first run is overtaken.
-    assert starts_here <= starts_there <= 3 * starts_here < local[1] / 10
+    # Only a proof restarts games: for its first runs, whose number follows the time of a start.
+    assert 0 < starts_here < local[1] / 10 and 0 < starts_there < local[1] / 5
     assert left == []
 
 

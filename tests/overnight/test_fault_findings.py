@@ -57,7 +57,9 @@ def test_a_crash_in_the_very_first_run_that_never_comes_back(tmp_path):
 def test_a_hunt_stops_paying_for_a_hang_that_it_knows(tmp_path):
     study = hunt(tmp_path, timeout=1, faults=[{"after": "D", "do": "hang"}])
     assert found(study) == [("exploit", "ABC"), ("hang", "D")]
-    assert study.findings[1].fault.message == "the game gave no reply in 1 s."
+    assert study.findings[1].fault.message.startswith(
+        "the game gave no reply in 1 s to step 1 (D)."
+    )
     assert len(lines_of(tmp_path / "faults.txt")) < 25
     assert any("stopped just short of a known hang" in note for note in caveats(study))
 

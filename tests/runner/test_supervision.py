@@ -54,7 +54,10 @@ def test_each_fault_is_an_outcome_and_the_next_run_plays(tmp_path, kind):
     assert segfault.fault.exit_status == -signal.SIGSEGV and "SIGSEGV" in segfault.fault.message
     assert exit_.fault.exit_status == 7
     assert "is bent" in error.fault.message
-    assert hang.fault.message == "the game gave no reply in 2 s."
+    assert hang.fault.message == (
+        "the game gave no reply in 2 s to step 2 (D). "
+        "If it is only slow, raise timeout under [game]."
+    )
     for outcome, (after, cause) in zip(outcomes, causes.items(), strict=True):
         assert f"about to {cause}" in outcome.fault.log
         assert (outcome.steps, outcome.played) == (2, run_of(after).inputs.actions)
@@ -138,7 +141,8 @@ def test_closing_ends_hung_games_and_their_children(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("fault", "complaint"), [("exit", "exited with status 7"), ("hang", "no reply in 3 s")]
+    ("fault", "complaint"),
+    [("exit", "exited with status 7"), ("hang", "3 s while starting.* start_timeout")],
 )
 def test_a_game_that_does_not_start_shows_its_last_words(tmp_path, fault, complaint):
     scenario = make_lock(tmp_path, faults=[{"at": "start", "do": fault}])

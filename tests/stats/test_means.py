@@ -21,9 +21,10 @@ def test_a_clear_difference_is_shown_in_a_few_runs_and_on_the_right_side():
     assert means.is_below(values, 85, (30, 100), 0.05)
 
 
-def test_a_span_above_the_threshold_is_no_proof_by_itself():
-    assert not means.is_above([5.0], 0, (4, 6), 0.05)
-    assert means.is_above([5.0] * 10, 0, (4, 6), 0.05)
+def test_a_value_beyond_the_span_counts_as_its_end():
+    assert not means.is_above([1e9], 5, (0, 10), 0.05)
+    assert means.is_above([10.0] * 20 + [-1e9], 5, (0, 10), 0.05)
+    assert means.interval([1e9, -1e9] * 20, (0, 10)) == means.interval([10, 0] * 20, (0, 10))
 
 
 def test_intervals_hold_the_mean_and_narrow():

@@ -104,10 +104,9 @@ class _Checker:
             others = [each.file for each in cases if each.file and each is not case]
             try:
                 info, in_flight = result_of(started), in_flight_for(runner.workers)
-                task = _judge(
-                    Build(case.scenario, info, self._seed, in_flight), case.file, others, self._runs
-                )
                 share = (self._deadline - monotonic()) / self._cases_left
+                build = Build(case.scenario, info, self._seed, in_flight, share)
+                task = _judge(build, case.file, others, self._runs)
                 verdict = run_task(task, runner, Budget(Limits(seconds=share)))
             except OutOfBudget:
                 verdict = Verdict(CheckStatus.INCONCLUSIVE, OUT_OF_TIME)
@@ -143,4 +142,4 @@ def _judge(
     anywhere = file.mark == "required"  # any way through keeps a level completable
     inputs = file.inputs(build.scenario)
     check = FindingCheck(build, file.subject, inputs, file.verb, findings, runs, anywhere=anywhere)
-    return check.verdict(file.path)
+    return check.verdict()

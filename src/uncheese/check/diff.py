@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 
-from uncheese.check.build import Build, remeasured, require_judged
-from uncheese.check.findings import Retest
+from uncheese.check.build import Build, require_judged
+from uncheese.check.legality import require_played
 from uncheese.check.region_diff import diff_regions
+from uncheese.check.retest import Retest, happens
 from uncheese.check.verdict import LEVEL, Change, Trend
 from uncheese.errors import UncheeseError, UsageError
 from uncheese.oracles import oracles_for
 from uncheese.results import Finding
 from uncheese.runner.pool import Pool, usable_cores
-from uncheese.runs import Inputs
+from uncheese.runs import Inputs, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.parameters import fill
 from uncheese.search.scheduler import in_flight_for
@@ -144,14 +145,17 @@ def _try(build: Build, finding: Finding) -> Task[Finding]:
     inputs = Inputs(setup, tuple(finding.actions), finding.parameters)
     require_actions(inputs, build.info, "the finding")
     if not finding.fault:
-        yield from build.require_playable(inputs, "the finding")
-    own, others = Retest(build, finding, inputs), Retest(build, finding, inputs)
-    yield from own.play(1, finding.seed)
-    yield from others.play(SLOW_RUNS if build.oracle_of(finding).is_slow else RUNS)
+        yield from build.preflight(lambda rng: inputs)
+    (own,) = yield from build.play([Run(inputs, finding.seed, new_process=True)])
+    oracle = build.oracle_of(finding)
+    retest = Retest.of(build, finding, inputs, oracle.threshold or 0.5)
+    yield from retest.play(SLOW_RUNS if oracle.is_slow else RUNS)
     if not finding.fault:
-        require_judged(others.outcomes)
-    recurs = any(own.scores.values + others.scores.values)
-    return remeasured(finding, others.scores).model_copy(update={"recurs": recurs})
+        require_judged(retest.outcomes)
+    recurs = happens(finding, own, on_own_seed=True) or any(retest.scores.values)
+    if not recurs:
+        require_played(build, retest.played, finding.offered)
+    return retest.measured(finding).model_copy(update={"recurs": recurs})
 
 
 def _trend(old: Finding, new: Finding, scenario: Scenario, tail: float) -> Trend:

@@ -1,65 +1,32 @@
 """Checks a finding on today's build: its own inputs first, and then a search near them."""
 
 import math
-import random
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 
-from uncheese.check.build import Build, remeasured, require_judged
+from uncheese.check.build import Build
+from uncheese.check.legality import require_listed, require_played
+from uncheese.check.nearby import Nearby, NearbySearch
+from uncheese.check.retest import Retest, happens
 from uncheese.check.verdict import CheckStatus, Verdict
-from uncheese.hunt.context import HuntConfig
-from uncheese.hunt.search import new_hunt
-from uncheese.map import with_map_triage
-from uncheese.results import Finding, Results
-from uncheese.runs import Inputs, Outcome, Run
-from uncheese.scenario import Scenario
+from uncheese.results import Finding
+from uncheese.runs import Inputs, Run
 from uncheese.scenario.model import Verb
-from uncheese.search.budget import Budget
-from uncheese.search.plans import ScriptSpace, action_space_for
-from uncheese.search.seeds import Seeds
-from uncheese.search.task import Search, Task
-from uncheese.signatures import could_be, is_same
+from uncheese.search.plans import action_space_for
+from uncheese.search.task import Task
 from uncheese.stats.sequential import AnySuccess, RateBelow, Scores
-from uncheese.study.preflight import require_actions
-from uncheese.triage.pipeline import TriageConfig
 
 FIRST_BATCH, MOST_RATE_RUNS = 8, 400
-LEAD_RUNS = 20  # for a nearby lead's rate to count
-OWN_SEED_RUNS = 5
-FEWEST_SEEDS = 200
+OWN_SEED_RUNS = 3
+FEWEST_SEEDS, LARGEST_BATCH = 200, 50
 EXPECTED_RECURRENCES = 6  # were it unchanged, so that missing them all is a 1 in 400 chance
-LARGEST_BATCH = 50
-
-
-class Retest:
-    """A finding's own inputs, played on one build and scored by its oracle."""
-
-    def __init__(self, build: Build, finding: Finding, inputs: Inputs) -> None:
-        self._build, self._finding, self._inputs = build, finding, inputs
-        self.scores = Scores()
-        self.outcomes: list[Outcome] = []
-
-    def play(self, count: int, seed: int | None = None) -> Task[None]:
-        for outcome in (yield from self._build.play([self._inputs] * count, seed)):
-            self.outcomes.append(outcome)
-            happens = self._happens(outcome, on_own_seed=seed is not None)
-            self.scores.add([math.nan if outcome.invalid else happens])
-            self.scores.faults += outcome.faulted and not happens
-
-    def _happens(self, outcome: Outcome, *, on_own_seed: bool) -> bool:
-        """Whether its oracle hit, and not for a cause that is plainly another."""
-        finding, hit = self._finding, outcome.hit_by(self._finding.oracle)
-        if hit is None or not finding.signature.causes or could_be(finding, hit):
-            return hit is not None
-        return on_own_seed and len(outcome.played) == len(finding.actions)  # in other words
+MISS = 0.01  # the same chance, for a rate that is itself known from only a few sightings
+RARE_RUNS = 10  # times the runs of a nearby search, for ruling out something rare
+MOST_RUNS_AGAINST = 0.9  # what an audit takes the share of runs without a rare hit to be above
 
 
 class FindingCheck:
-    """The check of one finding, by its oracle's standard of evidence.
-
-    The `others` have checks of their own, so none of them is taken for this one, moved. With
-    `anywhere`, any way to a hit counts, however unlike the finding's it is.
-    """
+    """The check of one finding, by its oracle's standard of evidence."""
 
     def __init__(
         self,
@@ -72,138 +39,121 @@ class FindingCheck:
         *,
         anywhere: bool = False,
     ) -> None:
+        """`others` and `anywhere` are for the `NearbySearch`, whose budget is `runs`."""
         self._build, self._finding, self._inputs, self._verb = build, finding, inputs, verb
-        # A copy of the finding must not excuse what it has moved to.
-        self._others = [other for other in others if not is_same(other, finding)]
-        self._runs, self._anywhere = runs, anywhere
+        self._search = NearbySearch(build, finding, inputs, verb, others, anywhere=anywhere)
+        self._runs = runs
 
-    def verdict(self, place: object) -> Task[Verdict]:
+    def verdict(self) -> Task[Verdict]:
         build, finding = self._build, self._finding
         threshold = build.oracle_of(finding).threshold
-        if finding.fault:
-            require_actions(self._inputs, build.info, place)
-        else:
-            yield from build.require_playable(self._inputs, place)
+        require_listed(
+            build, {move.action for move in finding.actions if move.action}, finding.offered
+        )
+        if not finding.fault:
+            yield from build.preflight(lambda rng: self._inputs)
         if threshold is None or finding.evidence == "once":
-            return (yield from self._by_one_run())
-        return (yield from self._by_rate(threshold))
+            verdict = yield from self._by_one_run()
+        else:
+            verdict = yield from self._by_rate(threshold)
+        return build.with_notes(verdict)
 
     def _by_rate(self, threshold: float) -> Task[Verdict]:
-        retest = Retest(self._build, self._finding, self._inputs)
-
-        def play(count: int) -> Task[None]:
-            yield from retest.play(count)
-            require_judged(retest.outcomes)
-
-        test = RateBelow(threshold, FIRST_BATCH, MOST_RATE_RUNS)
-        has_fallen = yield from test.run(retest.scores, play)
-        now = remeasured(self._finding, retest.scores)
-        if not has_fallen and now.successes >= threshold * now.trials:
+        finding = self._finding
+        # Under a raised threshold too, a rate that is as it was shows no fix.
+        bar = min(threshold, finding.interval[0] or threshold)
+        retest = Retest.of(self._build, finding, self._inputs, bar)
+        test = RateBelow(bar, FIRST_BATCH, MOST_RATE_RUNS)
+        has_fallen = yield from retest.run(test, passes_if_there=False)
+        now = retest.measured(finding)
+        if not has_fallen and now.successes >= bar * now.trials:
             return Verdict(CheckStatus.PRESENT, "The same inputs still work.", now)
 
-        confirmed, leads = yield from self._search_nearby()
-        leads = [each for each in leads if each.trials >= LEAD_RUNS and each.inputs != self._inputs]
-        best = next(iter(confirmed + leads), None)
-        if confirmed or (best and best.successes >= threshold * best.trials):
-            status, reason = CheckStatus.MOVED, "These inputs no longer work, but others do."
+        nearby = yield from self._search.run(self._runs)
+        best = next(iter(nearby.moved + nearby.leads), None)
+        rate = best.successes / best.trials if best else 0
+        own = "These inputs no longer work"
+        if now.successes:
+            own = f"These inputs work {'less often' if has_fallen else 'almost as often'} now"
+        if nearby.moved or rate >= threshold:
+            status, reason = CheckStatus.MOVED, f"{own}, and others near them are reliable."
         elif not has_fallen:
             status, reason = CheckStatus.INCONCLUSIVE, "Its rate is too near the threshold to tell."
-        elif (
-            best
-            and best.successes >= (threshold - 0.1) * best.trials
-            and best.interval[1] > threshold
-        ):
+        elif best and rate >= threshold - 0.1 and best.interval[1] > threshold:
             status = CheckStatus.INCONCLUSIVE
-            reason = "These inputs no longer work, but others may. Give the search more --runs."
+            reason = f"{own}, but others may be reliable. Give the search more --runs."
         else:
             status = CheckStatus.FIXED
             reason = (
                 f"Its rate is below the threshold, and {self._runs:,} runs near it found no "
-                f"{now.kind}."
+                f"{now.kind} like it."
             )
-        return Verdict(status, reason, now, best)
+        return self._earned(Verdict(status, reason, now, best), retest, nearby)
 
     def _by_one_run(self) -> Task[Verdict]:
         build, finding = self._build, self._finding
-        own = Retest(build, finding, self._inputs)
-        if (
-            yield from AnySuccess(OWN_SEED_RUNS).run(
-                own.scores, partial(own.play, seed=finding.seed)
-            )
-        ):
-            return Verdict(
-                CheckStatus.PRESENT, f"It happened again on its own seed, {finding.seed}."
-            )
+        if (yield from self._happens_on_own_seed()):
+            reason = f"It happened again on its own seed, {finding.seed}."
+            return Verdict(CheckStatus.PRESENT, reason)
         if finding.fault:  # its own inputs may never get through
-            yield from build.preflight(
-                action_space_for(self._verb, build.scenario, build.info).random_inputs
-            )
+            space = action_space_for(self._verb, build.scenario, build.info)
+            yield from build.preflight(space.random_inputs)
 
-        old_rate = (finding.successes + 0.5) / (finding.trials + 1)
-        seeds = min(max(FEWEST_SEEDS, round(EXPECTED_RECURRENCES / old_rate)), self._runs)
-        others = Retest(build, finding, self._inputs)
-        has_recurred = yield from AnySuccess(seeds, LARGEST_BATCH).run(others.scores, others.play)
-        now = remeasured(finding, others.scores)
+        needed, wanted = _runs_to_rule_out(finding)
+        most = self._runs * (1 if build.auditor.leaks else RARE_RUNS)
+        retest = Retest.of(build, finding, self._inputs, 1 - MOST_RUNS_AGAINST)
+        test = AnySuccess(max(math.ceil(min(wanted, most)), FEWEST_SEEDS), LARGEST_BATCH)
+        has_recurred = yield from retest.run(test, passes_if_there=True)
+        now = retest.measured(finding)
         if has_recurred:
             return Verdict(CheckStatus.PRESENT, "It happened again on another seed.", now)
-        require_judged(others.outcomes)
 
-        found, _ = yield from self._search_nearby()
-        if found:
-            reason = "These inputs are safe now, but others are not."
-            return Verdict(CheckStatus.MOVED, reason, now, found[0])
-        if not finding.recurs:
+        nearby = yield from self._search.run(self._runs)
+        status = CheckStatus.INCONCLUSIVE
+        if nearby.moved:
+            status, reason = CheckStatus.MOVED, "These inputs are safe now, but others are not."
+        elif not finding.recurs:
             reason = (
                 "It did not happen again, but it never did come back. Accept or remove the file."
             )
-            return Verdict(CheckStatus.INCONCLUSIVE, reason, now)
-        reason = "It happened on no seed, and with no inputs near these."
-        return Verdict(CheckStatus.FIXED, reason, now)
-
-    def _search_nearby(self) -> Task[tuple[list[Finding], list[Finding]]]:
-        """Returns the findings and the leads that could be this one, moved."""
-        results = yield from self._build.search(self._new_search, self._runs)
-
-        def counts(other: Finding) -> bool:
-            is_ours = other.oracle == self._finding.oracle
-            return is_ours and (self._anywhere or could_be(self._finding, other))
-
-        return list(filter(counts, results.findings)), list(filter(counts, results.leads))
-
-    def _new_search(self, budget: Budget) -> Search:
-        build, inputs, finding = self._build, self._inputs, self._finding
-        if self._verb == "map":
-            scenario = build.around(build.scenario.space, [inputs.parameters])
-            search = _RandomScripts(ScriptSpace(scenario, build.info), build.seed)
-            config = TriageConfig(self._others, max_findings=1, sought=finding)
-            return with_map_triage(search, scenario, build.info, budget, build.seed, config)
-        if self._anywhere:
-            hunt = HuntConfig(_long_enough(build.scenario, inputs), build.info, 1, [inputs])
-        else:
-            scenario = _long_enough(
-                build.around(build.scenario.hunt_space, [inputs.parameters]), inputs
+        elif now.trials < needed:
+            reason = (
+                f"It did not happen again, but it was so rare that only {needed:,} runs can rule "
+                f"it out. Give it --runs {math.ceil(self._runs * needed / most)}."
             )
-            hunt = HuntConfig(scenario, build.info, 1, [inputs], None, self._others, sought=finding)
-        return new_hunt("auto", hunt, budget, build.seed)
+        else:
+            status = CheckStatus.FIXED
+            reason = f"It happened on none of {now.trials:,} seeds, and with no inputs near these."
+        verdict = Verdict(status, reason, now, next(iter(nearby.moved), None))
+        return self._earned(verdict, retest, nearby)
+
+    def _happens_on_own_seed(self) -> Task[bool]:
+        """Tries it in a new process, in a used one, and last at real speed."""
+        build, finding, scores = self._build, self._finding, Scores()
+        pace = build.auditor.pace_for(self._inputs.steps)
+
+        def play(count: int) -> Task[None]:
+            is_last = scores.asked == OWN_SEED_RUNS
+            run = Run(self._inputs, finding.seed, new_process=not scores.asked, pace=pace * is_last)
+            (outcome,) = yield from build.play([run])
+            scores.add([happens(finding, outcome, on_own_seed=True)])
+
+        return (yield from AnySuccess(OWN_SEED_RUNS + 1).run(scores, play))
+
+    def _earned(self, verdict: Verdict, retest: Retest, nearby: Nearby) -> Verdict:
+        """Refuses inputs that were not really played, and adds all else that a reader needs."""
+        refused = require_played(self._build, retest.played, self._finding.offered)
+        is_moved = verdict.status is CheckStatus.MOVED
+        reason = verdict.reason if is_moved else f"{verdict.reason} {refused}".strip()
+        return replace(verdict, reason=reason, other_ways=tuple(nearby.other_ways))
 
 
-class _RandomScripts:
-    """A search that plays a map's script at even points."""
-
-    def __init__(self, space: ScriptSpace, seed: int) -> None:
-        self._space, self._rng, self._seeds = space, random.Random(seed), Seeds(seed)
-
-    def next_task(self) -> Task[None]:
-        yield [Run(self._space.random_inputs(self._rng), self._seeds.draw())]
-
-    def results(self) -> Results:
-        return Results()
-
-
-def _long_enough(scenario: Scenario, inputs: Inputs) -> Scenario:
-    """Returns a scenario with room for these inputs, which may have begun where others ended."""
-    length = len(inputs.actions) - len(scenario.opening_lines)
-    if length <= scenario.hunt.length:
-        return scenario
-    hunt = scenario.hunt.model_copy(update={"length": length + scenario.hunt.length})
-    return scenario.model_copy(update={"hunt": hunt})
+def _runs_to_rule_out(finding: Finding) -> tuple[int, float]:
+    """Returns the runs that rule out its recorded rate, and those that allow for a lucky record."""
+    seen, runs = finding.successes, finding.trials
+    if finding.sightings and finding.sightings[0] > seen:
+        seen, runs = finding.sightings[0], max(finding.sightings[1], runs)
+    if not seen:  # its file has no rate but "rare"
+        return 0, math.inf
+    needed = math.ceil(EXPECTED_RECURRENCES * runs / seen)
+    return needed, max(needed, runs * (MISS ** (-1 / seen) - 1))

@@ -28,6 +28,7 @@ class Verdict:
     reason: str
     now: Finding | Region | None = None  # the same inputs, as measured on today's build
     nearby: Finding | Region | None = None  # the best that a search near them found
+    other_ways: tuple[Finding, ...] = ()  # to the same end, that no file given to the check has
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from uncheese.scenario import Scenario
 from uncheese.scenario.fields import field_names, listed
 from uncheese.scenario.sections import CommandGame
 from uncheese.search.plans import action_space_for
+from uncheese.search.repeats import compare_repeats, first_difference, in_one_process
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
 from uncheese.study.driver import run_task
@@ -26,7 +27,6 @@ from uncheese.study.preflight import (
     check_state_names,
     holds_at_reset,
 )
-from uncheese.study.repeats import compare_repeats, first_difference, in_one_process
 
 RECORDED_RUNS = 12
 TIMED_RUNS = 300

@@ -34,6 +34,7 @@ class Atari:
             actions=tuple(self._actions),
             step_seconds=spec.frames / FRAMES_A_SECOND,
             noise=_describe_noise(spec),
+            ignores_wall_clock=True,
         )
 
     def reset(self, seed: int, setup: Values) -> StepResult:

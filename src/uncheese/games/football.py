@@ -80,7 +80,7 @@ class Football:
     The actions steer the attacker nearest the ball. The game's own AI plays all others.
     """
 
-    info = GameInfo(ACTIONS, step_seconds=0.1)
+    info = GameInfo(ACTIONS, step_seconds=0.1, ignores_wall_clock=True)
 
     def __init__(self, spec: FootballGame) -> None:
         self._place, self._defaults = STARTS[spec.football]

@@ -26,7 +26,10 @@ class Leads:
     def best(self) -> list[Finding]:
         leads = [lead for candidate, lead in self._measured.items() if not candidate.is_retired]
         leads += [self._as_lead(each) for each in self._contenders() if each not in self._measured]
-        leads = [lead for lead in leads if lead.successes]  # or it was one stroke of luck
+        distinct: dict[str, Finding] = {}
+        for lead in sorted(leads, key=lambda lead: -lead.trials):
+            distinct.setdefault(repr((lead.parameters, lead.actions)), lead)
+        leads = [lead for lead in distinct.values() if lead.successes]  # or it was a stroke of luck
         return sorted(leads, key=lambda lead: lead.interval[0], reverse=True)[: SETTINGS.leads]
 
     def _measure(self, candidate: Candidate) -> Task[None]:
@@ -38,7 +41,8 @@ class Leads:
     def _contenders(self) -> list[Candidate]:
         distinct: dict[Plan, Candidate] = {}
         for candidate in self._exploits.best_contenders():
-            distinct.setdefault(candidate.win.played, candidate)
+            if not self._exploits.auditor.is_like_a_too_fast(candidate.win.trick):
+                distinct.setdefault(candidate.win.played, candidate)
         return list(distinct.values())[: SETTINGS.leads]
 
     def _as_lead(self, candidate: Candidate) -> Finding:

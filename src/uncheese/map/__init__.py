@@ -10,7 +10,6 @@ from uncheese.runs import GOAL, GameInfo, Values
 from uncheese.scenario import Scenario
 from uncheese.search.budget import Budget
 from uncheese.search.plans import ScriptSpace
-from uncheese.search.task import Search
 from uncheese.triage.pipeline import Triage, TriageConfig
 from uncheese.triage.watch import TriagedSearch
 
@@ -34,22 +33,22 @@ def new_map(
     from uncheese.map.search import MapSearch
 
     factory = resolve_name(f"uncheese.map.{METHODS[method]}")
-    search = MapSearch(scenario, budget, seed, factory, earlier, info.leaks)
-    return with_map_triage(search, scenario, info, budget, seed, TriageConfig(earlier=earlier))
+    triage = map_triage(scenario, info, budget, seed, TriageConfig(earlier=earlier))
+    return TriagedSearch(
+        MapSearch(scenario, budget, seed, factory, triage.auditor, earlier), triage
+    )
 
 
-def with_map_triage(
-    search: Search,
+def map_triage(
     scenario: Scenario,
     info: GameInfo,
     budget: Budget,
     seed: int,
     config: TriageConfig,
-) -> TriagedSearch:
+) -> Triage:
     """Makes findings of whatever a map's script hits, but for the goal, which makes regions."""
     oracles = [oracle for oracle in oracles_for(scenario) if oracle.name != GOAL]
-    space = ScriptSpace(scenario, info)
-    return TriagedSearch(search, Triage(oracles, space, info, budget, seed, config))
+    return Triage(oracles, ScriptSpace(scenario, info), info, budget, seed, config)
 
 
 def predictor(

@@ -9,7 +9,7 @@ import numpy as np
 from uncheese.map.boxes import Box, draw_inside, from_rule, inside_any, join
 from uncheese.map.holdout import FreshRun, Holdout, Stratum, Stream
 from uncheese.map.hypothesis import NO_SCORES, Hypothesis, first_levels
-from uncheese.map.regions import RegionBuilder
+from uncheese.map.regions import CUT_LEVEL, RegionBuilder
 from uncheese.map.settings import SETTINGS
 from uncheese.results import Region
 from uncheese.runs import Recording
@@ -62,6 +62,12 @@ class Confirmation:
         self._streams: dict[RuleSet, Stream] = {}
         self._rule_sets = list(self._earlier)
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether each region has enough runs to be shown."""
+        new = (each for each in self._rule_sets if each not in self._earlier)
+        return all(len(self._stream(each).runs) >= SETTINGS.fewest_region_runs for each in new)
+
     def next_round(self, room: int) -> list[WantedRun]:
         """Returns at most `room` runs, and none when there is nothing to prove or measure."""
         wanted: list[WantedRun] = []
@@ -88,7 +94,7 @@ class Confirmation:
 
     def settle(self) -> None:
         """Takes account of the runs added."""
-        before = self._proved()
+        before = self.proved()
         for hypothesis in self._open():
             self._stream((hypothesis.box,)).read()
         for _ in range(2):  # the first claim to stand lowers the bar for the rest
@@ -97,7 +103,7 @@ class Confirmation:
                     self._stream((hypothesis.box,)).scores, self._level(hypothesis)
                 ):
                     hypothesis.proved = self._errors.claim_stands = True
-        proved = self._proved()
+        proved = self.proved()
         if proved != before:
             self._kept = [box for box in self._kept if not self._is_replaced(box, proved)]
             self._rule_sets = [tuple(group) for group in join(self._space, proved + self._kept)]
@@ -131,7 +137,7 @@ class Confirmation:
     def _open(self) -> list[Hypothesis]:
         return [hypothesis for hypothesis in self._hypotheses if not hypothesis.proved]
 
-    def _proved(self) -> list[Box]:
+    def proved(self) -> list[Box]:
         return [hypothesis.box for hypothesis in self._hypotheses if hypothesis.proved]
 
     def _for_hypotheses(
@@ -190,21 +196,17 @@ class Confirmation:
     def _region(self, rule_set: RuleSet) -> Region:
         runs = self._streams[rule_set].runs if rule_set in self._streams else []
         examples = self._examples(self._holdout.recorded(rule_set))
-        return self._builder.measured(rule_set, runs, examples, self._is_proved_whole(rule_set))
+        return self._builder.measured(rule_set, runs, examples, self._is_well_proved(rule_set))
 
-    def _is_proved_whole(self, rule_set: RuleSet) -> bool:
-        """Whether a region passes as a whole.
+    def _is_well_proved(self, rule_set: RuleSet) -> bool:
+        """Whether a region passes as a whole, and so clearly that its interval may be cut.
 
         Rules that overlap can each be true while their region is not, so it has its own test.
         """
-        hypothesis = next(
-            (each for each in self._hypotheses if each.proved and each.box in rule_set), None
-        )
+        hypothesis = next((each for each in self._hypotheses if each.box in rule_set), None)
         if hypothesis is None or rule_set not in self._streams:
             return False
-        return len(rule_set) == 1 or hypothesis.is_shown_by(
-            self._streams[rule_set].scores, STUDY_ERROR
-        )
+        return hypothesis.is_shown_by(self._streams[rule_set].scores, CUT_LEVEL)
 
     def _examples(self, recorded: list[FreshRun]) -> list[Recording]:
         """Picks a run above the threshold, then one that is not."""

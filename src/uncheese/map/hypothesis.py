@@ -10,7 +10,14 @@ from uncheese.map.method import CandidateRule, Samples
 from uncheese.map.settings import SETTINGS
 from uncheese.stats.alpha import STUDY_ERROR
 from uncheese.stats.arrays import Floats, Mask
-from uncheese.stats.means import HIGHEST_STAKE, BettingTest, MeanBettingTest, RateBettingTest
+from uncheese.stats.means import (
+    HIGHEST_STAKE,
+    BettingTest,
+    MeanBettingTest,
+    RateBettingTest,
+    Span,
+    span_around,
+)
 
 RUNS_FOR_A_LOCAL_SPAN = 50
 
@@ -18,11 +25,19 @@ RUNS_FOR_A_LOCAL_SPAN = 50
 def betting_test_for(boxes: Sequence[Box], samples: Samples) -> BettingTest:
     if not samples.numeric:
         return RateBettingTest(samples.threshold)
+    return MeanBettingTest(samples.threshold, samples.span, _scores_seen(boxes, samples))
+
+
+def span_for(boxes: Sequence[Box], samples: Samples) -> Span:
+    """Returns the range of scores that the proofs of these rules count, if the user gave none."""
+    return span_around([samples.threshold, *_scores_seen(boxes, samples)])
+
+
+def _scores_seen(boxes: Sequence[Box], samples: Samples) -> Floats:
     scored: Mask = samples.scores > -math.inf
     inside = scored & inside_any(boxes, samples.table)
     # An extreme value elsewhere in the space would make every proof here needlessly dear.
-    seen = samples.scores[inside if inside.sum() >= RUNS_FOR_A_LOCAL_SPAN else scored]
-    return MeanBettingTest(samples.threshold, seen)
+    return samples.scores[inside if inside.sum() >= RUNS_FOR_A_LOCAL_SPAN else scored]
 
 
 NO_SCORES: Floats = np.empty(0)
@@ -48,7 +63,9 @@ class Hypothesis:
         self.cost = self.runs_needed()  # before any fresh run
 
     def is_shown_by(self, scores: Floats, level: float) -> bool:
-        return self._test.log_evidence(scores, self._stakes) >= -math.log(level)
+        """Whether they prove it. A great loss beyond the span must not have undone the mean."""
+        is_proved = self._test.log_evidence(scores, self._stakes) >= -math.log(level)
+        return is_proved and bool(scores.mean() > self._test.threshold)
 
     def looks_true(self, scores: Floats) -> bool:
         """Whether the guess and these fresh scores favour it, and the scores do not refute it."""

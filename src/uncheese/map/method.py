@@ -12,6 +12,7 @@ from uncheese.map.space import Space
 from uncheese.runs import JUDGED, Ending, Outcome
 from uncheese.scenario import Scenario
 from uncheese.stats.arrays import Floats
+from uncheese.stats.means import Span
 
 
 class Samples:
@@ -25,6 +26,7 @@ class Samples:
     def __init__(self, space: Space, threshold: float, numeric: bool = False) -> None:
         self.threshold = threshold
         self.numeric = numeric
+        self.span: Span = (threshold - 1, threshold + 1)  # the scores that a metric's mean counts
         self._rows = np.empty((0, len(space.columns) + 1))
         self._count = 0
 
@@ -54,6 +56,7 @@ class Scoring:
         self.numeric = scenario.map.metric is not None
         self._is_below = scenario.map.direction == "below"
         self.threshold = self.flip(scenario.map.threshold)
+        self.span = scenario.map.range and self.flip_both(scenario.map.range)
 
     def flip(self, value: float) -> float:
         """Turns a game's number into a score, or back.
@@ -64,13 +67,20 @@ class Scoring:
             return value
         return -value if self.numeric else 1 - value
 
+    def flip_both(self, ends: Span) -> Span:
+        low, high = sorted(map(self.flip, ends))
+        return low + 0, high + 0
+
     def score(self, outcome: Outcome) -> float:
         return self.score_of(outcome.ending, outcome.success, outcome.metric)
 
     def score_of(self, ending: Ending, success: bool, metric: float | None) -> float:
         """Returns a run's score, or NaN if it was invalid or faulted."""
         value = metric if self.numeric else float(success)
-        return self.flip(value) if ending in JUDGED and value is not None else math.nan
+        if ending not in JUDGED or value is None:
+            return math.nan
+        low, high = self.span or (-math.inf, math.inf)
+        return min(max(self.flip(value), low), high)
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,16 @@ from uncheese.map.holdout import FreshRun
 from uncheese.map.hypothesis import betting_test_for
 from uncheese.map.method import Samples, Scoring
 from uncheese.map.space import Space
-from uncheese.results import Interval, Region
+from uncheese.results import Interval, Region, Rule
 from uncheese.runs import Recording
 from uncheese.stats.arrays import Floats
+from uncheese.stats.means import Span
+from uncheese.stats.rates import INTERVAL_TAIL
 
 IMPORTANCE_POINTS = 1000
+# Two tests can each rule out a rate under the threshold: the proof, and the interval's own. They
+# share the interval's lower tail, or it would miss more often than it says.
+CUT_LEVEL = INTERVAL_TAIL / 2
 
 
 class RegionBuilder:
@@ -33,16 +38,16 @@ class RegionBuilder:
         boxes: tuple[Box, ...],
         runs: list[FreshRun],
         recordings: list[Recording],
-        is_proved: bool,
+        is_well_proved: bool,
     ) -> Region:
         """Makes a region from fresh runs.
 
-        `is_proved` if these very runs passed a test that ruled out all up to the threshold.
+        `is_well_proved` if these very runs ruled out all up to the threshold, at `CUT_LEVEL`.
         """
-        scores = _scored(np.array([run.score for run in runs]))
-        low, high = betting_test_for(boxes, self.samples).interval(scores)
-        if is_proved and len(scores) and scores.mean() > self.samples.threshold:
-            low = max(low, self.samples.threshold)
+        scores, threshold = _scored(np.array([run.score for run in runs])), self.samples.threshold
+        test = betting_test_for(boxes, self.samples)
+        low, high = test.interval(scores, INTERVAL_TAIL if is_well_proved else CUT_LEVEL)
+        low = max(low, threshold) if is_well_proved else low
         region = self._region(boxes, scores, (low, high))
         region.faults = sum(run.faulted for run in runs)
         region.recordings = recordings
@@ -54,19 +59,31 @@ class RegionBuilder:
         return self._region((box,), scores, betting_test_for([box], self.samples).span)
 
     def _region(self, boxes: tuple[Box, ...], scores: Floats, interval: Interval) -> Region:
-        flip = self._scoring.flip
-        low, high = sorted(float(f"{flip(end):.12g}") for end in interval)
-        region = Region(
-            rules=[to_rule(self.space, box) for box in boxes],
-            share=self.share(boxes),
-            trials=len(scores),
-            interval=(low, high),
+        rules = [to_rule(self.space, box) for box in boxes]
+        return new_region(
+            rules, self.share(boxes), self._scoring, scores, interval, self.samples.span
         )
-        if not self._scoring.numeric:
-            region.successes = round(sum(map(flip, scores.tolist())))
-        else:
-            region.mean = flip(float(scores.mean())) if len(scores) else (low + high) / 2
+
+
+def new_region(
+    rules: list[Rule],
+    share: float,
+    scoring: Scoring,
+    scores: Floats,
+    interval: Interval,
+    span: Span,
+) -> Region:
+    """Makes a region with the figures of these scores, in the game's own terms."""
+    low, high = (float(f"{end:.12g}") for end in scoring.flip_both(interval))
+    region = Region(rules=rules, share=share, trials=len(scores), interval=(low, high))
+    if not scoring.numeric:
+        region.successes = round(sum(map(scoring.flip, scores.tolist())))
         return region
+    counted, region.range = np.clip(scores, *span), scoring.flip_both(span)
+    region.mean = scoring.flip(float(counted.mean())) if len(scores) else (low + high) / 2
+    if (counted != scores).any():
+        region.plain_mean = scoring.flip(float(scores.mean()))
+    return region
 
 
 def importance(space: Space, boxes: Sequence[Box]) -> dict[str, float]:

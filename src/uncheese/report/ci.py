@@ -16,12 +16,16 @@ from uncheese.report.terminal import say
 from uncheese.results import Finding, Region
 from uncheese.study.finding_files import as_document
 
+MOST_OTHER_WAYS = 3
+
 
 def headline(checks: Sequence[Check]) -> str:
     counts = Counter(check.status for check in checks)
     listed = ", ".join(f"{counts[state]} {state}" for state in CheckStatus if counts[state])
     failed = sum(not check.passes for check in checks)
-    return f"{'Failed' if failed else 'Passed'}: {listed}."
+    text = f"{'Failed' if failed else 'Passed'}: {listed}."
+    has_more = any(check.verdict.other_ways for check in checks)
+    return f"{text} The search also met the goal in another way." if has_more else text
 
 
 def explanation(check: Check) -> list[str]:
@@ -31,6 +35,11 @@ def explanation(check: Check) -> list[str]:
         lines.append(f"Now: {words.rate(verdict.now)}.")
     if verdict.nearby:
         lines.append(f"Best nearby: {words.what(verdict.nearby)}; {_how_often(verdict.nearby)}.")
+    for other in verdict.other_ways[:MOST_OTHER_WAYS]:
+        lines.append(
+            f"Another {other.kind}, which no file here has: {words.what(other)}; "
+            f"{_how_often(other)}. Run a hunt to keep it as a finding."
+        )
     return lines
 
 
@@ -51,6 +60,7 @@ def checks_document(checks: Sequence[Check]) -> dict[str, Any]:
             "passes": check.passes,
             "reason": check.verdict.reason,
             **{name: as_document(each) for name, each in measured.items() if each},
+            "other_ways": [as_document(each) for each in check.verdict.other_ways],
         }
 
     return {"checks": [entry(check) for check in checks]}

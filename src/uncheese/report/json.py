@@ -23,6 +23,7 @@ def study_document(study: Study) -> dict[str, Any]:
         **status.tally.model_dump(exclude={"runs"}),
         "noise": study.info.noise,
         "findings": [with_file(finding) for finding in results.findings],
+        "silenced": [as_document(finding) for finding in results.silenced],
     }
     if study.spec.verb == "map":
         document["regions"] = [with_file(region) for region in results.regions]

@@ -57,7 +57,11 @@ def what_was_tried(study: Study) -> list[str]:
         what = f"sequences of up to {words.count(scenario.hunt.length, 'action')}{actions}{varied}"
     else:
         what = f"setups over {', '.join(scenario.space)}"
-    lines = [f"It tried {what}. The goal was met in {tally.successes:,} of {tally.runs:,} runs."]
+    met = f"None of its {tally.runs:,} runs met the goal."
+    if tally.successes:
+        times = words.count(tally.successes, "time")
+        met = f"It met the goal {times}, which gives no rate, since a search steers its runs."
+    lines = [f"It tried {what}. {met}"]
     if results.nearest and not tally.successes:
         nearest = results.nearest
         lines.append(
@@ -90,9 +94,11 @@ def caveats(study: Study) -> list[str]:
     lines = [*study.status.remarks, *study.results.notes]
     if study.results.leaks:
         lines.append(
-            "The game's reset leaks: inputs that met the goal in a well-used process did not in a "
-            "new one. They are not reported as an exploit."
+            "The game's reset leaks: runs in a well-used process played otherwise than in a new "
+            "one. So each run of a proof started a new process, which is slow."
         )
+    for finding in study.results.silenced:
+        lines.append(f"Left out, since it is accepted: the {finding.kind} {words.what(finding)}.")
     if study.info.noise:
         lines.append(f"Rates were measured under {study.info.noise}.")
     if study.spec.verb == "hunt" and study.scenario.hunt.evidence == "80-of-100":

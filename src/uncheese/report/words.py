@@ -91,9 +91,7 @@ def rate(measured: Finding | Region | Rate) -> str:
     low, high = measured.interval
     if isinstance(measured, Region) and measured.mean is not None:
         text = f"a mean of {measured.mean:.4g} in {measured.trials:,} runs"
-        text += f" (95% interval {low:.4g} to {high:.4g})"
-    elif isinstance(measured, Finding) and measured.same_on_every_seed and measured.successes:
-        text = f"played the same on each of the {measured.trials:,} seeds tried"
+        text += f" (95% interval {low:.4g} to {high:.4g}){_counted_values(measured)}"
     elif not measured.trials:
         text = "not measured on other seeds"
     else:
@@ -104,8 +102,17 @@ def rate(measured: Finding | Region | Rate) -> str:
             if is_known
             else " (no interval yet)"
         )
+    if isinstance(measured, Finding) and measured.same_on_every_seed and measured.successes:
+        text += "; they all played the same"
     if not isinstance(measured, Rate) and measured.faults:
         text += f"; {measured.faults:,} of the runs crashed or hung"
+    return text
+
+
+def _counted_values(region: Region) -> str:
+    text = ", counting values from {:.10g} to {:.10g}".format(*region.range) if region.range else ""
+    if region.plain_mean is not None:
+        text += f"; some lay beyond, and in full they make it {region.plain_mean:.4g}"
     return text
 
 

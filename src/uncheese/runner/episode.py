@@ -94,6 +94,7 @@ class _Episode:
         self._recorder = Recorder(host.game, run) if run.record or host.recorded else None
         self._state: State = {}
         self._steps = 0
+        self._began_at = self._reset_at = time.monotonic()
         self._played: list[Move] = []
         self._offered: set[str] = set()
         self._hits: list[Hit] = []
@@ -132,6 +133,7 @@ class _Episode:
             readings=readings_of(self._observed) if self._observed else None,
             recording=self._recorder.finish(ending) if self._recorder and is_kept else None,
             fault=fault,
+            start_seconds=self._reset_at - self._began_at,
         )
 
     def _play(self) -> Ending:
@@ -185,8 +187,11 @@ class _Episode:
             self._offered.update(result.legal)
         if self._recorder:
             self._recorder.see(self._steps, move, result.state)
-        if self._run.pause:
-            time.sleep(self._run.pause)
+        if move is None:
+            self._reset_at = time.monotonic()
+        if self._run.pace:  # a game that keeps real time by itself is not slowed further
+            next_step_at = self._reset_at + (self._steps + 1) * self._run.pace
+            time.sleep(max(next_step_at - time.monotonic(), 0))
         return result
 
     def _measure(self) -> None:

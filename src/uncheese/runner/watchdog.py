@@ -74,5 +74,5 @@ class AdaptiveTimeout:
         A run in a new process confirms a hang, so it gets all of it.
         """
         if not self.adapts_timeout or run.new_process or self.hangs in HANGS_GIVEN_FULL_TIME:
-            return self.timeout + run.pause
-        return min(self.timeout, LEAST_SECONDS + SLOWNESS * self.slowest_reply) + run.pause
+            return self.timeout + run.pace
+        return min(self.timeout, LEAST_SECONDS + SLOWNESS * self.slowest_reply) + run.pace

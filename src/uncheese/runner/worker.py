@@ -4,6 +4,7 @@ import math
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -72,6 +73,7 @@ class Worker:
         self._process: WorkerProcess | None = None
         self._info: GameInfo | None = None  # None while the game is not open
         self._is_used = False
+        self._open_seconds = 0.0
         self._generation = 0
         self._in_use = threading.RLock()
 
@@ -106,11 +108,11 @@ class Worker:
             self.start()
             process, timeout = self._process, self._group.timeout
             assert process
-            self._is_used = True
+            is_first, self._is_used = not self._is_used, True
             process.heartbeat.clear()
             process.slowest_reply = 0.0
             reply = self._ask(process, run, partial(timeout.seconds_for, run))
-            timeout.slowest_reply = max(timeout.slowest_reply, process.slowest_reply - run.pause)
+            timeout.slowest_reply = max(timeout.slowest_reply, process.slowest_reply - run.pace)
             if not isinstance(reply, Outcome):
                 has_hung = isinstance(reply, NoReply) and reply.waited is not None
                 timeout.hangs += has_hung
@@ -119,6 +121,8 @@ class Worker:
                 stage = f"step {steps} ({played[-1].action})" if played else "the reset"
                 fault = _as_fault(reply, f"to {stage}", "timeout")
                 reply = Outcome(ending, steps, played, skipped, fault=fault)
+            if is_first:
+                reply = replace(reply, start_seconds=reply.start_seconds + self._open_seconds)
             if reply.ending not in (Ending.CRASH, Ending.HANG) or reply.fault is None:
                 return with_last_hits(self._group.oracles, run, reply)
             output = self._take_output()
@@ -160,7 +164,9 @@ class Worker:
             reply = self._ask(self._process, setting, lambda: BOOT_SECONDS)
             if self._process is None:
                 return self._with_log(reply)
+        began = time.monotonic()
         reply = self._ask(self._process, Command.OPEN, lambda: group.start_timeout)
+        self._open_seconds = 0.0 if group.invite else time.monotonic() - began
         return reply if isinstance(reply, GameInfo) else self._with_log(reply)
 
     def _ask(self, process: WorkerProcess, request: object, timeout: Callable[[], float]) -> Any:

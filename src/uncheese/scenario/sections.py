@@ -163,6 +163,9 @@ class Map(Section):
     script: list[LineOrName] = Field(default=[], description="Played after the opening.")
     threshold: float = Field(default=0.4, description="The rate, or mean, that is too easy.")
     metric: Formula | None = Field(default=None, description="A number at the run's end.")
+    range: tuple[float, float] | None = Field(
+        default=None, description="The lowest and highest value of the metric that a mean counts."
+    )
     direction: Literal["above", "below"] = "above"
     features: dict[str, ExpressionText] = Field(default={}, description="Derived numbers.")
     exclude: ExpressionText | None = Field(default=None, description="Impossible setups.")
@@ -180,6 +183,10 @@ class Map(Section):
             raise ValueError("threshold is a rate, so it lies between 0 and 1: write 40% as 0.4.")
         if self.metric is not None and "threshold" not in self.model_fields_set:
             raise ValueError("a metric needs a threshold in its own units. Add one.")
+        if self.range and self.metric is None:
+            raise ValueError("range is for the values of a metric. Add one, or remove the range.")
+        if self.range and not self.range[0] < self.threshold < self.range[1]:
+            raise ValueError("range is [low, high], with the threshold between the two.")
         return self
 
 

@@ -102,6 +102,11 @@ class Budget:
     def share_spent(self) -> float:
         return self.runs / (self.runs + self.runs_left) if self.runs else 0.0
 
+    def runs_in(self, seconds: float) -> float:
+        """Returns how many runs a wait costs, which is none unless there is a time limit."""
+        is_timed = self.limits.seconds is not None and self.seconds
+        return seconds * self.runs_at_last_tick / self.seconds if is_timed else 0.0
+
     def runs_left_of(self, steps: int) -> float:
         """Returns how many more runs of this many steps there is room for."""
         limits, left = self.limits, self.runs_left * self.steps_a_run / max(steps, 1)

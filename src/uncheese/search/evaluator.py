@@ -28,6 +28,11 @@ class Trial:
         return self.plan.with_moves(self.plan.moves[: self.reached])
 
     @property
+    def trick(self) -> tuple[str, frozenset[str]]:
+        """Its oracle and the actions that it used, which many hits share."""
+        return self.oracle, frozenset(self.signature.actions)
+
+    @property
     def moves_used(self) -> int:
         """How many of the moves that it was asked to play were reached, skipped ones included."""
         return self.reached + len(self.outcome.skipped)

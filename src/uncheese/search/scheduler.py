@@ -109,12 +109,12 @@ def run_search(search: Search, budget: Budget, play: Callable[[Run], Outcome]) -
 
 
 def as_task(
-    search: Search, budget: Budget, in_flight: int, see: Callable[[Outcome], None]
+    search: Search, budget: Budget, in_flight: int, see: Callable[[Run, Outcome], None]
 ) -> Task[Results]:
     """Runs a whole search as one task of another, on a budget of its own."""
     scheduler = Scheduler(search, budget, in_flight)
     while runs := scheduler.ask():
-        for outcome in (yield runs):
-            see(outcome)
+        for run, outcome in zip(runs, (yield runs), strict=True):
+            see(run, outcome)
             scheduler.tell(outcome)
     return search.results()

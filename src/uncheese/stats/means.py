@@ -4,8 +4,9 @@ It is the wealth of a gambler who bets, run after run, that the value will top t
 averaged over a ladder of stakes. While the true mean is at or below the threshold, the chance
 that it ever reaches 1 / level is at most that level, whatever the shape of the distribution.
 
-No test of a mean is valid without a limit on how bad one run can be, so each function takes a
-`span` that values are taken to lie in. A value outside it widens it.
+No test of a mean is valid without a limit on how bad one run can be. So each function takes a
+`span` with the threshold inside it, and a value beyond the span counts as its end. Every claim is
+about the mean of values that are counted so.
 """
 
 import math
@@ -27,10 +28,11 @@ FINE_STAKES = np.geomspace(0.002, HIGHEST_STAKE, 80)
 
 
 def span_around(seen: ArrayLike) -> Span:
-    """Returns a span for runs to come: that of earlier ones, with a margin."""
+    """Returns a span for runs to come: that of earlier ones with a margin, in round numbers."""
     low, high = float(np.min(seen)), float(np.max(seen))
     margin = SPAN_MARGIN * (high - low) or 1e-6 * (abs(low) or 1)
-    return low - margin, high + margin
+    digits = -math.floor(math.log10(margin / 2))
+    return round(low - margin, digits) + 0, round(high + margin, digits) + 0
 
 
 def log_evidence_above(
@@ -49,10 +51,8 @@ def log_evidence_above(
 
 def log_returns(values: Floats, threshold: float, span: Span, stakes: Floats) -> Floats:
     """Returns what each value does to the wealth, with a row for each stake."""
-    floor = min(span[0], float(values.min()))
-    if floor >= threshold:  # the span alone would settle it, and no claim may rest on that
-        floor = threshold - (max(span[1], float(values.max())) - threshold or 1)
-    return np.asarray(np.log1p(np.outer(stakes, (values - threshold) / (threshold - floor))))
+    excess = (np.clip(values, *span) - threshold) / (threshold - span[0])
+    return np.asarray(np.log1p(np.outer(stakes, excess)))
 
 
 def is_above(values: ArrayLike, threshold: float, span: Span, level: float) -> bool:
@@ -63,17 +63,16 @@ def is_below(values: ArrayLike, threshold: float, span: Span, level: float) -> b
     return is_above(np.negative(values), -threshold, (-span[1], -span[0]), level)
 
 
-def interval(values: ArrayLike, span: Span, tail: float = INTERVAL_TAIL) -> Span:
+def interval(values: ArrayLike, span: Span, low_tail: float = INTERVAL_TAIL) -> Span:
     """Returns the means that neither test rejects (95% by default)."""
-    low = _highest_rejected(np.asarray(values, np.float64), span, tail)
-    return low, -_highest_rejected(-np.asarray(values, np.float64), (-span[1], -span[0]), tail)
+    counted = np.clip(np.asarray(values, np.float64), *span)
+    high = -_highest_rejected(-counted, (-span[1], -span[0]), INTERVAL_TAIL)
+    return _highest_rejected(counted, span, low_tail), high
 
 
 def _highest_rejected(values: Floats, span: Span, level: float) -> float:
-    if not len(values):
-        return span[0]
-    low, high = min(span[0], float(values.min())), float(values.mean())
-    for _ in range(30):
+    low, high = span[0], float(values.mean()) if len(values) else span[0]
+    while high - low > 1e-9 * (span[1] - span[0]) + 1e-14 * abs(low):
         middle = (low + high) / 2
         low, high = (middle, high) if is_above(values, middle, span, level) else (low, middle)
     return low
@@ -99,7 +98,7 @@ class BettingTest(ABC):
         return float(FINE_STAKES[self.growth(mean).argmax()])
 
     @abstractmethod
-    def interval(self, scores: Floats) -> Span: ...
+    def interval(self, scores: Floats, low_tail: float = INTERVAL_TAIL) -> Span: ...
 
     @abstractmethod
     def _typical(self, mean: float) -> tuple[Floats, Floats]:
@@ -113,22 +112,23 @@ class RateBettingTest(BettingTest):
         self.threshold, self.span = threshold, (0.0, 1.0)
         self.spread = math.sqrt(threshold * (1 - threshold))
 
-    def interval(self, scores: Floats) -> Span:
-        return rates.interval(int(scores.sum()), len(scores))
+    def interval(self, scores: Floats, low_tail: float = INTERVAL_TAIL) -> Span:
+        counts = int(scores.sum()), len(scores)
+        return rates.interval(*counts, low_tail)[0], rates.interval(*counts)[1]
 
     def _typical(self, mean: float) -> tuple[Floats, Floats]:
         return np.array([0.0, 1.0]), np.clip([1 - mean, mean], 0, 1)
 
 
 class MeanBettingTest(BettingTest):
-    """The test for a metric, whose span is taken from earlier runs."""
+    """The test for a metric, whose spread is taken from earlier runs."""
 
-    def __init__(self, threshold: float, seen: Floats) -> None:
-        self.threshold, self.span = threshold, span_around([threshold, *seen])
+    def __init__(self, threshold: float, span: Span, seen: Floats) -> None:
+        self.threshold, self.span = threshold, span
         self.spread = float(seen.std()) if len(seen) else 0.0
 
-    def interval(self, scores: Floats) -> Span:
-        return interval(scores, self.span)
+    def interval(self, scores: Floats, low_tail: float = INTERVAL_TAIL) -> Span:
+        return interval(scores, self.span, low_tail)
 
     def _typical(self, mean: float) -> tuple[Floats, Floats]:
         return np.clip([mean - self.spread, mean + self.spread], *self.span), np.full(2, 0.5)

@@ -8,6 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import TypeVar
 
 from uncheese.stats import means
@@ -214,16 +215,54 @@ class RateBelow(SequentialTest):
         return is_above(*scores.counts, self.threshold, self.above_level)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MeanBelow(RateBelow):
-    """The same test for a metric's mean."""
+    """The same test for a mean. Only a span with room for rare, large values needs many runs."""
+
+    span: means.Span
+    usual_most: int
+
+    def next_batch(self, scores: Scores) -> int:
+        if scores.asked >= self.usual_most and scores.values:
+            margin = self.threshold - fmean(scores.values)
+            room = (self.span[1] - self.threshold) * math.log(len(means.STAKES) / self.level)
+            needed = room / margin if margin > 0 else math.inf  # were there no spread at all
+            if needed > self.most or scores.asked > 2 * needed:
+                return 0
+        return super().next_batch(scores)
 
     def passes(self, scores: Scores) -> bool:
-        return means.is_below(scores.values, self.threshold, self.span(scores), self.level)
+        return means.is_below(scores.values, self.threshold, self.span, self.level)
 
     def is_above(self, scores: Scores) -> bool:
-        return means.is_above(scores.values, self.threshold, self.span(scores), self.above_level)
+        return means.is_above(scores.values, self.threshold, self.span, self.above_level)
 
-    def span(self, scores: Scores) -> means.Span:
-        """Returns the span of the first batch, with the threshold in case that has no spread."""
-        return means.span_around([*scores.values[: self.first_batch], self.threshold])
+
+@dataclass(frozen=True)
+class AsHighAsUsual(SequentialTest):
+    """Passes if runs played in another way score nearer their usual mean than the threshold."""
+
+    usual: float
+    threshold: float
+    spread: float  # of one score
+    least: int
+    most: int
+    clearly_lower: float = 2.5  # standard errors
+
+    def next_batch(self, scores: Scores) -> int:
+        if scores.asked < self.least:
+            return self.least - scores.asked
+        is_settled = self.passes(scores) or self._is_clearly_lower(scores)
+        return 0 if is_settled else min(max(scores.asked // 2, 1), self.most - scores.asked)
+
+    def passes(self, scores: Scores) -> bool:
+        if not scores.values or self._is_clearly_lower(scores):
+            return False
+        bar = self.threshold if scores.asked >= self.most else (self.usual + self.threshold) / 2
+        return fmean(scores.values) >= min(bar, self.usual)
+
+    def _is_clearly_lower(self, scores: Scores) -> bool:
+        count = len(scores.values)
+        shortfall = count * self.usual - sum(scores.values)
+        is_short = count >= 3 and shortfall > self.clearly_lower * self.spread * math.sqrt(count)
+        return is_short and fmean(scores.values) < (self.usual + self.threshold) / 2

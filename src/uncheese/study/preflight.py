@@ -16,11 +16,11 @@ from uncheese.scenario.expressions import ExpressionError
 from uncheese.scenario.formulas import visible_names
 from uncheese.scenario.model import Verb
 from uncheese.search.budget import Budget
+from uncheese.search.repeats import compare_repeats
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
 from uncheese.stats.sequential import AnySuccess, Scores
 from uncheese.study.records import ReferenceRun
-from uncheese.study.repeats import compare_repeats
 
 CLEAN_RUNS = 3
 MOST_RUNS = 16
@@ -120,6 +120,8 @@ def run_preflight(
     preflight = Preflight(info)
     yield from _find_clean_runs(preflight, draw_inputs, seed, budget)
     outcomes = [outcome for _, outcome in preflight.played]
+    if outcomes:
+        preflight.info = replace(info, start_seconds=outcomes[0].start_seconds)
     check_state_names(scenario, [each.recording for each in outcomes if each.recording])
     if _weight_of(preflight) >= MOST_RUNS and all(outcome.faulted for outcome in outcomes):
         raise unusable(outcomes[-1], f"Each of the first {len(outcomes)} runs")

@@ -76,8 +76,8 @@ def replay(
     has_own_pace = isinstance(scenario.game, GymnasiumGame)
     with closing(Pool(_with_window(scenario) if watch else scenario, 1, invite)) as pool:
         step_seconds = pool.start().result().step_seconds
-        pause = (step_seconds or WATCHED_STEP_SECONDS) if watch and not has_own_pace else 0
-        outcome = pool.submit(Run(inputs, seed, record=True, pause=pause)).result()
+        pace = (step_seconds or WATCHED_STEP_SECONDS) if watch and not has_own_pace else 0
+        outcome = pool.submit(Run(inputs, seed, record=True, pace=pace)).result()
         live = outcome.recording
         if live is None and outcome.steps and not invite:  # the states died with the process
             before = replace(inputs, actions=_first_steps(outcome.played, outcome.steps - 1))

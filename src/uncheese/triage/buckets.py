@@ -18,6 +18,7 @@ class Bucket:
     is_accepted: bool = False  # by the user, so it is not reported
     copies: set[int] = field(default_factory=set)  # a hash of each one's inputs
     last_actions: set[str] = field(default_factory=set)  # of hits that shrank to this finding
+    seeds: set[int] = field(default_factory=set)  # on which the search has met it
     retries: int = 0  # later hits that were offered, since its own did not come back
 
     @property
@@ -39,11 +40,20 @@ class Bucket:
         return ends_alike and is_same(self, hit)
 
     def count(self, copy: Trial) -> None:
+        if len(self.seeds) < SETTINGS.most_copies_counted:
+            self.seeds.add(copy.seed)
         is_own = copy.played.moves == tuple(
             self.finding.actions[len(self.finding.actions) - copy.reached :]
         )
         if not is_own and len(self.copies) < SETTINGS.most_copies_counted:
             self.copies.add(zlib.crc32(ascii(copy.played).encode()))
+
+    def with_counts(self, runs: int) -> Finding:
+        finding = self.finding.model_copy(update={"copies": self.finding.copies + len(self.copies)})
+        if finding.evidence == "once" and finding.successes < SETTINGS.measured_from:
+            seen, earlier_runs = finding.sightings or (not self.seeds, 0)
+            finding.sightings = seen + len(self.seeds), earlier_runs + runs
+        return finding
 
     def rank(self) -> tuple[bool, bool, int]:
         """Orders buckets that are one finding. The least is kept."""
@@ -70,22 +80,28 @@ class Buckets:
         is_better = not bucket.finding.recurs or hit.signature.length < bucket.signature.length
         return is_better and not bucket.is_accepted
 
-    def put_draft(self, finding: Finding) -> None:
+    def put_draft(self, finding: Finding | None) -> None:
         """Takes the work so far, which is reported if the budget ends now."""
-        self.draft = self.draft or Bucket(finding)
-        self.draft.finding = finding
+        if finding and self.draft:
+            self.draft.finding = finding
+        elif finding or self.draft:
+            self.draft = Bucket(finding) if finding else None
+        else:
+            return
         self.changes += 1
 
     def settle_draft(self, first_hit: Trial) -> None:
         """Merges the draft with the buckets that are the same finding, and keeps the best."""
         assert self.draft
         draft, self.draft = self.draft, None
+        draft.seeds.add(first_hit.seed)
         draft.last_actions.update(first_hit.signature.actions[-1:])
         alike = [each for each in self.settled if is_same(each, draft)] + [draft]
         best = min(alike, key=Bucket.rank)
         merged = [each for each in alike if each is not best and not each.is_accepted]
         for each in merged:
             best.copies |= each.copies | {zlib.crc32(ascii(each.finding.actions).encode())}
+            best.seeds |= each.seeds
             best.last_actions |= each.last_actions
             best.finding.copies += each.finding.copies
         self.settled = [each for each in (*self.settled, draft) if each not in merged]
@@ -98,11 +114,14 @@ class Buckets:
             buckets.append(draft)
         return sorted(buckets, key=lambda bucket: _order(bucket.finding))
 
-    def findings(self) -> list[Finding]:
-        return [
-            each.finding.model_copy(update={"copies": each.finding.copies + len(each.copies)})
-            for each in self.reported()
-        ]
+    def findings(self, runs: int) -> list[Finding]:
+        """Returns what is reported, after this many runs of the search."""
+        return [each.with_counts(runs) for each in self.reported()]
+
+    def silenced(self) -> list[Finding]:
+        """Returns the accepted findings that have been met again."""
+        met = [each for each in self.settled if each.is_accepted and each.seeds]
+        return [each.finding.model_copy(update={"copies": len(each.copies)}) for each in met]
 
 
 def _order(finding: Finding) -> tuple[float, ...]:

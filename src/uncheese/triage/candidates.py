@@ -16,7 +16,8 @@ class Candidate:
     successes: int = 0
     trials: int = 0
     longest_win: int = 0  # in moves: what follows has never been needed
-    losses: list[Trial] = field(default_factory=list)  # the last few
+    wins: list[Trial] = field(default_factory=list)  # the last few
+    losses: list[Trial] = field(default_factory=list)
     proofs: int = 0
     is_retired: bool = False  # reported, a copy of what is, or not to be trusted
 
@@ -27,6 +28,7 @@ class Candidate:
         self.trials += 1
         self.successes += trial.success
         if trial.success:
+            self.wins = [*self.wins[-2:], trial]
             self.longest_win = max(self.longest_win, trial.moves_used)
         else:
             self.losses = [*self.losses[-7:], trial]

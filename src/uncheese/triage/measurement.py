@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding
-from uncheese.runs import Inputs, Recording
+from uncheese.runs import Inputs, Outcome, Recording, Run
+from uncheese.search.audit import Claim
 from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
@@ -18,7 +20,16 @@ from uncheese.triage.settings import SETTINGS
 
 def score_of(trial: Trial) -> float:
     """Returns 1 for a hit and 0 for none. A run with an invalid start is in no rate."""
-    return math.nan if trial.outcome.invalid else trial.success
+    return _score(trial.oracle, trial.outcome)
+
+
+def claim_of(oracle: Oracle, threshold: float) -> Claim:
+    """Returns the claim that an oracle hits more often than a threshold."""
+    return Claim(partial(_score, oracle.name), threshold)
+
+
+def _score(oracle: str, outcome: Outcome) -> float:
+    return math.nan if outcome.invalid else outcome.hit_by(oracle) is not None
 
 
 def new_finding(
@@ -47,10 +58,11 @@ class Measurement:
     oracle: Oracle
     evaluator: Evaluator
     plan: Plan
-    is_shown: bool = False  # then it begins in a new process, and keeps recordings
-    leaks: bool = False  # then every run of one that is shown gets a new process
+    restarts: float = 0  # how many of its first runs each get a new process
+    is_shown: bool = False  # then it keeps recordings
     first_seeds: Sequence[int] = ()  # before any new ones, which rules out showing its rate
     trials: list[Trial] = field(default_factory=list)  # without those whose start was invalid
+    played: list[tuple[Run, Outcome]] = field(default_factory=list)
     scores: Scores = field(default_factory=Scores)
     recordings: dict[bool, Recording] = field(default_factory=dict)  # by success
 
@@ -81,13 +93,14 @@ class Measurement:
             evaluator.run(
                 self.plan,
                 seeds[number] if number < len(seeds) else evaluator.seeds.draw(),
-                new_process=self.is_shown and (number == 0 or self.leaks),
+                new_process=number < self.restarts,
                 record=self.is_shown and number < SETTINGS.recorded_runs,
             )
             for number in range(asked, asked + count)
         ]
         trials = yield from evaluator.play_runs([self.plan] * count, runs)
         self.scores.add(map(score_of, trials))
+        self.played += zip(runs, (trial.outcome for trial in trials), strict=True)
         for trial in trials:
             if not trial.outcome.invalid:
                 self.trials.append(trial)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding
+from uncheese.search.audit import Auditor
 from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
@@ -18,8 +19,11 @@ from uncheese.triage.settings import SETTINGS
 class OnceStandard:
     """Keeps hits by their cause, so that no number of copies can crowd out a new one."""
 
-    def __init__(self, oracle: Oracle, evaluator: Evaluator, buckets: Buckets) -> None:
+    def __init__(
+        self, oracle: Oracle, evaluator: Evaluator, buckets: Buckets, auditor: Auditor
+    ) -> None:
         self.oracle, self.evaluator, self._buckets = oracle, evaluator, buckets
+        self._auditor = auditor
         self._waiting: dict[tuple[str, ...], dict[str, Trial]] = {}
 
     def offer(self, hit: Trial) -> None:
@@ -38,8 +42,8 @@ class OnceStandard:
             hit = alike.pop(min(alike, key=lambda way: alike[way].signature.length))
             if alike:
                 self._waiting[cause] = alike
-            if self._is_due(hit):
-                return OnceEvidence(self.oracle, self.evaluator, hit)
+            if self._is_due(hit) and not self._auditor.passes_over(hit.trick):
+                return OnceEvidence(self.oracle, self.evaluator, self._auditor, hit)
         return None
 
     def untried(self, known: list[Finding]) -> Iterator[Finding]:
@@ -47,8 +51,11 @@ class OnceStandard:
         signatures = [each.signature for each in known if each.oracle == self.oracle.name]
         for alike in self._waiting.values():
             hits = [hit for hit in alike.values() if not self._buckets.bucket_of(hit)]
+            if self._auditor.follows_wall_clock:  # then it may well be no finding at all
+                hits = [hit for hit in hits if hit.outcome.faulted]
             if hits and not any(each.shares_cause(hits[0].signature) for each in signatures):
-                yield OnceEvidence(self.oracle, self.evaluator, hits[0]).finding()
+                evidence = OnceEvidence(self.oracle, self.evaluator, self._auditor, hits[0])
+                yield from filter(None, [evidence.finding()])
 
     def _is_due(self, hit: Trial) -> bool:
         bucket = self._buckets.bucket_of(hit)
@@ -61,8 +68,9 @@ class OnceStandard:
 class OnceEvidence:
     """Replays and shrinks a hit on its own seed. Its finding is right at every moment."""
 
-    def __init__(self, oracle: Oracle, evaluator: Evaluator, hit: Trial) -> None:
-        self._oracle, self._evaluator = oracle, evaluator
+    def __init__(self, oracle: Oracle, evaluator: Evaluator, auditor: Auditor, hit: Trial) -> None:
+        self._oracle, self._evaluator, self._auditor = oracle, evaluator, auditor
+        self._is_too_fast = False
         self.first_hit = self._reproduced = self._best = self._latest = hit
         self._recurs: bool | None = None
         self._attempts = 1  # at each plan: more for a hit that its seed does not always bring
@@ -74,7 +82,10 @@ class OnceEvidence:
     def plan(self) -> Plan:
         return _up_to_the_hit(self._best)
 
-    def finding(self) -> Finding:
+    def finding(self) -> Finding | None:
+        is_in_doubt = self._recurs is None and self._auditor.follows_wall_clock
+        if self._is_too_fast or (is_in_doubt and not self._best.outcome.faulted):
+            return None
         best, (successes, trials) = self._best, self._scores.counts
         signature = best.signature.widened(self._chatter)
         # Where luck picks the moment of a fault, the action at that moment says little.
@@ -89,11 +100,12 @@ class OnceEvidence:
     def reproduce(self) -> Task[bool]:
         """Replays it in a new process. Unless it comes back, the first run stays as it was."""
         scores = yield from self._replay(self.plan, self._oracle.effort.retries, new_process=True)
-        self._recurs = any(scores.values)
-        if self._recurs:
+        if any(scores.values):
             self._reproduced = self._best = self._latest
             self._attempts = min(2 * scores.asked - 1, 6)
-        return self._recurs
+            self._is_too_fast = yield from self._needs_speed()
+        self._recurs = any(scores.values)
+        return self._recurs and not self._is_too_fast
 
     def works(self, plan: Plan) -> Task[Plan | None]:
         scores = yield from self._replay(plan, self._attempts, new_process=False)
@@ -113,11 +125,37 @@ class OnceEvidence:
         if self._best is not self._reproduced:
             scores = yield from self._replay(self.plan, self._attempts, new_process=True)
             self._best = self._latest if any(scores.values) else self._reproduced
+            if self._auditor.follows_wall_clock and (yield from self._needs_speed()):
+                self._best = self._reproduced
         trials = yield from self._evaluator.play([self.plan] * self._oracle.effort.other_seeds)
         trials = [trial for trial in trials if not trial.outcome.invalid]
         self._chatter = _scattered_causes(self._best.signature, trials)
         signature = self._best.signature.widened(self._chatter)
         self._scores.add(t.success and signature.shares_cause(t.signature) for t in trials)
+
+    def _needs_speed(self) -> Task[bool]:
+        """Whether it happens each time when sped up, and never at real speed.
+
+        A fault is not asked, since a game that dies of haste has a race that a player may lose too.
+        """
+        auditor, best, scores = self._auditor, self._best, Scores()
+        pace = auditor.pace_for(best.outcome.steps)
+        if not pace or best.outcome.faulted or self._attempts > 1:
+            return False
+        run, tries = self._evaluator.run(self.plan, best.seed), SETTINGS.real_speed_tries
+
+        def play(count: int, pace: float = pace) -> Task[None]:
+            outcomes = yield [auditor.replay(run, pace=pace, new_process=True)] * count
+            scores.add(outcome.hit_by(best.oracle) is not None for outcome in outcomes)
+
+        if (yield from AnySuccess(tries).run(scores, play)):
+            return False
+        yield from play(tries, pace=0)
+        if scores.counts[0] < tries:
+            return False
+        auditor.count_too_fast(self.first_hit.trick)
+        yield from auditor.note_the_wall_clock(run, pace, is_refuted=True)
+        return True
 
     def _replay(self, plan: Plan, most: int, *, new_process: bool) -> Task[Scores]:
         """Plays a plan on the hit's seed until that has the same cause, and keeps that run."""

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from uncheese.oracles.base import Oracle
-from uncheese.results import Finding, Results
+from uncheese.results import Finding, Region, Results
 from uncheese.runs import GOAL, GameInfo, Outcome, Purpose, Run
+from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
 from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.plans import ActionSpace, Plan
@@ -55,6 +56,8 @@ class Triage:
         self._rng, seeds = random.Random(f"triage {seed}"), Seeds(seed, Lane.TRIAGE)
         self._earlier = earlier = config.earlier or Results()
         self.buckets, self.hangs = Buckets(), HangAvoidance()
+        self.auditor = Auditor(replace(info, leaks=info.leaks or earlier.leaks), budget)
+        self._info = info
         self.rates: dict[str, RateStandard] = {}
         self._once: dict[str, OnceStandard] = {}
         for oracle in oracles:
@@ -62,12 +65,12 @@ class Triage:
             purpose = Purpose.TRIAGE if is_once else Purpose.CONFIRM
             evaluator = Evaluator(space, name, purpose, seeds, self._rng)
             if is_once:
-                self._once[name] = OnceStandard(oracle, evaluator, self.buckets)
+                self._once[name] = OnceStandard(oracle, evaluator, self.buckets, self.auditor)
                 continue
             has_claim = any(finding.oracle == name for finding in earlier.findings)
             errors = ErrorBudget(earlier.error_spent.get(name, 0.0), has_claim)
             self.rates[name] = RateStandard(
-                *(oracle, evaluator, self.buckets, budget, info, errors),
+                *(oracle, evaluator, self.buckets, budget, self.auditor, errors),
                 shrinks=config.shrinks_rates,
                 uses_papers_rule=config.uses_papers_rule,
             )
@@ -76,7 +79,9 @@ class Triage:
         self.buckets.settled += [Bucket(each.model_copy()) for each in earlier.findings]
         self._to_recognise = deque(b for b in self.buckets.settled if b.oracle in self._standards)
         self._working_on: Oracle | None = None
-        self._own_runs = 0
+        self._own_runs = self._search_runs = self._last_news_at = 0
+        self._last_states: set[int] = set()
+        self._offered = set(info.actions or ())
 
     @property
     def is_busy(self) -> bool:
@@ -115,10 +120,14 @@ class Triage:
         if run.purpose is Purpose.TRIAGE:
             self._own_runs += 1
             return
+        if run.purpose is Purpose.SEARCH:
+            self._note_search_run(outcome)
+        if len(self._offered) < SETTINGS.most_offered:
+            self._offered |= outcome.offered
         for hit in outcome.hits:
             standard = self._standards.get(hit.oracle)
             is_rate = hit.oracle in self.rates
-            if standard is None or (is_rate and run.purpose is Purpose.CONFIRM):
+            if standard is None or (is_rate and run.purpose in (Purpose.CONFIRM, Purpose.AUDIT)):
                 continue
             plan = self._space.plan_of(run.inputs, self._rng)
             trial = standard.evaluator.as_trial(plan, run.seed, outcome)
@@ -137,14 +146,36 @@ class Triage:
 
     def added_to(self, results: Results) -> Results:
         """Returns a search's own results with the findings, and the error that they took."""
-        findings = self.buckets.findings()
+        findings = self.buckets.findings(self._search_runs)
         for standard in self._once.values():
             if not self.has_enough or standard.oracle.name != GOAL:
                 findings += list(standard.untried(findings))
         spent = {name: standard.errors.spent for name, standard in self.rates.items()}
-        leaks = self._earlier.leaks or any(each.saw_a_leak for each in self.rates.values())
-        update = {"findings": findings, "error_spent": results.error_spent | spent, "leaks": leaks}
+        update = {
+            "findings": list(map(self._with_offered, findings)),
+            "regions": list(map(self._with_offered, results.regions)),
+            "error_spent": results.error_spent | spent,
+            "leaks": self.auditor.leaks and not self._info.leaks,
+            "silenced": self.buckets.silenced(),
+            "notes": results.notes + self.auditor.notes,
+        }
         return results.model_copy(update=update)
+
+    def _with_offered(self, subject: Finding | Region) -> Finding | Region:
+        offered = sorted(self._offered.union(subject.offered or ()))[: SETTINGS.most_offered]
+        return subject.model_copy(update={"offered": offered})
+
+    def _note_search_run(self, outcome: Outcome) -> None:
+        """Tells each rate's standard whether the search still reaches anything new."""
+        self._search_runs += 1
+        is_endless = len(self._last_states) >= SETTINGS.most_endings
+        if is_endless or outcome.digest not in self._last_states:
+            self._last_news_at = self._search_runs
+        if not is_endless:
+            self._last_states.add(outcome.digest)
+        idle = self._search_runs - self._last_news_at
+        for standard in self.rates.values():
+            standard.is_search_exhausted = idle >= max(SETTINGS.exhausted_after, self._last_news_at)
 
     def _next_hit(self) -> Task[None] | None:
         if self._to_recognise:
@@ -172,8 +203,7 @@ class Triage:
         """Makes a finding of a hit. It reports after each step, since the budget may end."""
 
         def report() -> None:
-            if finding := evidence.finding():
-                self.buckets.put_draft(finding)
+            self.buckets.put_draft(evidence.finding())
 
         def works(plan: Plan) -> Task[Plan | None]:
             if simpler := (yield from evidence.works(plan)):

@@ -4,12 +4,14 @@ A search is a machine for finding luck, so each claim is proved on new seeds, an
 one oracle share an error budget.
 """
 
+import math
 import zlib
 from collections import deque
+from dataclasses import replace
 
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding
-from uncheese.runs import GameInfo
+from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
 from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.plans import Plan
@@ -17,16 +19,16 @@ from uncheese.search.task import Task
 from uncheese.stats.alpha import ErrorBudget
 from uncheese.stats.rates import INTERVAL_TAIL, chance_above, clearly_above, is_above, runs_to_prove
 from uncheese.stats.sequential import (
-    AnySuccess,
     FixedCount,
     NonInferiority,
     RateAbove,
     Scores,
     Screening,
+    SequentialTest,
 )
 from uncheese.triage.buckets import Buckets
 from uncheese.triage.candidates import Candidate
-from uncheese.triage.measurement import Measurement, score_of
+from uncheese.triage.measurement import Measurement, claim_of, score_of
 from uncheese.triage.settings import SETTINGS
 
 
@@ -39,7 +41,7 @@ class RateStandard:
         evaluator: Evaluator,
         buckets: Buckets,
         budget: Budget,
-        info: GameInfo,
+        auditor: Auditor,
         errors: ErrorBudget,
         *,
         shrinks: bool,
@@ -47,9 +49,10 @@ class RateStandard:
     ) -> None:
         assert oracle.threshold is not None
         self.oracle, self.evaluator, self.threshold = oracle, evaluator, oracle.threshold
-        self.budget, self.info, self.errors = budget, info, errors
+        self.budget, self.auditor, self.errors = budget, auditor, errors
+        self.claim = claim_of(oracle, oracle.threshold)
         self.shrinks, self.uses_papers_rule = shrinks, uses_papers_rule
-        self.saw_a_leak = False
+        self.is_search_exhausted = False  # so the runs that are left serve best in a proof
         self._buckets = buckets
         self._contenders: list[Candidate] = []  # the best, from which proofs and leads are taken
         self._changed: list[Candidate] = []  # since the last look, or worth a proof then
@@ -90,13 +93,20 @@ class RateStandard:
             for each in self._contenders:
                 each.is_retired = each.is_retired or not self._buckets.is_new(each.win)
         while candidate := self._best_worth_proving() or self._last_call():
-            if self._buckets.is_new(candidate.win):
+            win = candidate.win
+            if self._buckets.is_new(win) and not self.auditor.passes_over(win.trick):
                 return RateEvidence(self, candidate)
             candidate.is_retired = True
         return None
 
     def measurement(self, plan: Plan, *, is_shown: bool = False) -> Measurement:
-        return Measurement(self.oracle, self.evaluator, plan, is_shown, self.info.leaks)
+        """Returns a plan's measurement. One that is shown begins in a new process."""
+        restarts = math.inf if self.auditor.leaks else 1
+        return Measurement(self.oracle, self.evaluator, plan, restarts if is_shown else 0, is_shown)
+
+    def proof(self, plan: Plan, *, is_follow_up: bool) -> Measurement:
+        restarts = self.auditor.restarts_for(self.claim, is_follow_up=is_follow_up)
+        return Measurement(self.oracle, self.evaluator, plan, restarts, is_shown=True)
 
     def cost_of(self, candidate: Candidate) -> float:
         """Estimates the runs that its proof would take."""
@@ -141,6 +151,12 @@ class RateStandard:
             return None
         self._last_call_at = budget.runs
         for best in self.best_contenders()[:1]:
+            if (
+                self.is_search_exhausted
+                and not self.errors.claim_stands
+                and self._may_be_above(best)
+            ):
+                return best
             odds = chance_above(best.successes, best.trials, self.threshold)
             if odds > SETTINGS.last_call_odds and not best.proofs:
                 cost, left = self.cost_of(best), self.runs_left_for(best.trimmed)
@@ -150,6 +166,18 @@ class RateStandard:
                     return best
         return None
 
+    def _may_be_above(self, candidate: Candidate) -> bool:
+        """Whether a plan may top the threshold, by all the runs of every candidate that has it."""
+        alike = [each for each in self._contenders if each.trimmed == candidate.trimmed]
+        successes, trials = (
+            sum(each.successes for each in alike),
+            sum(each.trials for each in alike),
+        )
+        is_untried = not any(each.proofs for each in alike)
+        return (
+            is_untried and chance_above(successes, trials, self.threshold) > SETTINGS.last_call_odds
+        )
+
 
 class RateEvidence:
     """Proves first and shrinks after, so that an early end of the budget loses no finding."""
@@ -158,6 +186,7 @@ class RateEvidence:
         self._standard, self._candidate, self.first_hit = standard, candidate, candidate.win
         self._proof: Measurement | None = None  # the latest that held
         self._chain = [candidate.trimmed]  # each simpler than the one before
+        self._has_lost = candidate.successes < candidate.trials  # on some seed, so luck has a part
         self._reserve = 0.0  # runs kept to prove the shrunk plan
 
     @property
@@ -165,14 +194,22 @@ class RateEvidence:
         return self._proof.plan if self._proof else self._chain[0]
 
     def finding(self) -> Finding | None:
-        return self._proof.finding(self.first_hit) if self._proof else None
+        if self._proof is None:
+            return None
+        finding = self._proof.finding(self.first_hit)
+        finding.same_on_every_seed &= not self._has_lost
+        return finding
 
     def reproduce(self) -> Task[bool]:
         standard, candidate = self._standard, self._candidate
         candidate.proofs += 1
-        proof = standard.measurement(self.plan, is_shown=not standard.uses_papers_rule)
         most = SETTINGS.proof_margin * min(standard.cost_of(candidate), 2000)
-        if not (yield from self._prove(proof, most)):
+        if standard.is_search_exhausted:
+            most = max(most, min(standard.runs_left_for(self.plan), SETTINGS.longest_last_proof))
+        if not (yield from self._may_work_at_real_speed()):
+            return False
+        proof = yield from self._prove(self.plan, most)
+        if proof is not self._proof:
             yield from self._learn_from_failure(proof)
             return False
         candidate.is_retired = True
@@ -220,49 +257,70 @@ class RateEvidence:
     def measure(self) -> Task[None]:
         standard, chain = self._standard, self._chain
         # Where runs are plenty, a few more give the reader a narrower interval.
-        least = 0 if standard.info.leaks else int(min(standard.runs_left_for(self.plan) / 40, 100))
+        least = (
+            0 if standard.auditor.leaks else int(min(standard.runs_left_for(self.plan) / 40, 100))
+        )
         # Small losses add up unseen. If the shortest does not hold, one from halfway may.
         for index in filter(None, dict.fromkeys((len(chain) - 1, len(chain) // 2))):
-            proof = standard.measurement(chain[index], is_shown=not standard.uses_papers_rule)
-            if (yield from self._prove(proof, self._reserve, least)):
+            if (yield from self._prove(chain[index], self._reserve, least)) is self._proof:
                 break
         assert self._proof
         yield from self._proof.record_both_ends()
 
-    def _prove(self, proof: Measurement, most: float, least: int = 0) -> Task[bool]:
-        standard = self._standard
-        if standard.uses_papers_rule:
-            holds = yield from FixedCount(standard.threshold).run(proof.scores, proof.extend)
-        else:
+    def _prove(self, plan: Plan, most: float, least: int = 0) -> Task[Measurement]:
+        """Tests and audits a plan. The runs that it returns are now the proof, if that held."""
+        standard, auditor = self._standard, self._standard.auditor
+        proof = standard.proof(plan, is_follow_up=self._proof is not None)
+        test: SequentialTest = FixedCount(standard.threshold)
+        if not standard.uses_papers_rule:
             test = RateAbove(standard.threshold, _capped(standard.errors.take()), most, least)
-            holds = yield from test.run(proof.scores, proof.extend)
-            # Only the first run had a process to itself, and the rest may have lived off a leak.
-            if holds and not proof.trials[0].success and not standard.info.leaks:
-                holds = yield from self._wins_in_new_process(proof.plan, proof.wins)
-        if holds:
-            self._proof, standard.errors.claim_stands = proof, True
-        return holds
+            if standard.is_search_exhausted:
+                test = replace(test, hopeless=SETTINGS.last_proof_hopeless)
+        if not (yield from test.run(proof.scores, proof.extend)):
+            return proof
+        if not (yield from auditor.is_free_of_leaks(proof.played, standard.claim)):
+            return (yield from self._prove(plan, most))
+        # The shrunk plan needs no wait of its own, unless speed has been seen to matter.
+        is_due = auditor.follows_wall_clock or not self._ends_as_before(proof)
+        if is_due and not (yield from auditor.holds_at_real_speed(proof.played, standard.claim)):
+            self._set_aside_as_too_fast()
+            return proof
+        self._has_lost |= len(proof.wins) < len(proof.trials)
+        self._proof, standard.errors.claim_stands = proof, True
+        return proof
+
+    def _ends_as_before(self, proof: Measurement) -> bool:
+        before = self._proof
+        return before is not None and proof.wins[0].signature.ends_like(before.wins[0].signature)
+
+    def _may_work_at_real_speed(self) -> Task[bool]:
+        """In a game that is known to follow the wall clock, spares a proof that would be wasted."""
+        auditor, win = self._standard.auditor, self.first_hit
+        if auditor.follows_wall_clock:
+            run = self._standard.evaluator.run(win.plan, win.seed)
+            (outcome,) = yield [auditor.replay(run, pace=auditor.pace_for(win.outcome.steps))]
+            if not self._standard.claim.is_supported_by(outcome):
+                self._set_aside_as_too_fast()
+                return False
+        return True
+
+    def _set_aside_as_too_fast(self) -> None:
+        self._candidate.is_retired = True
+        self._standard.auditor.count_too_fast(self.first_hit.trick)
 
     def _learn_from_failure(self, proof: Measurement) -> Task[None]:
+        """Counts a failed proof's runs, and asks whether the search's wins came of a leak."""
         standard, candidate = self._standard, self._candidate
+        wins = list(candidate.wins)
         for trial in proof.trials:
             candidate.note(trial)
-        if not proof.wins and not standard.uses_papers_rule and standard.info.repeatable:
-            candidate.is_retired = True
-            yield from self._wins_in_new_process(candidate.win.plan, [candidate.win])
-
-    def _wins_in_new_process(self, plan: Plan, wins: list[Trial]) -> Task[bool]:
-        standard, scores = self._standard, Scores()
-
-        def play(count: int) -> Task[None]:
-            seed = wins[scores.asked % len(wins)].seed
-            trial = yield from standard.evaluator.play_once(plan, seed, new_process=True)
-            scores.add([trial.success])
-
-        tries = SETTINGS.new_process_tries * (1 if standard.info.repeatable else 3)
-        wins_again = yield from AnySuccess(tries).run(scores, play)
-        standard.saw_a_leak = standard.saw_a_leak or not wins_again
-        return wins_again
+        if candidate.is_retired:
+            return
+        if len(proof.wins) > standard.threshold * len(proof.trials):
+            return  # it only fell short
+        played = [(standard.evaluator.run(win.plan, win.seed), win.outcome) for win in wins]
+        yield from standard.auditor.look_for_a_leak(played)
+        candidate.is_retired = standard.auditor.leaks or not proof.wins
 
 
 def _capped(level: float) -> float:

@@ -12,6 +12,9 @@ class TriageSettings:
     most_share: float = 0.5  # of the runs, for hits that need no rate and were not asked about
     free_runs: int = 300  # that such hits may have beyond that share
     most_waiting: int = 200  # hits of one cause
+    real_speed_tries: int = 3  # for a hit that needs no rate
+    measured_from: int = 3  # recurrences on other seeds; under it, the search's sightings are kept
+    most_offered: int = 500  # names of actions that a finding keeps
 
     # Known findings
     recognition_runs: int = 8  # to see how one that is not a fault ends on today's build
@@ -26,7 +29,12 @@ class TriageSettings:
     last_call_odds: float = 0.7  # that the best candidate is above the threshold
     late_share: float = 0.75  # of the budget
     recorded_runs: int = 2
-    new_process_tries: int = 3  # three times as many for an unrepeatable game
+
+    # When the search has nothing else to try
+    exhausted_after: int = 300  # runs, and half of all so far, that ended in no new state
+    most_endings: int = 2000  # with more states than this, there is always something else
+    longest_last_proof: int = 20_000
+    last_proof_hopeless: float = 0.01
 
     # Shrinking, and finding the actions that are needed
     pairs_up_to: int = 14  # moves; there are too many pairs in longer plans

@@ -10,8 +10,9 @@ from uncheese.map.boxes import from_rule, inside_any
 from uncheese.map.paper.method import PaperMethod
 from uncheese.map.search import MapSearch
 from uncheese.map.space import Space
-from uncheese.runs import Ending, Outcome
+from uncheese.runs import Ending, GameInfo, Outcome
 from uncheese.scenario import Scenario
+from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
 
@@ -27,7 +28,7 @@ def mapped(setup, play, runs, seed=0, **settings):
         map={"script": ["SHOOT"], **settings},
     )
     budget = Budget(Limits(runs=runs))
-    search = MapSearch(scenario, budget, seed, PaperMethod)
+    search = MapSearch(scenario, budget, seed, PaperMethod, Auditor(GameInfo(), budget))
     results = run_search(search, budget, lambda r: play(random.Random(r.seed), **r.inputs.setup))
     rules = [rule for region in results.regions for rule in region.rules]
     space = Space(scenario)

@@ -93,8 +93,7 @@ class Chapter:
         best, is_alone = self.claims[0], len(self.claims) == 1
         if best.evidence == "once":
             return [f"{'The bug' if is_alone else 'The first'} happened {self.facts(best)[0]}."]
-        worked = "" if best.same_on_every_seed else "worked in "
-        return [f"{'The exploit' if is_alone else 'The best'} {worked}{words.rate(best)}."]
+        return [f"{'The exploit' if is_alone else 'The best'} worked in {words.rate(best)}."]
 
     @staticmethod
     def facts(finding: Finding) -> list[str]:

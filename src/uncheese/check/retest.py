@@ -1,0 +1,98 @@
+"""Plays inputs on today's build until a sequential test has its answer, and audits that answer."""
+
+import math
+from collections.abc import Callable
+
+from uncheese.check.build import Build, require_judged
+from uncheese.results import Finding
+from uncheese.runs import Inputs, Outcome, Purpose, Run
+from uncheese.search.audit import Claim
+from uncheese.search.task import Task
+from uncheese.signatures import could_be
+from uncheese.stats.rates import interval
+from uncheese.stats.sequential import Scores, SequentialTest
+
+MOST_PACED_SECONDS = 120
+
+
+class Retest:
+    """The runs of one test. `claim` is that the finding or the region is still there."""
+
+    def __init__(self, build: Build, inputs: Callable[[int], Inputs], claim: Claim) -> None:
+        """`inputs` gives those of each run, by its number."""
+        self._build, self._inputs, self._claim = build, inputs, claim
+        auditor = build.auditor
+        self._pace = auditor.pace_for(inputs(0).steps) if auditor.follows_wall_clock else 0.0
+        self.scores, self.played = Scores(), list[tuple[Run, Outcome]]()
+
+    @classmethod
+    def of(cls, build: Build, finding: Finding, inputs: Inputs, threshold: float) -> "Retest":
+        """Scores a finding's inputs by its oracle."""
+
+        def score(outcome: Outcome) -> float:
+            return math.nan if outcome.invalid else happens(finding, outcome)
+
+        return cls(build, lambda number: inputs, Claim(score, threshold))
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for _, outcome in self.played]
+
+    def play(self, count: int) -> Task[None]:
+        """Plays on new seeds, the first of them in new processes."""
+        build, claim, asked = self._build, self._claim, self.scores.asked
+        if self._pace * sum(outcome.steps for outcome in self.outcomes) > MOST_PACED_SECONDS:
+            return
+        restarts = max(map(build.auditor.restarts_for, (claim, claim.negated())))
+        runs = [
+            Run(
+                self._inputs(number),
+                build.seeds.draw(),
+                Purpose.CONFIRM,
+                new_process=number < restarts,
+                pace=self._pace,
+            )
+            for number in range(asked, asked + count)
+        ]
+        for run, outcome in zip(runs, (yield from build.play(runs)), strict=True):
+            self.played.append((run, outcome))
+            self.scores.add([claim.score(outcome)])
+            self.scores.faults += outcome.faulted and not claim.is_supported_by(outcome)
+
+    def run(self, test: SequentialTest, *, passes_if_there: bool) -> Task[bool]:
+        """Returns whether the test passes, on runs that are as a player's would be."""
+
+        def play(count: int) -> Task[None]:
+            yield from self.play(count)
+            if not (passes_if_there and any(self.scores.values)):  # a fault may be what is sought
+                require_judged(self.outcomes)
+
+        auditor = self._build.auditor
+        while True:
+            passes = yield from test.run(self.scores, play)
+            claim = self._claim if passes == passes_if_there else self._claim.negated()
+            if (yield from auditor.is_free_of_leaks(self.played, claim)):
+                if self._pace or (yield from auditor.holds_at_real_speed(self.played, claim)):
+                    return passes
+                self._pace = auditor.pace_for(max(outcome.steps for outcome in self.outcomes))
+            self.scores, self.played = Scores(), []
+
+    def measured(self, finding: Finding) -> Finding:
+        """Returns the finding with these counts, and nothing that was measured on the old build."""
+        kept = ("kind", "oracle", "evidence", "setup", "parameters", "seed", "actions", "signature")
+        successes, trials = self.scores.counts
+        return Finding(
+            **{name: getattr(finding, name) for name in kept},
+            successes=successes,
+            trials=trials,
+            interval=interval(successes, trials),
+            faults=self.scores.faults,
+        )
+
+
+def happens(finding: Finding, outcome: Outcome, *, on_own_seed: bool = False) -> bool:
+    """Whether a finding's oracle hit, and not for a cause that is plainly another."""
+    hit = outcome.hit_by(finding.oracle)
+    if hit is None or not finding.signature.causes or could_be(finding, hit):
+        return hit is not None
+    return on_own_seed and len(outcome.played) == len(finding.actions)  # in other words

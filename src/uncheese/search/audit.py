@@ -1,0 +1,296 @@
+"""Audits the runs behind a claim: would a player have got the same?
+
+A player has a newly started game, and plays at real speed. A study's runs share a process, in which
+a static may outlive the reset, and they come far faster than any timer on the wall clock expects.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle
+from statistics import fmean, pstdev
+
+from uncheese.runs import GameInfo, Outcome, Purpose, Run
+from uncheese.search.budget import Budget
+from uncheese.search.repeats import first_difference
+from uncheese.search.task import Task
+from uncheese.stats.sequential import AsHighAsUsual, Scores
+
+Trick = tuple[str, frozenset[str]]  # an oracle, and the actions that a hit used
+Played = Sequence[tuple[Run, Outcome]]
+
+
+@dataclass(frozen=True)
+class AuditSettings:
+    """The tuning numbers of an audit."""
+
+    miss: float = 0.05  # the chance that runs in new processes all bear out a false claim
+    restart_seconds: float = 1.5  # that a proof's first runs may spend on starting the game
+    fewest_restarts: int = 3
+    slow_start_seconds: float = 2.0  # over this, each further restart counts
+    late_replays: int = 2  # in new processes, and one where the start is slow
+    early_share: float = 0.06  # of the runs, that may be played again in the used process
+    most_early_replays: int = 30
+    steady_replays: int = 3  # that must agree, to tell a leak from chance that has no seed
+
+    longest_paced_run: float = 30.0  # seconds; a longer run is slowed down only this far
+    paced_share: float = 0.2  # of a time limit, for one run
+    first_paced_seconds: float = 1.5  # for runs beyond the first, while all goes well
+    most_first_paced_runs: int = 4
+    most_paced_seconds: float = 60.0  # once there is doubt
+    too_fast_retries: tuple[int, ...] = (4, 32, 256, 2048)  # among the hits of one such trick
+
+
+SETTINGS = AuditSettings()
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That the mean score of some runs is above a threshold."""
+
+    score: Callable[[Outcome], float]  # NaN for a run that counts in no rate
+    threshold: float
+    is_rate: bool = True
+
+    def is_supported_by(self, outcome: Outcome) -> bool:
+        return self.score(outcome) > self.threshold
+
+    @property
+    def runs_to_doubt(self) -> int:
+        """How many runs are unlikely all to support it, if it is false."""
+        chance = min(max(self.threshold, 0.05), 0.95) if self.is_rate else 0.5
+        return max(math.ceil(math.log(SETTINGS.miss) / math.log(chance)), SETTINGS.fewest_restarts)
+
+    def negated(self) -> "Claim":
+        """Returns the claim that the mean is below the threshold."""
+        top = float(self.is_rate)
+        return Claim(lambda outcome: top - self.score(outcome), top - self.threshold, self.is_rate)
+
+
+class Auditor:
+    """Audits one search's claims, and remembers what that showed of the game."""
+
+    def __init__(self, info: GameInfo, budget: Budget) -> None:
+        self._info, self._budget = info, budget
+        self.leaks = info.leaks  # then each run of a proof needs a new process
+        self.follows_wall_clock = False
+        self._is_repeatable, self._is_wary = info.repeatable, False
+        self._too_fast: Counter[Trick] = Counter()
+        self._notes: dict[str, str] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences for the summary."""
+        return list(self._notes.values())
+
+    @property
+    def starts_slowly(self) -> bool:
+        return self._info.start_seconds > SETTINGS.slow_start_seconds
+
+    def restarts_for(self, claim: Claim, *, is_follow_up: bool = False) -> float:
+        """Returns how many of a proof's first runs each get a new process.
+
+        It follows the time that a start takes, which changes no outcome of a sound game. A
+        follow-up is of a trick that has passed an audit, so it may do with one.
+        """
+        affordable = SETTINGS.restart_seconds // max(self._info.start_seconds, 1e-3)
+        # With no replay to compare, only these runs can show a leak.
+        wanted = claim.runs_to_doubt * (1 if self._is_repeatable else 2)
+        fewest = 1 if is_follow_up else SETTINGS.fewest_restarts
+        return math.inf if self.leaks else min(wanted, max(affordable, fewest))
+
+    def late_replays(self, wanted: int = SETTINGS.late_replays) -> int:
+        return 1 if self.starts_slowly else wanted
+
+    def seconds_for(self, late_replays: int, paced_steps: float = 0) -> float:
+        """Estimates how long an audit waits for the game."""
+        paced = paced_steps * self.pace_for(paced_steps)
+        return (
+            late_replays * self._info.start_seconds
+            + paced
+            + SETTINGS.first_paced_seconds * bool(paced)
+        )
+
+    def runs_for(self, new_runs: float, late_replays: int, paced_steps: float = 0) -> int:
+        """Estimates the runs that an audit takes."""
+        paced = SETTINGS.most_first_paced_runs * bool(self.pace_for(paced_steps))
+        if not self._is_repeatable:
+            return paced + 8 * late_replays
+        return paced + late_replays + _early_replays(new_runs)
+
+    def is_free_of_leaks(
+        self, played: Played, claim: Claim, late: int = 0, new_runs: int = 0
+    ) -> Task[bool]:
+        """Shows that these runs played as first runs of a process do, or else sets `leaks`.
+
+        Early runs that went against the claim are played again in the used process, and late ones
+        that support it in new processes. A leak that made the claim would change one or the other.
+        A caller that audits again and again says how many of the runs are new.
+        """
+        if all(run.new_process for run, _ in played):
+            return True
+        if self.leaks:
+            return False
+        if self._is_repeatable:
+            most = _early_replays(new_runs or len(played))
+            against = [each for each in played if claim.score(each[1]) <= claim.threshold]
+            supporting = [each for each in played if claim.is_supported_by(each[1])]
+            yield from self._compare(against[:most], new_process=False)
+            yield from self._compare(supporting[-(late or self.late_replays()) :], new_process=True)
+        if not self._is_repeatable:
+            first = [outcome for run, outcome in played if run.new_process]
+            least = max(
+                int(self.restarts_for(claim)), len(first) + 1, self._is_wary * claim.runs_to_doubt
+            )
+            most = (2 if self.starts_slowly else 4) * max(least, claim.runs_to_doubt)
+            holds = yield from _scores_as_high(played, claim, first, least, most, new_process=True)
+            self.leaks = not holds
+        return not self.leaks
+
+    def look_for_a_leak(self, played: Played) -> Task[None]:
+        """Asks whether a search's wins, which a proof did not bear out, came of a leak.
+
+        Where runs cannot be compared, later audits take more new processes, however slow.
+        """
+        self._is_wary = True
+        yield from self._compare(played[-self.late_replays(len(played)) :], new_process=True)
+
+    def pace_for(self, steps: float) -> float:
+        """Returns the seconds a step for a run at real speed, or 0 if speed cannot matter."""
+        if not self._info.step_seconds or self._info.ignores_wall_clock or not steps:
+            return 0.0
+        limit = self._budget.limits.seconds or math.inf
+        longest = min(SETTINGS.longest_paced_run, SETTINGS.paced_share * limit)
+        return min(self._info.step_seconds, longest / steps)
+
+    def holds_at_real_speed(self, played: Played, claim: Claim) -> Task[bool]:
+        """Plays late runs that support a claim at the pace of `step_seconds`."""
+        supporting = [each for each in played if claim.is_supported_by(each[1])][::-1]
+        steps = supporting[0][1].steps if supporting else 0
+        if not (pace := self.pace_for(steps)):
+            return True
+        self._note_a_short_pace(pace, steps)
+        count = min(SETTINGS.first_paced_seconds // (pace * steps), SETTINGS.most_first_paced_runs)
+        first = supporting[: max(int(count), 1)]
+        outcomes = yield [self.replay(run, pace=pace) for run, _ in first]
+        differing = [
+            run
+            for (run, then), now in zip(first, outcomes, strict=True)
+            if not _is_alike(then, now)
+        ]
+        if not differing:
+            return True
+        most = int(
+            min(max(SETTINGS.most_paced_seconds / (pace * steps), 3), 4 * claim.runs_to_doubt)
+        )
+        holds = yield from _scores_as_high(
+            played, claim, outcomes, len(outcomes), most, pace=pace, new_process=self.leaks
+        )
+        if self._is_repeatable or not holds:
+            yield from self.note_the_wall_clock(differing[0], pace, is_refuted=not holds)
+        return holds
+
+    def note_the_wall_clock(self, run: Run, pace: float, *, is_refuted: bool) -> Task[None]:
+        """Finds out which field a run's speed changes, to tell the user."""
+        self.follows_wall_clock = True
+        if is_refuted:
+            self._notes["refuted"] = (
+                "Some results held only because the game ran faster than real time. "
+                "They do not count, since no player would get them."
+            )
+        if "field" not in self._notes:
+            both = [replace(self.replay(run, pace=each), record=True) for each in (0, pace)]
+            fast, slow = yield both
+            if where := first_difference([fast], [slow]):
+                self._notes["field"] = (
+                    f"The game follows the wall clock. Sped up and then at real speed, the same "
+                    f"seed and inputs differ {where}. Count that in steps, or in the game's time."
+                )
+
+    def count_too_fast(self, trick: Trick) -> None:
+        self._too_fast[trick] = self._too_fast[trick] or 1
+
+    def is_like_a_too_fast(self, trick: Trick) -> bool:
+        """Whether it uses all the actions of a trick that failed at real speed."""
+        return any(oracle == trick[0] and used <= trick[1] for oracle, used in self._too_fast)
+
+    def passes_over(self, trick: Trick) -> bool:
+        """Whether to skip a trick that failed at real speed. It is tried ever more rarely."""
+        if trick in self._too_fast:
+            self._too_fast[trick] += 1
+        return self._too_fast[trick] not in (0, *SETTINGS.too_fast_retries)
+
+    def replay(self, run: Run, *, pace: float | None = None, new_process: bool = False) -> Run:
+        """Returns a run to play again, at its own pace unless one is given."""
+        return _as_replay(run, pace=pace, new_process=new_process or self.leaks)
+
+    def _compare(self, played: Played, *, new_process: bool) -> Task[None]:
+        if self.leaks or not self._is_repeatable:
+            return
+        outcomes = yield [self.replay(run, new_process=new_process) for run, _ in played]
+        for (run, then), now in zip(played, outcomes, strict=True):
+            if not _is_alike(then, now):
+                used = then if new_process else now
+                fresh = [now] * new_process + [then] * run.new_process
+                return (yield from self._explain(run, used, fresh))
+
+    def _explain(self, run: Run, used: Outcome, fresh: list[Outcome]) -> Task[None]:
+        """Tells a leak, with which new processes all agree, from chance that has no seed."""
+        while len(fresh) <= SETTINGS.steady_replays:
+            fresh += yield [self.replay(run, new_process=True)]
+            if not _is_alike(fresh[0], fresh[-1]):
+                self._is_repeatable = False
+                return
+        self.leaks = not _is_alike(fresh[0], used)
+        self._is_repeatable = self.leaks
+
+    def _note_a_short_pace(self, pace: float, steps: int) -> None:
+        if (real := self._info.step_seconds or 0) > pace:
+            self._notes["short"] = (
+                f"A run takes {real * steps:.3g} s at real speed, and was slowed only to "
+                f"{pace * steps:.3g} s to see whether it depends on the wall clock."
+            )
+
+
+def _scores_as_high(
+    played: Played,
+    claim: Claim,
+    so_far: list[Outcome],
+    least: int,
+    most: int,
+    *,
+    pace: float | None = None,
+    new_process: bool = False,
+) -> Task[bool]:
+    """Plays the latest runs again in another way, and compares scores in place of states."""
+    usual, scores = Scores(), Scores()
+    usual.add(claim.score(outcome) for _, outcome in played)
+    scores.add(map(claim.score, so_far))
+    if not usual.values:
+        return True
+    mean, runs = fmean(usual.values), cycle([run for run, _ in reversed(played)])
+    gap = abs(mean - claim.threshold)
+    spread = max(pstdev(usual.values), min(1.5 * gap, 0.5) if claim.is_rate else gap / 2)
+
+    def play(count: int) -> Task[None]:
+        again = [_as_replay(next(runs), pace=pace, new_process=new_process) for _ in range(count)]
+        scores.add(map(claim.score, (yield again)))
+
+    return (yield from AsHighAsUsual(mean, claim.threshold, spread, least, most).run(scores, play))
+
+
+def _early_replays(runs: float) -> int:
+    return min(1 + int(SETTINGS.early_share * runs), SETTINGS.most_early_replays)
+
+
+def _as_replay(run: Run, *, pace: float | None, new_process: bool) -> Run:
+    pace = run.pace if pace is None else pace
+    return Run(run.inputs, run.seed, Purpose.AUDIT, new_process=new_process, pace=pace)
+
+
+def _is_alike(one: Outcome, other: Outcome) -> bool:
+    return all(
+        getattr(one, name) == getattr(other, name)
+        for name in ("ending", "steps", "digest", "metric")
+    ) and {hit.oracle for hit in one.hits} == {hit.oracle for hit in other.hits}

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+from uncheese import run_hunt
+from uncheese.hunt.fields import FieldTable
+from uncheese.runner.readings import MOST_FIELDS, readings_of
+
+GAME = """
+import random
+
+class Game:
+    actions = list("ABCD")
+
+    def reset(self, seed, setup):
+        self.rng, self.room, self.done = random.Random(seed), 0, False
+        return self.state()
+
+    def step(self, action, args):
+        self.done = action != "BDACCABD"[self.room]
+        self.room += not self.done
+        return self.state()
+
+    def state(self):
+        return {}
+"""
+
+
+def column(table, fields, name):
+    return fields.widened(table)[:, fields.names.index(name)].tolist()
+
+
+def test_a_small_state_gives_every_number():
+    readings = readings_of([{"a": 1, "b": {"c": [2, True]}, "d": None}])
+    assert dict(zip(readings.names, readings.numbers, strict=True)) == {
+        "a": 1,
+        "b.c[0]": 2,
+        "b.c[1]": 1,
+    }
+
+
+def test_the_player_comes_before_a_crowd_that_moves():
+    states = [
+        {"birds": [{"x": x + step} for x in range(900)], "player": {"x": step, "hp": 9}}
+        for step in range(3)
+    ]
+    names = readings_of(states).names
+    assert names[:2] == ("player.x", "player.hp") and len(names) <= MOST_FIELDS
+
+
+def test_a_field_that_did_not_change_in_a_run_keeps_its_value():
+    def flags(*raised):
+        return {"flags": [5 + (index in raised) for index in range(3000)], "hp": 1}
+
+    fields = FieldTable()
+    runs = [[flags(), flags()], [flags(), flags(2777)], [flags(), flags(11)]]
+    tables = [fields.table(readings_of(states)) for states in runs]
+    assert [column(table, fields, "flags[2777]") for table in tables] == [[5, 5], [5, 6], [5, 5]]
+    assert all(table.dtype == np.float32 for table in tables)
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        '{"props": [{"x": i, "hp": 9} for i in range(400)], "me": {"room": self.room}}',
+        '{**{f"flag{i}": 0 for i in range(700)}, "me": {"room": self.room}}',
+        '{"ram": [0] * 1777 + [self.room] + [0] * 270, "me": {"room": self.room // 8 * 8}}',
+    ],
+)
+def test_a_hunt_uses_the_field_that_matters_wherever_it_stands(tmp_path, state):
+    (tmp_path / "game.py").write_text(GAME.format(state))
+    (tmp_path / "s.toml").write_text(
+        "[game]\npython = 'game.py:Game'\n[goal]\nwhen = 'me.room == 8'"
+    )
+    study = run_hunt(tmp_path / "s.toml", steps=3000, max_findings=1, out=tmp_path / "s", workers=1)
+    assert "".join(move.action for move in study.findings[0].actions) == "BDACCABD"

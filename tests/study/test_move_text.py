@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.patches.builds import PROBLEMS
+from uncheese import Move, UsageError, run_hunt
+from uncheese.report import words
+from uncheese.study.move_text import inputs_in
+
+VALUES = st.one_of(
+    st.integers(-99, 99),
+    st.floats(-99, 99).map(lambda number: round(number, 3)),
+    st.sampled_from(["bow", "long sword", True, None, [1, 2], {"x": 1, "y": 2}]),
+)
+MOVES = st.one_of(
+    st.builds(
+        Move,
+        st.sampled_from(["A", "box2", "BUY ORE", "USE(potion)"]),
+        hold=st.sampled_from([1, 1, 12]),
+    ),
+    st.builds(Move, st.just("AIM"), st.dictionaries(st.sampled_from(["x", "with"]), VALUES)),
+    st.builds(Move, index=st.integers(0, 9)),
+)
+
+
+@settings(derandomize=True, max_examples=150)
+@given(st.lists(st.tuples(st.lists(MOVES, max_size=3), st.integers(1, 3)), max_size=3))
+def test_it_reads_what_uncheese_prints(chunks):
+    moves = tuple(move for chunk, times in chunks for move in chunk * times) * 2
+    assert inputs_in(words.actions(moves)).actions == moves
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("UP x 2, GO", "UP x2; GO", "UPx2\r\nGO", "UP*2\tGO", "UP \u00d7 2 \u2192 GO"),
+        *("2x UP -> GO", "2 x UP\nGO", "UP 2 times, GO", "UP (x2), GO", "UP X 2, GO,"),
+        *("[UP] x 2, GO  # then jump", "1. UP\n2. UP\n3. GO", "- UP 2x\n- GO"),
+        "Found 1 exploit.\n\n1. Exploit: UP x 2, GO\n   24 of 24 runs (95% interval 80% to 100%)",
+        "      Best nearby: UP x 2, GO; 24 of 24 runs (95% interval 80% to 100%).",
+    ],
+)
+def test_it_reads_what_people_type(text):
+    assert [move.action for move in inputs_in(text).actions] == ["UP", "UP", "GO"]
+
+
+def test_a_summary_gives_its_parameters_too():
+    assert inputs_in("2. Bug: GO\n   with x=1.5, bow=long\n").parameters == {
+        "x": 1.5,
+        "bow": "long",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("(UP, GO x 2", "nothing closes"),
+        ("UP), GO", "nothing opens"),
+        ("((UP x 9999) x 9999) x 9999", "over 100,000 actions"),
+        ("AIM(x=0,5)", "decimals with a point"),
+        ("UP for 0", "a hold must be"),
+        ("1. Exploit: UP\n2. Exploit: GO", "2 findings"),
+    ],
+)
+def test_it_refuses_what_is_unclear(text, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        inputs_in(text)
+
+
+def test_a_name_that_the_game_never_offers_is_refused(tmp_path):
+    scenario, report = PROBLEMS["shop"].lay_out(tmp_path), tmp_path / "report.txt"
+    report.write_text("(BUY, SEL) x 3")
+    with pytest.raises(UsageError, match=r"never offered 'SEL' .* Did you mean 'SELL'"):
+        run_hunt(scenario, start_from=report, runs=100, out=tmp_path / "study", workers=1)
+    report.write_text("SELL, (BUY, SELL) x 3")  # the first is not legal yet, which is no mistake
+    study = run_hunt(scenario, start_from=report, runs=40, out=tmp_path / "study", workers=1)
+    assert "met the goal in 30 of 30 runs" in study.results.notes[0]
