@@ -32,6 +32,7 @@ class AuditSettings:
     late_replays: int = 2  # in new processes, and one where the start is slow
     early_share: float = 0.06  # of the runs, that may be played again in the used process
     most_early_replays: int = 30
+    clear_rise: float = 2.5  # standard errors, from a proof's early runs to its late ones
     steady_replays: int = 3  # that must agree, to tell a leak from chance that has no seed
 
     longest_paced_run: float = 30.0  # seconds; a longer run is slowed down only this far
@@ -140,8 +141,9 @@ class Auditor:
             yield from self._compare(supporting[-(late or self.late_replays()) :], new_process=True)
         if not self._is_repeatable:
             first = [outcome for run, outcome in played if run.new_process]
+            is_wary = self._is_wary or _rises(_scores(played, claim))
             least = max(
-                int(self.restarts_for(claim)), len(first) + 1, self._is_wary * claim.runs_to_doubt
+                int(self.restarts_for(claim)), len(first) + 1, is_wary * claim.runs_to_doubt
             )
             most = (2 if self.starts_slowly else 4) * max(least, claim.runs_to_doubt)
             holds = yield from _scores_as_high(played, claim, first, least, most, new_process=True)
@@ -264,20 +266,35 @@ def _scores_as_high(
     new_process: bool = False,
 ) -> Task[bool]:
     """Plays the latest runs again in another way, and compares scores in place of states."""
-    usual, scores = Scores(), Scores()
-    usual.add(claim.score(outcome) for _, outcome in played)
+    usual, scores = _scores(played, claim), Scores()
     scores.add(map(claim.score, so_far))
-    if not usual.values:
+    if not usual:
         return True
-    mean, runs = fmean(usual.values), cycle([run for run, _ in reversed(played)])
+    mean = fmean(usual[len(usual) // 2 :] if _rises(usual) else usual)
+    runs = cycle([run for run, _ in reversed(played)])
     gap = abs(mean - claim.threshold)
-    spread = max(pstdev(usual.values), min(1.5 * gap, 0.5) if claim.is_rate else gap / 2)
+    spread = max(pstdev(usual), min(1.5 * gap, 0.5) if claim.is_rate else gap / 2)
 
     def play(count: int) -> Task[None]:
         again = [_as_replay(next(runs), pace=pace, new_process=new_process) for _ in range(count)]
         scores.add(map(claim.score, (yield again)))
 
     return (yield from AsHighAsUsual(mean, claim.threshold, spread, least, most).run(scores, play))
+
+
+def _scores(played: Played, claim: Claim) -> list[float]:
+    scores = (claim.score(outcome) for _, outcome in played)
+    return [score for score in scores if not math.isnan(score)]
+
+
+def _rises(scores: list[float]) -> bool:
+    """Whether later runs score clearly higher than the first half, or than the first quarter."""
+    for split in filter(None, (len(scores) // 2, len(scores) // 4)):
+        early, late = scores[:split], scores[split:]
+        error = pstdev(scores) * math.sqrt(1 / len(early) + 1 / len(late))
+        if fmean(late) - fmean(early) > SETTINGS.clear_rise * error:
+            return True
+    return False
 
 
 def _early_replays(runs: float) -> int:
