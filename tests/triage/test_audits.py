@@ -1,54 +1,21 @@
 """A rate is what a player would get: in a newly started game, at real speed."""
 
-import json
 import random
 from dataclasses import replace
 
 import pytest
 
-from benchmarks.in_process import finish, one_step
+from benchmarks.in_process import finish
+from benchmarks.leaks import LEAKS, Process, hunted
 from benchmarks.patches.builds import PROBLEMS
 from tests.map.map_games import scenario_of
-from uncheese import Scenario, run_hunt, run_map
-from uncheese.hunt.context import HuntConfig
-from uncheese.hunt.search import new_hunt
+from uncheese import run_hunt, run_map
 from uncheese.map import new_map
 from uncheese.report import summary, words
 from uncheese.runs import Ending, GameInfo, Inputs, Outcome, Run
 from uncheese.search.audit import Auditor, Claim
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
-
-LEAKS = {
-    "after a win": lambda runs, wins: wins > 0,
-    "after 12 runs": lambda runs, wins: runs > 12,
-    "after 40 runs": lambda runs, wins: runs > 40,
-}
-
-
-class Process:
-    """A game of one step, which is won more often once something has leaked."""
-
-    def __init__(self, chance, has_leaked=lambda runs, wins: False, is_seeded=True):
-        self.chance, self.has_leaked, self.is_seeded = chance, has_leaked, is_seeded
-        self.runs = self.wins = self.starts = 0
-        self.luck = random.Random(0)
-
-    def __call__(self, run):
-        if run.new_process:
-            self.runs, self.wins, self.starts = 0, 0, self.starts + 1
-        luck = random.Random(run.seed) if self.is_seeded else self.luck
-        is_won = luck.random() < self.chance or self.has_leaked(self.runs, self.wins)
-        self.runs, self.wins = self.runs + 1, self.wins + is_won
-        return replace(one_step(is_won), played=run.inputs.actions, digest=is_won)
-
-
-def hunted(game, seed, runs=600, reliability=0.8, max_findings=None, **facts):
-    hunt = {"length": 1, "reliability": reliability}
-    scenario = Scenario(game={"python": "no:Game"}, goal={"when": "won"}, hunt=hunt)
-    info, budget = GameInfo(("GO",), repeatable=game.is_seeded, **facts), Budget(Limits(runs=runs))
-    config = HuntConfig(scenario, info, max_findings)
-    return run_search(new_hunt("auto", config, budget, seed), budget, game)
 
 
 def mapped(game, seed, **facts):
@@ -144,7 +111,7 @@ def test_with_nothing_else_to_try_the_budget_goes_to_a_proof():
 def test_no_lead_is_listed_twice_and_no_count_reads_as_a_rate(tmp_path):
     scenario = PROBLEMS["wall"].lay_out(tmp_path, gap=0, chance=0.5)
     study = run_hunt(scenario, runs=400, out=tmp_path / "study", workers=1)
-    leads = [json.dumps(words.what(lead)) for lead in study.results.leads]
+    leads = [words.what(lead) for lead in study.results.leads]
     assert len(leads) == len(set(leads)) > 0
     assert "gives no rate" in summary.what_was_tried(study)[0]
 
