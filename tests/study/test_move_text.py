@@ -33,7 +33,14 @@ def test_it_reads_what_uncheese_prints(chunks):
 @pytest.mark.parametrize(
     "text",
     [
-        *("UP x 2, GO", "UP x2; GO", "UPx2\r\nGO", "UP*2\tGO", "UP \u00d7 2 \u2192 GO"),
+        *(
+            "UP x 2, GO",
+            "UP x2; GO",
+            "UPx2\r\nGO",
+            "UP\rUP\rGO",
+            "UP*2\tGO",
+            "UP \u00d7 2 \u2192 GO",
+        ),
         *("2x UP -> GO", "2 x UP\nGO", "UP 2 times, GO", "UP (x2), GO", "UP X 2, GO,"),
         *("[UP] x 2, GO  # then jump", "1. UP\n2. UP\n3. GO", "- UP 2x\n- GO"),
         "Found 1 exploit.\n\n1. Exploit: UP x 2, GO\n   24 of 24 runs (95% interval 80% to 100%)",

@@ -103,9 +103,9 @@ class FindingCheck:
         most = self._runs * (1 if build.auditor.leaks else RARE_RUNS)
         retest = Retest.of(build, finding, self._inputs, 1 - MOST_RUNS_AGAINST)
         test = AnySuccess(max(math.ceil(min(wanted, most)), FEWEST_SEEDS), LARGEST_BATCH)
-        has_recurred = yield from retest.run(test, passes_if_there=True)
+        yield from retest.run(test, passes_if_there=True)
         now = retest.measured(finding)
-        if has_recurred:
+        if retest.highest_score > 0:
             return Verdict(CheckStatus.PRESENT, "It happened again on another seed.", now)
 
         nearby = yield from self._search.run(self._runs)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from uncheese.check.build import Build, require_judged
 from uncheese.results import Finding
@@ -20,7 +21,9 @@ class Retest:
 
     def __init__(self, build: Build, inputs: Callable[[int], Inputs], claim: Claim) -> None:
         """`inputs` gives those of each run, by its number."""
-        self._build, self._inputs, self._claim = build, inputs, claim
+        self._build, self._inputs, self._score = build, inputs, claim.score
+        self._claim = replace(claim, score=self._noted_score)
+        self.highest_score = -math.inf  # of all its runs, an audit's too
         auditor = build.auditor
         self._pace = auditor.pace_for(inputs(0).steps) if auditor.follows_wall_clock else 0.0
         self.scores, self.played = Scores(), list[tuple[Run, Outcome]]()
@@ -88,6 +91,11 @@ class Retest:
             interval=interval(successes, trials),
             faults=self.scores.faults,
         )
+
+    def _noted_score(self, outcome: Outcome) -> float:
+        score = self._score(outcome)
+        self.highest_score = max(self.highest_score, score)  # which passes over NaN
+        return score
 
 
 def happens(finding: Finding, outcome: Outcome, *, on_own_seed: bool = False) -> bool:

@@ -38,6 +38,7 @@ _LIST_MARK = re.compile(r"^ *(?:[-*\u2022]|\d+[.)]) +", re.M)
 
 def inputs_in(text: str) -> Inputs:
     """Reads a list of moves, or one finding as a summary shows it. It raises ValueError."""
+    text = "\n".join(text.splitlines())
     headings = list(_HEADING.finditer(text))
     if len(headings) > 1:
         raise ValueError(f"it holds {len(headings)} findings. Keep one")
