@@ -109,10 +109,10 @@ PROBLEMS = {
         tables="[hunt]\nlength = 6",
     ),
     "rare crash": Problem(
-        *("Mine", "x > 99", "crash", 12_000),
+        *("Mine", "x > 99", "crash", 6000),
         broken={"unchanged": {}, "on other seeds": {"draws": 1}},
         mended={"guarded": {"crash_at": None}},
-        first={"chance": 0.002, "crash_at": 0},
+        first={"chance": 0.002, "crash_at": 1, "trigger": "RIGHT"},
         tables="[hunt]\nlength = 3",
     ),
     "bug": Problem(

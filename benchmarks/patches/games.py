@@ -99,6 +99,7 @@ class Mine(Patched):
     """A bomb crashes the game on one tile, and on another it drops the player through the floor."""
 
     actions = ("LEFT", "RIGHT", "BOMB")
+    trigger = "BOMB"
     crash_at, hole_at, chance, draws, words = 2, -2, 1.0, 0, "no such tile"
 
     def begin(self, setup):
@@ -107,7 +108,7 @@ class Mine(Patched):
 
     def play(self, action):
         self.x += (action == "RIGHT") - (action == "LEFT")
-        if action == "BOMB" and self.is_unlucky:
+        if action == self.trigger and self.is_unlucky:
             self.fell = self.x == self.hole_at
             if self.x == self.crash_at:
                 raise IndexError(self.words)

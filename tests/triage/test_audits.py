@@ -143,3 +143,14 @@ def test_a_given_range_is_what_a_real_map_counts(tmp_path):
     scenario = replace(gold, tables=f"{gold.tables}range = [0, 12]").lay_out(tmp_path)
     region = run_map(scenario, runs=800, out=tmp_path / "study", workers=1).regions[0]
     assert region.range == (0, 12) and region.interval[0] < 0.6 * 12 + 0.4 < region.interval[1] < 12
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+def test_a_faint_sweet_spot_of_an_unrepeatable_game_is_not_lost_to_the_audit(is_known):
+    studies = []
+    for seed in range(10):
+        game = Process(0.56, is_seeded=False)
+        game.luck.seed(seed)
+        info, budget = GameInfo(repeatable=not is_known), Budget(Limits(runs=700))
+        studies.append(run_search(new_map("auto", scenario_of(), info, budget, seed), budget, game))
+    assert sum(bool(results.regions) and not results.leaks for results in studies) >= 8

@@ -146,6 +146,10 @@ class Auditor:
                 int(self.restarts_for(claim)), len(first) + 1, is_wary * claim.runs_to_doubt
             )
             most = (2 if self.starts_slowly else 4) * max(least, claim.runs_to_doubt)
+            # A game may turn out unrepeatable in a study's last audit, which kept no runs for that.
+            paced = SETTINGS.most_first_paced_runs * bool(self.pace_for(1))
+            room = len(first) + max(self._budget.runs_left - paced, not first)
+            least, most = int(min(least, room)), int(min(most, room))
             holds = yield from _scores_as_high(played, claim, first, least, most, new_process=True)
             self.leaks = not holds
         return not self.leaks

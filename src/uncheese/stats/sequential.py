@@ -247,22 +247,26 @@ class AsHighAsUsual(SequentialTest):
     spread: float  # of one score
     least: int
     most: int
-    clearly_lower: float = 2.5  # standard errors
+    clearly_lower: float = 2.5  # standard errors, for stopping early
+    lower: float = 2.0  # and at the end, so that a faint claim is not lost to a few runs' luck
 
     def next_batch(self, scores: Scores) -> int:
         if scores.asked < self.least:
             return self.least - scores.asked
-        is_settled = self.passes(scores) or self._is_clearly_lower(scores)
+        is_clear = len(scores.values) >= 3 and self._shortfall(scores) > self.clearly_lower
+        is_settled = is_clear or self.passes(scores)
         return 0 if is_settled else min(max(scores.asked // 2, 1), self.most - scores.asked)
 
     def passes(self, scores: Scores) -> bool:
-        if not scores.values or self._is_clearly_lower(scores):
+        if not scores.values:
             return False
-        bar = self.threshold if scores.asked >= self.most else (self.usual + self.threshold) / 2
-        return fmean(scores.values) >= min(bar, self.usual)
+        mean, shortfall = fmean(scores.values), self._shortfall(scores)
+        if mean >= min((self.usual + self.threshold) / 2, self.usual):
+            return True
+        most_shortfall = self.clearly_lower if mean >= self.threshold else self.lower
+        return scores.asked >= self.most and shortfall <= most_shortfall
 
-    def _is_clearly_lower(self, scores: Scores) -> bool:
-        count = len(scores.values)
-        shortfall = count * self.usual - sum(scores.values)
-        is_short = count >= 3 and shortfall > self.clearly_lower * self.spread * math.sqrt(count)
-        return is_short and fmean(scores.values) < (self.usual + self.threshold) / 2
+    def _shortfall(self, scores: Scores) -> float:
+        """Returns how many standard errors their mean lies under the usual one."""
+        error = self.spread / math.sqrt(len(scores.values)) or 1e-12
+        return (self.usual - fmean(scores.values)) / error
