@@ -23,12 +23,10 @@ def require_played(build: Build, played: Played, offered_then: list[str] | None)
     mostly = {
         name for name in set().union(*skipped) if 2 * sum(name in s for s in skipped) > len(valid)
     }
-    gone = sorted(mostly - build.offered)
+    gone, sentences = sorted(mostly - build.offered), []
     if gone:
         here = set(build.info.actions or ()).union(*(outcome.offered for _, outcome in valid))
         _require_no_new_name(gone, here, offered_then)
-    sentences = []
-    if gone:
         sentences.append(f"The game no longer has {_listed(gone)}, and no new action in its place.")
     if refused := sorted(mostly - set(gone)):
         sentences.append(f"The game still has {_listed(refused)}, but refuses that in its turn.")

@@ -120,7 +120,7 @@ class NearbySearch:
 
         def play(count: int) -> Task[None]:
             auditor, seeds = self._build.auditor, self._build.seeds
-            pace = auditor.pace_for(hit.inputs.steps) * auditor.follows_wall_clock
+            pace = auditor.pace_if_it_matters(hit.inputs.steps)
             runs = [auditor.replay(Run(hit.inputs, seeds.draw()), pace=pace) for _ in range(count)]
             scores.add(map(claim.score, (yield from self._build.play(runs))))
 

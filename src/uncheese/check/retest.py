@@ -24,8 +24,7 @@ class Retest:
         self._build, self._inputs, self._score = build, inputs, claim.score
         self._claim = replace(claim, score=self._noted_score)
         self.highest_score = -math.inf  # of all its runs, an audit's too
-        auditor = build.auditor
-        self._pace = auditor.pace_for(inputs(0).steps) if auditor.follows_wall_clock else 0.0
+        self._pace = build.auditor.pace_if_it_matters(inputs(0).steps)
         self.scores, self.played = Scores(), list[tuple[Run, Outcome]]()
 
     @classmethod

@@ -170,6 +170,10 @@ class Auditor:
         longest = min(SETTINGS.longest_paced_run, SETTINGS.paced_share * limit)
         return min(self._info.step_seconds, longest / steps)
 
+    def pace_if_it_matters(self, steps: int) -> float:
+        """Returns the pace for a game that is known to follow the wall clock, or else 0."""
+        return self.pace_for(steps) if self.follows_wall_clock else 0.0
+
     def holds_at_real_speed(self, played: Played, claim: Claim) -> Task[bool]:
         """Plays late runs that support a claim at the pace of `step_seconds`."""
         supporting = [each for each in played if claim.is_supported_by(each[1])][::-1]
