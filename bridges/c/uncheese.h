@@ -18,6 +18,8 @@
 #ifndef UNCHEESE_H
 #define UNCHEESE_H
 
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -31,12 +33,16 @@ uncheese *uncheese_connect(const char *const *actions, double step_seconds);
  * Returns 0 once uncheese has hung up, or when `u` is NULL. */
 int uncheese_next(uncheese *u);
 void uncheese_close(uncheese *u);
+/* Optional, before the first uncheese_next. Names memory that holds the game and its random
+ * generator, with no pointers in it, for uncheese to save and load. Call it for each such part. */
+void uncheese_snapshot(uncheese *u, void *memory, size_t size);
 
 /* The request. Its strings last until the next one. */
 int uncheese_is_reset(const uncheese *u);
 int uncheese_seed(const uncheese *u);
 const char *uncheese_action(const uncheese *u);
 int uncheese_action_index(const uncheese *u); /* in `actions`, or -1 */
+int uncheese_pressed(const uncheese *u, const char *button); /* alone, or as in "LEFT+JUMP" */
 
 /* A value of a reset's setup or a step's arguments. `path` may be nested, as in "enemy.at.0". */
 double uncheese_number(const uncheese *u, const char *path, double fallback);
@@ -247,6 +253,11 @@ static void uc_unescape(const char *at, char *out) {
     *out = '\0';
 }
 
+typedef struct {
+    unsigned char *bytes;
+    size_t size;
+} uc_part;
+
 struct uncheese {
     uc_socket socket;
     int connected, owes_reply, done;
@@ -254,6 +265,9 @@ struct uncheese {
     double step_seconds;
     uc_text request, strings; /* each string is unescaped to its own offset in `strings` */
     uc_text state, closers, legal, refusal, line;
+    uc_part *parts; /* of a snapshot */
+    size_t part_count;
+    uc_text last_state; /* which a snapshot holds too, for the reply to its load */
 };
 
 static const char *uc_string_at(const uncheese *u, const char *at, const char *fallback) {
@@ -356,6 +370,40 @@ static void uc_send_hello(uncheese *u) {
         uc_write(&u->line, ",\"step_seconds\":");
         uc_write_number(&u->line, u->step_seconds);
     }
+    if (u->part_count) uc_write(&u->line, ",\"snapshots\":true");
+    uc_send_line(u);
+}
+
+static void uc_send_snapshot(uncheese *u) {
+    size_t part, at;
+    uc_write(&u->line, "{\"snapshot\":{\"memory\":\"");
+    for (part = 0; part < u->part_count; part++) {
+        for (at = 0; at < u->parts[part].size; at++) {
+            uc_append(&u->line, &"0123456789abcdef"[u->parts[part].bytes[at] >> 4], 1);
+            uc_append(&u->line, &"0123456789abcdef"[u->parts[part].bytes[at] & 15], 1);
+        }
+    }
+    uc_write(&u->line, "\",\"state\":");
+    uc_write_string(&u->line, u->last_state.size ? u->last_state.bytes : "");
+    uc_write(&u->line, "}");
+    uc_send_line(u);
+}
+
+static int uc_nibble(char digit) { return digit <= '9' ? digit - '0' : digit - 'a' + 10; }
+
+static void uc_load_snapshot(uncheese *u) {
+    const char *hex = uc_string_at(u, uc_field(u, "snapshot.memory"), "");
+    size_t part, at;
+    for (part = 0; part < u->part_count; part++) {
+        for (at = 0; at < u->parts[part].size && hex[0] && hex[1]; at++, hex += 2) {
+            u->parts[part].bytes[at] = (unsigned char)(uc_nibble(hex[0]) << 4 | uc_nibble(hex[1]));
+        }
+    }
+    u->last_state.size = 0;
+    uc_write(&u->last_state, uc_string_at(u, uc_field(u, "snapshot.state"), ""));
+    uc_write(&u->line, "{\"state\":{");
+    uc_write(&u->line, u->last_state.bytes);
+    uc_write(&u->line, "}");
     uc_send_line(u);
 }
 
@@ -365,7 +413,9 @@ static void uc_send_reply(uncheese *u) {
     } else {
         while (u->closers.size) uncheese_end(u);
         uc_write(&u->line, u->done ? "{\"done\":true,\"state\":{" : "{\"state\":{");
-        uc_write(&u->line, u->state.size ? u->state.bytes : "");
+        u->last_state.size = 0;
+        uc_write(&u->last_state, u->state.size ? u->state.bytes : "");
+        uc_write(&u->line, u->last_state.bytes);
         uc_write(&u->line, "}");
         if (u->legal.size) {
             uc_write(&u->line, ",\"legal\":[");
@@ -396,8 +446,20 @@ uncheese *uncheese_connect(const char *const *actions, double step_seconds) {
 int uncheese_next(uncheese *u) {
     if (!u) return 0;
     if (u->owes_reply) uc_send_reply(u);
-    while ((u->owes_reply = uc_receive_line(u)) != 0 && uc_op_is(u, "hello")) uc_send_hello(u);
+    while ((u->owes_reply = uc_receive_line(u)) != 0) {
+        if (uc_op_is(u, "hello")) uc_send_hello(u);
+        else if (uc_op_is(u, "save")) uc_send_snapshot(u);
+        else if (uc_op_is(u, "load")) uc_load_snapshot(u);
+        else break;
+    }
     return u->owes_reply;
+}
+
+void uncheese_snapshot(uncheese *u, void *memory, size_t size) {
+    if (!u) return;
+    u->parts = (uc_part *)uc_allocated(realloc(u->parts, (u->part_count + 1) * sizeof *u->parts));
+    u->parts[u->part_count].bytes = (unsigned char *)memory;
+    u->parts[u->part_count++].size = size;
 }
 
 void uncheese_close(uncheese *u) {
@@ -410,6 +472,8 @@ void uncheese_close(uncheese *u) {
     free(u->legal.bytes);
     free(u->refusal.bytes);
     free(u->line.bytes);
+    free(u->parts);
+    free(u->last_state.bytes);
     free(u);
 }
 
@@ -428,6 +492,16 @@ int uncheese_action_index(const uncheese *u) {
         if (!strcmp(u->actions[index], action)) return index;
     }
     return -1;
+}
+
+int uncheese_pressed(const uncheese *u, const char *button) {
+    const char *at = uncheese_action(u);
+    while (*at) {
+        size_t size = strcspn(at, "+");
+        if (size == strlen(button) && !memcmp(at, button, size)) return 1;
+        at += size + (at[size] == '+');
+    }
+    return 0;
 }
 
 double uncheese_number(const uncheese *u, const char *path, double fallback) {

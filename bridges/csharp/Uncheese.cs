@@ -35,6 +35,15 @@ namespace Uncheese
         public virtual bool Done() => false;
     }
 
+    /// <summary>Optional, for an Adapter. A hunt then returns to a state without replaying the way.</summary>
+    public interface ISnapshots
+    {
+        /// <summary>The whole game as text, with its random generator.</summary>
+        string Save();
+
+        void Load(string snapshot);
+    }
+
     /// <summary>There is no such start. The run counts in no rate.</summary>
     public class InvalidSetup : Exception
     {
@@ -126,10 +135,21 @@ namespace Uncheese
             for (string line = ReadLine(); line != null; line = ReadLine())
             {
                 request = new Values(Json.Read(line));
-                if (request.Get<string>("op") != "hello") return true;
-                Send(Json.Write(new { protocol = 1, actions = adapter.Actions, step_seconds = stepSeconds }));
+                string op = request.Get<string>("op");
+                if (op == "reset" || op == "step") return true;
+                SendOrFail(() => Answer(op));
             }
             return false;
+        }
+
+        object Answer(string op)
+        {
+            var game = adapter as ISnapshots;
+            if (op == "hello")
+                return new { protocol = 1, actions = adapter.Actions, step_seconds = stepSeconds, snapshots = game != null };
+            if (op == "save") return new { snapshot = game.Save() };
+            game.Load(request.Get<string>("snapshot"));
+            return Observe();
         }
 
         /// <summary>Hands the request to the adapter.</summary>
@@ -147,10 +167,12 @@ namespace Uncheese
         /// <summary>Makes the reply an error, unless it is a refusal already.</summary>
         public void Fail(string error) { refusal = refusal ?? new { error }; }
 
-        public void Reply()
+        public void Reply() { SendOrFail(() => refusal ?? Observe()); }
+
+        void SendOrFail(Func<object> reply)
         {
             string line;
-            try { line = Json.Write(refusal ?? Observe()); }
+            try { line = Json.Write(reply()); }
             catch (Exception error) { line = Json.Write(new { error = error.ToString() }); }
             Send(line);
         }

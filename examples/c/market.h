@@ -1,5 +1,4 @@
 /* A market stall. The merchant buys for less than he sells, so trading should never pay. */
-#include <stdlib.h>
 
 enum { BUY, SELL, HAGGLE, WEAR_RING, WEAR_CHARM, TAKE_OFF, ACTION_COUNT };
 static const char *const ACTIONS[] = {
@@ -11,12 +10,12 @@ enum { NOTHING = 0, RING = 2, CHARM = 3 }; /* each trinket's charisma */
 
 typedef struct {
     int gold, gems, charisma, goodwill, trinket;
+    unsigned dice;
 } Market;
 
 static void market_open(Market *market, unsigned seed) {
-    Market fresh = {200, 0, 0, 0, NOTHING};
+    Market fresh = {200, 0, 0, 0, NOTHING, seed};
     *market = fresh;
-    srand(seed);
 }
 
 /* The merchant's cut of each trade. The best trinket and all his goodwill leave him 5 gold. */
@@ -47,7 +46,8 @@ static void market_play(Market *market, int action) {
         market->gems--;
         break;
     case HAGGLE:
-        market->goodwill += rand() % 2 ? 1 : -1;
+        market->dice = market->dice * 1664525u + 1013904223u;
+        market->goodwill += market->dice >> 31 ? 1 : -1;
         break;
     case TAKE_OFF:
         market->charisma -= market->trinket;

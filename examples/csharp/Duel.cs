@@ -9,7 +9,7 @@ public class Duel
     const int BashCooldown = 6;
     const int StunTurns = 4;
 
-    readonly Random dice;
+    uint dice;
     Shield shield = new Shield();
 
     public int HeroHp = 30;
@@ -17,7 +17,7 @@ public class Duel
     public int Stunned;
     public bool TwoHanded;
 
-    public Duel(int seed) { dice = new Random(seed); }
+    public Duel(int seed) { dice = (uint)seed; }
 
     public bool Over => HeroHp <= 0 || OgreHp <= 0;
 
@@ -31,7 +31,7 @@ public class Duel
         shield.Cooldown = Math.Max(0, shield.Cooldown - 1);
         if (move == "STRIKE")
         {
-            OgreHp -= TwoHanded ? dice.Next(8, 11) : dice.Next(2, 5);
+            OgreHp -= TwoHanded ? Roll(8, 10) : Roll(2, 4);
         }
         else if (move == "BASH")
         {
@@ -46,10 +46,29 @@ public class Duel
         if (!Over) OgreTurn(dodged: move == "DODGE");
     }
 
+    public string Save() => string.Join(" ", dice, shield.Cooldown, HeroHp, OgreHp, Stunned, TwoHanded ? 1 : 0);
+
+    public void Load(string saved)
+    {
+        long[] numbers = Array.ConvertAll(saved.Split(' '), long.Parse);
+        dice = (uint)numbers[0];
+        shield.Cooldown = (int)numbers[1];
+        HeroHp = (int)numbers[2];
+        OgreHp = (int)numbers[3];
+        Stunned = (int)numbers[4];
+        TwoHanded = numbers[5] == 1;
+    }
+
     void OgreTurn(bool dodged)
     {
         if (Stunned > 0) Stunned--;
-        else if (dice.NextDouble() < (dodged ? 0.4 : 0.9)) HeroHp -= dice.Next(4, 9);
+        else if (Roll(1, 10) <= (dodged ? 4 : 9)) HeroHp -= Roll(4, 8);
+    }
+
+    int Roll(int least, int most)
+    {
+        dice = unchecked(dice * 1664525 + 1013904223);
+        return least + (int)(dice >> 16) % (most - least + 1);
     }
 
     class Shield { public int Cooldown; }

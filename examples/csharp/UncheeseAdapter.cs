@@ -1,7 +1,7 @@
 using System.Collections.Generic;
 using Uncheese;
 
-class UncheeseAdapter : Adapter
+class UncheeseAdapter : Adapter, ISnapshots
 {
     Duel duel;
 
@@ -12,6 +12,8 @@ class UncheeseAdapter : Adapter
     public override void Step(string action, Values args) => duel.Play(action);
     public override IEnumerable<string> Legal() => duel.Allowed();
     public override bool Done() => duel.Over;
+    public string Save() => duel.Save();
+    public void Load(string snapshot) => duel.Load(snapshot);
 
     public override object State() => new
     {

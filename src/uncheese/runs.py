@@ -1,12 +1,14 @@
 """What a search asks for and what it is told. This is all that it knows of a game."""
 
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from annotated_types import Interval
 
+from uncheese.cells import CellGrid
 from uncheese.signatures import Signature
 
 State = dict[str, Any]
@@ -52,10 +54,67 @@ class Inputs:
         """Returns these inputs with only their first moves."""
         return replace(self, actions=self.actions[:moves], styles=self.styles[:moves])
 
+    def last(self, moves: int) -> Self:
+        """Returns these inputs with only their last moves."""
+        start = len(self.actions) - moves
+        return replace(self, actions=self.actions[start:], styles=self.styles[start:])
+
     def styled(self, position: int, action: str) -> Move:
         """Returns how the action that an index landed on is played."""
         styles = self.styles[position] if self.styles else {}
         return styles.get(action) or Move(action)
+
+
+def merged(moves: Iterable[Move]) -> tuple[Move, ...]:
+    """Returns moves that play the same, with like neighbours joined into one hold."""
+    joined: list[Move] = []
+    for move in moves:
+        last = joined[-1] if joined else None
+        is_alike = last and move.action and (last.action, last.args) == (move.action, move.args)
+        if last and is_alike and last.hold + move.hold <= MAX_HOLD:
+            joined[-1] = Move(move.action, move.args, last.hold + move.hold)
+        else:
+            joined.append(move)
+    return tuple(joined)
+
+
+class Habit(NamedTuple):
+    """How an explorer plays."""
+
+    patience: int  # moves in a row that reach nothing new, after which it gives up
+    repeats: float  # the odds of playing a move again; at 1 it does so even against a wall
+    undos: int = 0  # how often it takes back what led nowhere and tries another, before it stops
+    stops: float = 0.0  # the odds of stopping at each new cell
+    least_steps: int = 0  # that it plays whatever comes, since each run has a cost of its own
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """A player that goes on after a run's script for as long as it reaches new cells."""
+
+    habit: Habit
+    seed: int  # of its own choices
+    most_steps: int  # with those that it takes back
+    most_moves: int  # without them
+    depth: int  # the moves from the reset to where it begins
+    first: Move | None  # or else it chooses
+    actions: tuple[str, ...]  # to choose among, or none for whatever is legal
+    weights: dict[str, tuple[float, float]]  # after a move that did something, and one that did not
+    avoided: frozenset[str]  # for this run, since they have crashed or hung the game
+    styles: dict[str, tuple[Move, ...]]  # ways to play the actions that have arguments or holds
+    fields: tuple[str, ...]  # of the grid's columns
+    defaults: "array[float]"  # for a state that lacks one
+    grid: CellGrid
+    known: bytes  # see `KnownCells`
+
+
+@dataclass(frozen=True)
+class Exploration:
+    """What an explorer learned, which includes the moves that it took back."""
+
+    tried: dict[int, int]  # for the keys of cells and stages, a bit for each action
+    # By action, and by whether the move before did nothing: its uses, new cells and new stages.
+    payoffs: dict[tuple[str, bool], list[int]]
 
 
 class Purpose(StrEnum):
@@ -79,6 +138,21 @@ class Run:
     record: bool = False  # keep whole states and pictures, for a replay
     new_process: bool = False  # replace every game process first, so that this run is one's first
     pace: float = 0.0  # the least seconds that each step takes, to play at real speed
+    step_limit: int | None = None  # counted from the reset, for a length in game time
+    snapshot: bytes | None = None  # from an earlier outcome, to begin at in place of the reset
+    save_every: int = 0  # moves between the snapshots that it takes, or 0 for none
+    explorer: Explorer | None = None
+
+    @property
+    def steps(self) -> int:
+        """The most steps that it can take."""
+        script = min(self.inputs.steps, self.step_limit or SEED_COUNT)
+        return script + (self.explorer.most_steps if self.explorer else 0)
+
+    @property
+    def uses_snapshots(self) -> bool:
+        """Whether it loads or saves one. What it hits then counts only once it is played again."""
+        return self.snapshot is not None or self.save_every > 0
 
     @property
     def is_sample(self) -> bool:
@@ -165,6 +239,8 @@ class Outcome:
     readings: Readings | None = None
     recording: Recording | None = None  # also, unasked, of a hit that may never come again
     fault: Fault | None = None  # for an invalid start too, with the game's reason
+    snapshots: dict[int, bytes] = field(default_factory=dict)  # by the moves played before each
+    exploration: Exploration | None = None
     start_seconds: float = field(default=0.0, compare=False)  # to its first state, from any restart
 
     def hit_by(self, oracle: str) -> Hit | None:
@@ -202,3 +278,4 @@ class GameInfo:
         default=0.0, compare=False
     )  # from a new process to its first state
     ignores_wall_clock: bool = False  # as an emulator does, so its speed cannot matter
+    snapshots: Literal["own", "automatic"] | None = None  # automatic ones are copies of an object

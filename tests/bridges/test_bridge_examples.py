@@ -7,6 +7,8 @@ import pytest
 
 from uncheese import run_hunt
 from uncheese.cli.setup import init
+from uncheese.connect.doctor import examine
+from uncheese.scenario.file import load_scenario
 
 MOST_LINES = 30
 
@@ -28,6 +30,8 @@ def hunt(examples, tmp_path, build):
         assert len(lines) <= MOST_LINES
         if compile_command:
             build(tmp_path, *compile_command)
+        checks = {each.topic: each for each in examine(load_scenario(tmp_path / "scenario.toml"))}
+        assert ("Its own play as the original" in checks["snapshots"].text) == (example != "godot")
         study = run_hunt(
             tmp_path / "scenario.toml", out=tmp_path / "study", runs=6000, max_findings=1, workers=1
         )

@@ -10,7 +10,7 @@ from uncheese.connect.doctor import examine
 from uncheese.scenario.file import scenario_from
 
 PATIENT = [sys.executable, str(Path(__file__).with_name("patient.py"))]
-TOPICS = ["answers", "names", "state", "repeats", "reset", "seeds", "goal", "speed"]
+TOPICS = ["answers", "names", "state", "repeats", "reset", "seeds", "snapshots", "goal", "speed"]
 
 
 def checks_of(ailment, when="x > 5", game=None, **tables):

@@ -3,7 +3,7 @@ import pytest
 
 from uncheese import run_hunt
 from uncheese.hunt.fields import FieldTable
-from uncheese.runner.readings import MOST_FIELDS, readings_of
+from uncheese.runner.readings import MOST_FIELDS, Observer
 
 GAME = """
 import random
@@ -25,6 +25,13 @@ class Game:
 """
 
 
+def readings_of(states):
+    observer = Observer(states[0])
+    for state in states:
+        observer.see(state, {})
+    return observer.readings()
+
+
 def column(table, fields, name):
     return fields.widened(table)[:, fields.names.index(name)].tolist()
 
@@ -36,6 +43,14 @@ def test_a_small_state_gives_every_number():
         "b.c[0]": 2,
         "b.c[1]": 1,
     }
+
+
+def test_strings_and_the_number_of_entities_are_numbers_too():
+    states = [{"holds": "", "bats": [{"x": 1}, {"x": 2}]}, {"holds": "key", "bats": [{"x": 2}]}]
+    fields = FieldTable()
+    table = fields.table(readings_of(states))
+    assert column(table, fields, "bats.length") == [2, 1]
+    assert len(set(column(table, fields, "holds:text"))) == 2
 
 
 def test_the_player_comes_before_a_crowd_that_moves():

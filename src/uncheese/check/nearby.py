@@ -170,8 +170,17 @@ def _is_copy(hit: Finding, known: Finding) -> bool:
 
 def _long_enough(scenario: Scenario, inputs: Inputs) -> Scenario:
     """Returns a scenario with room for these inputs, and for a patch that makes them wait."""
-    needed = len(inputs.actions) - len(scenario.opening_lines)
-    if needed <= scenario.hunt.length // 2:
+    length = scenario.length
+    if length is None:
         return scenario
-    hunt = scenario.hunt.model_copy(update={"length": needed + scenario.hunt.length})
-    return scenario.model_copy(update={"hunt": hunt})
+    if isinstance(length, str):
+        length = inputs.steps
+    needed = len(inputs.actions) - len(scenario.opening_lines)
+    needed = max(
+        needed, sum(m.hold for m in inputs.actions if m.action not in scenario.actions) - 1
+    )
+    if needed <= length // 2:
+        return scenario
+    return scenario.model_copy(
+        update={"hunt": scenario.hunt.model_copy(update={"length": needed + length})}
+    )

@@ -16,9 +16,15 @@ from uncheese.runner.worker import describe_fault
 from uncheese.runs import Ending, GameInfo, Outcome, Run, State
 from uncheese.scenario import Scenario
 from uncheese.scenario.fields import field_names, listed
+from uncheese.scenario.references import is_reference
 from uncheese.scenario.sections import CommandGame
 from uncheese.search.plans import action_space_for
-from uncheese.search.repeats import compare_repeats, first_difference, in_one_process
+from uncheese.search.repeats import (
+    compare_repeats,
+    first_difference,
+    in_one_process,
+    snapshot_problem,
+)
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
 from uncheese.study.driver import run_task
@@ -36,6 +42,7 @@ MOST_FAULTS = 3  # each one costs a start of the game
 USUAL_BUDGET = 10_000  # runs
 
 OTHER_SEEDS_PER_RUN = 3
+WORTHWHILE_LENGTH = 50  # actions, from which snapshots save much
 
 
 class Played(NamedTuple):
@@ -114,7 +121,10 @@ class _Examination:
         # Long runs show the most. A slow game has played few, and repeats fewer.
         longest = sorted(started, key=lambda each: -each.outcome.steps)
         runs = [each.run for each in longest[: min(REPEATED_RUNS, 1 + len(longest) // 3)]]
-        yield from run_task(_check_repeats(runs, self._seeds, attached), self._pool)
+        yield from (repeats := run_task(_check_repeats(runs, self._seeds, attached), self._pool))
+        if not self._is_map:
+            is_repeatable = all(each.status == "ok" for each in repeats[:2])
+            yield self._check_snapshots(longest[0].run, is_repeatable=is_repeatable)
         if all(holds_at_reset(self._scenario, recording) for recording in recordings):
             yield Diagnosis(
                 "goal",
@@ -154,6 +164,34 @@ class _Examination:
         offered = listed(self._info.actions or ["named by the game at each step"])
         fields = listed(field_names(first))
         return Diagnosis("names", "ok", f"All exist.\nActions: {offered}\nState: {fields}")
+
+    def _check_snapshots(self, run: Run, *, is_repeatable: bool) -> Diagnosis:
+        kind, length = self._info.snapshots, self._space.length
+        gain = "a hunt returns to a state in one load instead of replaying the way there"
+        if length < WORTHWHILE_LENGTH:
+            gain += f", though that saves little in runs of {count(length, 'action')}."
+        else:
+            gain += ". On routes of hundreds of steps, that takes several times fewer steps."
+        if not self._scenario.game.snapshots:
+            return Diagnosis("snapshots", "ok", "They are turned off under [game].")
+        if any(map(is_reference, self._scenario.state_formulas().values())):
+            text = "None are used, since a formula is a function of all the states of a run."
+            return Diagnosis("snapshots", "ok", text)
+        if kind is None:
+            text = "It has none, and works without."
+            return Diagnosis("snapshots", "ok", text, f"With `save` and `load`, {gain}")
+        if not is_repeatable:
+            return Diagnosis("snapshots", "ok", "None are used while runs do not repeat.")
+        problem = run_task(snapshot_problem(run), self._pool)
+        if problem is None:
+            which = "Its own" if kind == "own" else "Automatic copies of it"
+            return Diagnosis("snapshots", "ok", f"{which} play as the original, so {gain}")
+        if kind == "own":
+            text = f"Its own are inexact, so a hunt does without: {problem}."
+            remedy = f"Save all of the game and its generators, and change nothing. Then {gain}"
+            return Diagnosis("snapshots", "remark", text, remedy)
+        text = f"It cannot be copied automatically, so a hunt does without: {problem}."
+        return Diagnosis("snapshots", "ok", text, f"With `save` and `load`, {gain}")
 
     def _check_goal(self, outcomes: list[Outcome]) -> Diagnosis:
         successes = sum(outcome.success for outcome in outcomes)

@@ -1,19 +1,23 @@
 """The one interface that a run needs of a game, and each way to reach one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.util import find_spec
 
 from uncheese.errors import UsageError, needs_extra
+from uncheese.games.buttons import WithCombinations
 from uncheese.games.interface import Game
 from uncheese.games.python_class import PythonClass
 from uncheese.games.transports import Pipes, Socket
 from uncheese.games.wire import Wire
 from uncheese.scenario import Scenario
+from uncheese.scenario.references import is_reference
 from uncheese.scenario.sections import (
     AtariGame,
     CommandGame,
     FootballGame,
     GymnasiumGame,
+    OwnGame,
     PythonGame,
 )
 
@@ -23,6 +27,16 @@ def open_game(scenario: Scenario, invite: Callable[[str], None] | None = None) -
 
     With `invite`, the user starts the game, and is told through it how to connect.
     """
+    game, spec = _adapted(scenario, invite), scenario.game
+    # A formula that is a function sees every state of a run, which no snapshot holds.
+    if not spec.snapshots or any(map(is_reference, scenario.state_formulas().values())):
+        game.info = replace(game.info, snapshots=None)
+    if isinstance(spec, OwnGame) and spec.buttons:
+        return WithCombinations(game, spec.buttons)
+    return game
+
+
+def _adapted(scenario: Scenario, invite: Callable[[str], None] | None) -> Game:
     match scenario.game:
         case CommandGame() if invite:
             return Wire(Socket.attach(invite))

@@ -28,6 +28,7 @@ class Atari:
         # A restore leaves the emulator's copies of these as the last run had them.
         self._first_ram, self._first_screen = emulator.getRAM().tolist(), emulator.getScreenRGB()
         self._rng = random.Random()
+        self._draws: list[float] = []  # by frame, so that a snapshot need not hold the generator
         self._held = Action.NOOP
         self._score = self._frame = 0
         self.info = GameInfo(
@@ -35,6 +36,7 @@ class Atari:
             step_seconds=spec.frames / FRAMES_A_SECOND,
             noise=_describe_noise(spec),
             ignores_wall_clock=True,
+            snapshots="own",
         )
 
     def reset(self, seed: int, setup: Values) -> StepResult:
@@ -42,12 +44,21 @@ class Atari:
             raise UsageError("setup: an Atari game takes none. Move its entries to [parameters].")
         self._emulator.restoreState(self._power_on)
         self._rng.seed(seed)
+        self._draws = []
         self._held = Action.NOOP
         self._score = self._frame = 0
         return self._play(Action.NOOP, self._rng.randint(0, self._spec.start_delay))
 
     def step(self, action: str, args: Values) -> StepResult:
         return self._play(self._actions[action], self._spec.frames)
+
+    def save(self) -> tuple[Any, ...]:
+        return self._emulator.cloneState(), self._held.value, self._score, self._frame
+
+    def load(self, snapshot: tuple[Any, ...]) -> None:
+        machine, held, self._score, self._frame = snapshot
+        self._emulator.restoreState(machine)
+        self._held = Action(held)
 
     def render(self) -> Any:
         return self._emulator.getScreenRGB() if self._frame else self._first_screen
@@ -57,8 +68,10 @@ class Atari:
 
     def _play(self, action: Action, frames: int) -> StepResult:
         emulator, reward = self._emulator, 0
-        for _ in range(frames):
-            if self._rng.random() >= self._spec.sticky:
+        while len(self._draws) < self._frame + frames:
+            self._draws.append(self._rng.random())
+        for draw in self._draws[self._frame : self._frame + frames]:
+            if draw >= self._spec.sticky:
                 self._held = action
             reward += emulator.act(self._held)
         self._score += reward

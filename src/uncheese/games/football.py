@@ -104,6 +104,12 @@ class Football:
         self._match.step()
         return self._result()
 
+    def save(self) -> None:
+        raise NotImplementedError
+
+    def load(self, snapshot: None) -> None:
+        raise NotImplementedError
+
     def render(self) -> None:
         return None
 

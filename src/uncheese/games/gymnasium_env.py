@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from uncheese.errors import UsageError, did_you_mean
+from uncheese.games.copies import Copier
 from uncheese.games.interface import GameFault, StepResult, plain
 from uncheese.runs import GameInfo, Values
 from uncheese.scenario.sections import GymnasiumGame
@@ -22,7 +23,8 @@ class GymnasiumEnv:
     """
 
     def __init__(self, spec: GymnasiumGame) -> None:
-        self._env = _make(spec)
+        self._copier = Copier()
+        self._original = self._env = _make(spec)
         self._score = 0.0
         space, fps = self._env.action_space, self._env.metadata.get("render_fps")
         if isinstance(space, Discrete):
@@ -35,10 +37,10 @@ class GymnasiumEnv:
                 f"game.gymnasium: {spec.gymnasium} has {type(space).__name__} actions. "
                 "Only Discrete and Box work as they are: wrap it in a Python class."
             )
-        self.info = GameInfo(actions, 1 / fps if fps else None, arguments)
+        self.info = GameInfo(actions, 1 / fps if fps else None, arguments, snapshots="automatic")
 
     def reset(self, seed: int, setup: Values) -> StepResult:
-        self._score = 0.0
+        self._env, self._score = self._original, 0.0
         observation, info = self._env.reset(seed=seed, options=plain(setup) or None)
         return self._result(observation, 0.0, False, False, info)
 
@@ -53,6 +55,12 @@ class GymnasiumEnv:
         clipped = np.clip(numbers, space.low, space.high).astype(space.dtype)
         return self._result(*self._env.step(clipped))
 
+    def save(self) -> tuple[bytes, float]:
+        return self._copier.save(self._env), self._score
+
+    def load(self, snapshot: tuple[bytes, float]) -> None:
+        self._env, self._score = self._copier.load(snapshot[0]), snapshot[1]
+
     def render(self) -> Any:
         if self._env.render_mode == "rgb_array":
             with suppress(gymnasium.error.DependencyNotInstalled):
@@ -60,7 +68,7 @@ class GymnasiumEnv:
         return None
 
     def close(self) -> None:
-        self._env.close()
+        self._original.close()
 
     def _result(
         self, obs: Any, reward: Any, terminated: bool, truncated: bool, info: Values

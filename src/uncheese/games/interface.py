@@ -28,6 +28,12 @@ class Game(Protocol):
     def step(self, action: str, args: Values) -> StepResult:
         """Plays one action. Only asked for a legal action, and never once the game is done."""
 
+    def save(self) -> Any:
+        """Returns a snapshot that can be pickled. Only asked if `info.snapshots` says so."""
+
+    def load(self, snapshot: Any) -> None:
+        """Goes back to a snapshot, from any process. The last reset had that run's seed."""
+
     def render(self) -> Any:
         """Returns the screen as rows of RGB pixels, or None."""
 

@@ -1,11 +1,13 @@
 """A user's Python class as a game."""
 
 import copy
+import inspect
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from uncheese.errors import UsageError
+from uncheese.games.copies import Copier
 from uncheese.games.interface import GameFault, StepResult, plain, read_step_seconds
 from uncheese.runs import GameInfo, Values
 from uncheese.scenario.references import load_reference
@@ -18,7 +20,8 @@ class PythonClass:
         factory = load_reference(reference, folder, "game.python")
         if not callable(factory):
             raise UsageError(f"game.python: {reference} is not a class. Name the game's class.")
-        self._game = game = factory()
+        self._copier = Copier()
+        self._original = self._game = game = factory()
         for method in ("reset(seed, setup)", "step(action, args)"):
             if not callable(getattr(game, method.partition("(")[0], None)):
                 raise UsageError(f"game.python: {reference} needs a method {method}. Add it.")
@@ -28,18 +31,30 @@ class PythonClass:
         self.info = GameInfo(
             actions=None if actions is None else _names(actions),
             step_seconds=read_step_seconds(plain(self._read("step_seconds", None))),
+            snapshots="own" if _takes(game, "save") and _takes(game, "load", 0) else "automatic",
         )
 
     def reset(self, seed: int, setup: Values) -> StepResult:
+        self._game = self._original
         return self._result(self._game.reset(seed, copy.deepcopy(setup)))
 
     def step(self, action: str, args: Values) -> StepResult:
         return self._result(self._game.step(action, plain(args) if args else {}))
 
+    def save(self) -> Any:
+        return self._game.save() if self.info.snapshots == "own" else self._copier.save(self._game)
+
+    def load(self, snapshot: Any) -> None:
+        if self.info.snapshots == "own":
+            self._game.load(snapshot)
+        else:
+            self._game = self._copier.load(snapshot)
+
     def render(self) -> Any:
         return self._read("render", None)
 
     def close(self) -> None:
+        self._game = self._original
         self._read("close", None)
 
     def _result(self, state: Any) -> StepResult:
@@ -56,6 +71,15 @@ class PythonClass:
         """Reads an optional member, written as an attribute or as a method."""
         member = getattr(self._game, name, default)
         return member() if callable(member) else member
+
+
+def _takes(game: object, method: str, *arguments: object) -> bool:
+    """Whether a game has a method for just these arguments, and not one such as `save(path)`."""
+    try:
+        inspect.signature(getattr(game, method)).bind(*arguments)
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return True
 
 
 def _names(actions: Any) -> tuple[str, ...]:

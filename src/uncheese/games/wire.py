@@ -33,6 +33,12 @@ class Wire:
     def step(self, action: str, args: Values) -> StepResult:
         return self._result(self._ask({"op": "step", "action": action, "args": args}, "state"))
 
+    def save(self) -> Any:
+        return self._ask({"op": "save"}, "snapshot")["snapshot"]
+
+    def load(self, snapshot: Any) -> None:
+        self._ask({"op": "load", "snapshot": snapshot}, "state")
+
     def render(self) -> None:
         return None
 
@@ -94,7 +100,11 @@ def _says(reply: Values, key: str, expected: str) -> bool:
 def _read_hello(reply: Values) -> GameInfo:
     if reply.get("protocol") != PROTOCOL:
         raise GameFault(f"the game speaks protocol {reply.get('protocol')!r:.20}, not {PROTOCOL}.")
-    return GameInfo(_read_names(reply, "actions"), read_step_seconds(reply.get("step_seconds")))
+    return GameInfo(
+        _read_names(reply, "actions"),
+        read_step_seconds(reply.get("step_seconds")),
+        snapshots="own" if reply.get("snapshots") is True else None,
+    )
 
 
 def _read_names(reply: Values, key: str) -> tuple[str, ...] | None:

@@ -1,277 +1,254 @@
 """Go-Explore's archive: for each cell, the best known route to it.
 
-As in MAP-Elites, a cell keeps one elite. The best is short, and likely to arrive again.
+As in MAP-Elites, a cell keeps one elite. The best is short, is not bound to die, and in a hunt for
+an exploit is likely to arrive on any seed.
 """
 
 import math
 import random
-from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from uncheese.hunt.cells import CellGrids
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.dynamics import Cycles, Effects, Transitions
+from uncheese.cells import ACTION_BITS, NEVER_SURVIVED, CellKeys, KnownCells
 from uncheese.hunt.fields import Rows
+from uncheese.hunt.grids import FittedGrid
+from uncheese.hunt.novelty import Emphasis, Indexes, Novelty, Scores, with_room
+from uncheese.hunt.routes import Origin, Route
 from uncheese.hunt.settings import SETTINGS
-from uncheese.runs import Ending
-from uncheese.search.plans import Plan
+
+_PROSPECT, _SURPRISE, _LATENESS, _DEPTH, _STAGE, _HINT, _VISITS = range(7)
 
 
 @dataclass(eq=False, slots=True)
 class Elite:
-    """The best known route to a cell, with an estimate of how often it arrives."""
+    """A route to a state, with what has come of returning there."""
 
-    plan: Plan
+    route: Route
+    origin: Origin
     row: Rows
     state: int  # the same for two rows that differ only in noise and clocks
     hint: float
-    seed: int
-    guess: float  # that it arrives, before any try
-    as_seen: Plan | None = None  # if `plan` was pieced together, the plan that really got there
-    tries: int = 0
+    guess: float = 1.0  # that it arrives on a new seed, before any try
+    as_seen: Route | None = None  # if `route` was pieced together, the one that really got there
+    tries: int = 0  # on new seeds
     arrivals: int = 0
-    arrival_rate: float = field(init=False)
-    score: float = field(init=False)
+    starts: int = 0  # of runs from here
+    deaths: int = 0  # soon after such a start
 
-    def __post_init__(self) -> None:
-        self.weigh()
+    @property
+    def arrival_rate(self) -> float:
+        prior = SETTINGS.arrival_prior_runs
+        return (self.arrivals + prior * self.guess) / (self.tries + prior)
 
-    def weigh(self) -> None:
-        """Works out the arrival rate and the score again.
+    @property
+    def cost(self) -> float:
+        return cost_of(self.route, self.arrival_rate)
 
-        They are kept, since comparing scores is most of what the archive does.
-        """
-        self.arrival_rate = (self.arrivals + SETTINGS.arrival_prior_runs * self.guess) / (
-            self.tries + SETTINGS.arrival_prior_runs
-        )
-        self.score = self.arrival_rate * SETTINGS.move_discount ** len(self.plan.moves)
+    @property
+    def is_doomed(self) -> bool:
+        return self.deaths >= max(SETTINGS.doomed_share * self.starts, 1)
 
 
-Rank = Callable[[Elite], float]
+def cost_of(route: Route, arrival_rate: float) -> float:
+    """Returns a route's cost in moves, with more for the risk that it does not arrive."""
+    return route.cost - SETTINGS.cost_of_risk * math.log(max(arrival_rate, 1e-30))
 
 
 @dataclass(eq=False, slots=True)
 class Cell:
-    """A set of states that count as alike, with its elite and how often it was visited."""
+    """A set of states that count as alike."""
 
-    grid: int
-    key: int
+    index: int
+    keys: CellKeys
     elite: Elite
-    seen: int = 1
-    chosen: int = 0
-    exits: set[str | None] = field(default_factory=set)  # the actions that have been tried here
+    tried: int = 0  # a bit for each action that has been played here, or is not legal
+    # Later arrivals, by how late. An enemy is elsewhere by then, and a gate may have opened.
+    later: dict[int, Elite] = field(default_factory=dict)
+
+    def start(self, rng: random.Random) -> Elite:
+        """Picks one of its elites to begin a run at, mostly one that has had few."""
+        elites = [self.elite, *self.later.values()]
+        weights = [1 / (1 + each.starts + 3 * each.deaths) ** 2 for each in elites]
+        return rng.choices(elites, weights)[0] if self.later else self.elite
+
+    def free_delay(self, depth: int) -> int | None:
+        """Returns where in `later` an arrival at this depth would be kept, if anywhere."""
+        delay = (depth - self.elite.route.depth) // SETTINGS.moves_a_delay
+        taken = self.later.get(delay)
+        is_wanted = (
+            0 < delay <= SETTINGS.most_delays and self.elite.starts >= SETTINGS.stalled_starts
+        )
+        return delay if is_wanted and (not taken or taken.is_doomed) else None
+
+
+class Ranking(NamedTuple):
+    """An order of cells. Each number is the power to which something counts in a cell's score."""
+
+    emphasis: Emphasis = Emphasis()
+    effort: float = 2.0  # against it
+    by_rarest: bool = False  # one feature with little effort is enough
+    surprise: float = 0.0  # how unlike the earlier cells it was
+    lateness: float = 0.0  # of its stage
+    room: float = 0.0  # the share of the length that is left
+    nearness: float = 0.0  # to where its stage is entered
+    hint: float = 0.0  # its rank by the hint
 
 
 class Archive:
-    """The cells of several grids, each with its elite."""
+    """The cells of one grid."""
 
-    def __init__(self, grids: CellGrids, *, always_arrives: bool) -> None:
-        self.grids = grids
-        self._always_arrives = always_arrives  # for a bug, a route that worked once is good enough
-        self._cells: list[dict[int, Cell]] = [{} for _ in grids.shares]
-        self._lists: list[list[Cell]] = [[] for _ in grids.shares]
-        self.transitions = Transitions()
-        self._shortcuts_tried = self._shortcuts_held = 2
+    def __init__(self, fitted: FittedGrid, length: int, actions: int, seed: int) -> None:
+        self.fitted, self._length = fitted, length
+        self._all_actions = 2 ** min(actions or ACTION_BITS, ACTION_BITS) - 1
+        self.cells: dict[int, Cell] = {}
+        self.known = KnownCells(SETTINGS.known_cells)
+        self._listed: list[Cell] = []
+        self._novelty = Novelty(fitted)
+        self._table = np.zeros((64, 7), np.float32)  # by cell
+        self._stages: dict[int, int] = {}  # a number for each key
+        self._tried_in_stage: dict[int, int] = {}
+        self._entries = np.zeros(16, np.float32)  # by stage, the depth of its nearest cell
+        self._best: dict[Ranking, Indexes] = {}
+        self._drawn: dict[Ranking, list[int]] = {}
+        self._rng = np.random.default_rng(seed)
+        self._choices = 0
 
-    def __bool__(self) -> bool:
-        return bool(self._lists[0])
+    def add(self, keys: CellKeys, elite: Elite) -> tuple[Cell, float]:
+        """Makes a cell, and returns it with how unlike the others it is."""
+        cell = self.cells[keys.cell] = Cell(len(self._listed), keys, elite)
+        self._listed.append(cell)
+        surprise, lateness = self._novelty.add(cell.index, elite.row.tolist(), keys)
+        stage = self._stages.setdefault(keys.stage, len(self._stages))
+        self._table = with_room(self._table, cell.index)
+        self._entries = with_room(self._entries, stage)
+        self._entries[stage] = self._entries[stage] or elite.route.depth + 1
+        late = math.log1p(lateness / SETTINGS.early_cells)
+        self._table[cell.index] = 0, math.log(surprise), late, 0, stage, 0, 0
+        self.replace(cell, elite)
+        return cell, surprise
 
-    def cells(self) -> list[Cell]:
-        return [cell for cells in self._lists for cell in cells]
+    def replace(self, cell: Cell, elite: Elite) -> None:
+        """Gives a cell another elite. From a much better one, every action is worth another try."""
+        old, cell.elite, depth = cell.elite, elite, elite.route.depth + 1
+        is_rescued = old.is_doomed and not elite.is_doomed
+        if is_rescued or depth < SETTINGS.much_shorter * (old.route.depth + 1):
+            cell.tried, cell.later = 0, {}
+        stage = self._stages[cell.keys.stage]
+        if depth < self._entries[stage]:
+            if depth < SETTINGS.much_shorter * self._entries[stage]:
+                self._novelty.forget_stage(cell.index)
+            self._entries[stage] = depth
+        self._table[cell.index, _DEPTH], self._table[cell.index, _HINT] = depth, elite.hint
+        self.update(cell)
 
-    def inherit(self, old: "Archive", rows: Rows) -> None:
-        """Takes over another archive's elites.
+    def update(self, cell: Cell) -> None:
+        """Takes note of a change to a cell's counts."""
+        elite, actions = cell.elite, self._all_actions
+        untried = (actions & ~cell.tried).bit_count() / actions.bit_count()
+        survival = (elite.starts - elite.deaths + 0.5) / (elite.starts + 0.5)
+        prospect = (untried or SETTINGS.exhausted_weight) * survival**2
+        prospect *= (0.2 + elite.arrival_rate) * (elite.route.depth < self._length or 1e-6)
+        self._table[cell.index, _PROSPECT] = math.log(prospect)
+        depth = NEVER_SURVIVED if elite.is_doomed else elite.route.depth
+        self.known.put(cell.keys.cell, depth, cell.tried)
 
-        `rows` are their readings, in the order of its `cells`.
-        """
-        self._shortcuts_tried, self._shortcuts_held = old._shortcuts_tried, old._shortcuts_held
-        if old.grids.columns == self.grids.columns:
-            self.transitions = old.transitions
-        states = self.grids.identities(rows)
-        for cell, keys, state in zip(old.cells(), self.grids.keys(rows), states, strict=True):
-            cell.elite.state = state
-            for grid, key in enumerate(keys):
-                new = self._cells[grid].get(key) or self._add(grid, key, cell.elite)
-                if new and cell.elite.score > new.elite.score:
-                    new.elite = cell.elite
-                if new and (grid == 0) == (cell.grid == 0):
-                    new.seen, new.chosen = max(new.seen, cell.seen), max(new.chosen, cell.chosen)
-                if new and grid == cell.grid == 0:
-                    new.exits |= cell.exits
+    def share_at_the_limit(self) -> float:
+        """Returns the share of the cells that only runs of the full length have reached."""
+        depths = self._table[: len(self._listed), _DEPTH]
+        return float(np.mean(depths >= self._length)) if self._listed else 0.0
 
-    def choose(self, rng: random.Random, actions: int, rank: Rank | None) -> Cell:
-        """Picks a little-visited cell by tournament.
+    def is_exhausted(self, cell: Cell) -> bool:
+        return not self._all_actions & ~cell.tried
 
-        With `rank`, only the first few by it take part.
-        """
-        (cells,) = rng.choices(self._lists, self.grids.shares)
-        drawn = rng.choices(cells, k=min(SETTINGS.tournament_size, 2 * len(cells)))
-        if rank:
-            drawn = sorted(drawn, key=lambda cell: rank(cell.elite))[: 1 + len(drawn) // 6]
+    def has_stage(self, key: int) -> bool:
+        return key in self._stages
 
-        def appeal(cell: Cell) -> float:
-            is_open = cell.grid == 0 and len(cell.exits) < actions
-            visit_weight = (1 + cell.chosen) * math.sqrt(cell.seen)
-            return (
-                (4 if is_open else 1)
-                * (0.2 + cell.elite.arrival_rate)
-                / visit_weight
-                * rng.uniform(0.3, 1)
-            )
+    def note_tried(self, tried: dict[int, int]) -> None:
+        """Takes the actions that an explorer tried, by the keys of cells and of stages."""
+        for key, bits in tried.items():
+            if cell := self.cells.get(key):
+                if bits & ~cell.tried or key not in self.known:
+                    cell.tried |= bits
+                    self.update(cell)
+            elif key in self._stages:
+                self._tried_in_stage[key] = self._tried_in_stage.get(key, 0) | bits
+                self.known.put(key, 0, self._tried_in_stage[key])
 
-        cell = max(drawn, key=appeal)
-        cell.chosen += 1
+    def visit(self, cells: list[int]) -> None:
+        """Counts a run's passing through these cells, each of which is listed once."""
+        indexes = np.array(cells, np.intp)
+        self._novelty.spend(indexes)
+        self._table[indexes, _VISITS] += 1
+
+    def choose(self, ranking: Ranking) -> Cell:
+        """Picks a cell to return to. In a long hunt, one look at the scores gives several."""
+        self._choices += 1
+        if not self._drawn.get(ranking):
+            count = min(1 + self._choices // SETTINGS.choices_a_batch, SETTINGS.largest_batch)
+            self._drawn[ranking] = self._draw(ranking, count)
+            self.visit(self._drawn[ranking])
+        cell = self._listed[self._drawn[ranking].pop()]
+        self.update(cell)  # which makes sure that the explorer knows it
         return cell
 
-    def learn(self, trace: Trace, cell: Cell | None, elite: Elite | None) -> None:
-        """Takes a run that began by following `elite` to `cell`, or with neither, any run."""
-        keys, states = self.grids.keys(trace.table), self.grids.identities(trace.table)
-        self.transitions.learn(states, trace.plan.moves)
-        depth, arrival_rate = 0, 1.0
-        if cell and elite:
-            depth = len(elite.plan.moves)
-            has_followed = trace.plan.moves[:depth] == elite.plan.moves and trace.reached >= depth
-            has_arrived = has_followed and keys[depth][cell.grid] == cell.key
-            self._note_try(elite, has_arrived=has_arrived)
-            arrival_rate = elite.arrival_rate if has_arrived else 0.3 * (1 - elite.arrival_rate)
-            depth = depth if has_followed else 0
-        for place, found in self._walk(trace, keys, states, depth, arrival_rate):
-            if place < trace.reached or trace.outcome.ending is Ending.TRUNCATED:
-                here = self._offer(found, keys[place])
-                if here and place < trace.reached:
-                    here.exits.add(trace.plan.moves[place].action)
-
-    def _note_try(self, elite: Elite, *, has_arrived: bool) -> None:
-        if elite.as_seen:
-            self._shortcuts_tried += 1
-            self._shortcuts_held += has_arrived
-            elite.plan, elite.as_seen = elite.plan if has_arrived else elite.as_seen, None
-        if not self._always_arrives:
-            elite.tries += 1
-            elite.arrivals += has_arrived
-        elite.weigh()
-
-    def _walk(
-        self,
-        trace: Trace,
-        keys: list[list[int]],
-        states: list[int],
-        start: int,
-        arrival_rate: float,
-    ) -> Iterator[tuple[int, Elite]]:
-        """Yields a route to each state of a run, with shortcuts where better routes are known."""
-        moves = trace.plan.moves
-        plan, is_pieced = trace.plan.with_moves(moves[:start]), False
-        takes_shortcuts = self._shortcuts_held > 0.5 * self._shortcuts_tried
-        for depth in range(start, trace.reached + 1):
-            hint = trace.hints[depth] if trace.hints else 0.0
-            hint = math.inf if math.isnan(hint) else hint
-            as_seen = trace.plan.with_moves(moves[:depth]) if is_pieced else None
-            found = Elite(
-                plan, trace.table[depth], states[depth], hint, trace.seed, arrival_rate, as_seen
-            )
-            yield depth, found
-            if depth == trace.reached:
-                return
-            cell = self._cells[0].get(keys[depth][0])
-            known = cell.elite if cell and cell.elite.state == states[depth] else None
-            if known and known.plan == plan:
-                known.guess = arrival_rate  # the counts behind it have grown since
-                known.weigh()
-            elif known and takes_shortcuts and known.score > found.score:
-                plan, arrival_rate, is_pieced = known.plan, known.arrival_rate, True
-            if not self._always_arrives:
-                arrival_rate *= self.transitions.chance(
-                    states[depth], moves[depth], states[depth + 1]
-                )
-            plan = plan.with_moves(plan.moves, moves[depth : depth + 1])
-
-    def _offer(self, elite: Elite, keys: list[int]) -> Cell | None:
-        """Makes a route the elite of each cell that it beats, and returns its joint grid's cell."""
-        score = elite.score
-        for grid, key in enumerate(keys):
-            cell = self._cells[grid].get(key)
+    def inherit(self, old: "Archive", cells: Iterable[tuple[Cell, CellKeys]]) -> None:
+        """Takes over some of another archive's cells, under their keys in this grid."""
+        self._choices, is_same_grid = old._choices, old.fitted.grid == self.fitted.grid
+        visits: dict[int, float] = {}
+        for theirs, keys in cells:
+            cell, elite = self.cells.get(keys.cell), theirs.elite
             if cell is None:
-                self._add(grid, key, elite)
-                continue
-            cell.seen += 1
-            if score > cell.elite.score:
-                cell.elite = elite
-        return self._cells[0].get(keys[0])
+                cell = self.add(keys, elite)[0]
+                cell.tried = theirs.tried if is_same_grid or self._splits_no_cell(old) else 0
+                cell.later = theirs.later
+            elif (elite.is_doomed, elite.cost) < (cell.elite.is_doomed, cell.elite.cost):
+                self.replace(cell, elite)
+            self.update(cell)
+            visits[cell.index] = max(visits.get(cell.index, 0), old._table[theirs.index, _VISITS])
+            tried = old._tried_in_stage.get(theirs.keys.stage, 0)
+            self._tried_in_stage.setdefault(keys.stage, tried)
+        self.note_tried(dict(self._tried_in_stage))
+        indexes = np.array(list(visits), np.intp)
+        self._table[indexes, _VISITS] = list(visits.values())
+        self._novelty.spend(indexes, self._table[indexes, _VISITS])
 
-    def _add(self, grid: int, key: int, elite: Elite) -> Cell | None:
-        if len(self._lists[grid]) >= SETTINGS.most_cells:
-            return None
-        cell = self._cells[grid][key] = Cell(grid, key, elite)
-        self._lists[grid].append(cell)
-        return cell
+    def best_half(self) -> list[Cell]:
+        scores = self._scores(np.arange(len(self._listed)), Ranking())
+        return [self._listed[index] for index in np.flatnonzero(scores >= np.median(scores))]
 
+    def _splits_no_cell(self, old: "Archive") -> bool:
+        """Whether what an explorer took back, as nothing new in the old grid, is still so."""
+        return old.fitted.is_exact or not self.fitted.is_exact
 
-class GameModel:
-    """What the runs have shown of the game: its dynamics, and an archive that is refitted."""
+    def _draw(self, ranking: Ranking, count: int) -> list[int]:
+        """Scores the newest cells, the best so far and some at random, and returns the best."""
+        total, pool = len(self._listed), SETTINGS.pool
+        cells = np.arange(total)
+        if total > 3 * pool:
+            best = self._best.get(ranking, cells[:0])
+            cells = np.unique(
+                np.concatenate([cells[-pool:], best, self._rng.integers(total, size=pool)])
+            )
+        scores = self._scores(cells, ranking)
+        self._best[ranking] = cells[np.argsort(-scores, kind="stable")[:pool]]
+        scores += SETTINGS.choice_noise * self._rng.standard_normal(len(cells), np.float32)
+        chosen: list[int] = cells[np.argsort(scores, kind="stable")[-count:]].tolist()
+        return chosen
 
-    def __init__(self, context: HuntContext) -> None:
-        self._context = context
-        self.archive: Archive | None = None
-        self.effects = Effects()
-        self.cycles = Cycles()
-        self._recent: deque[Trace] = deque(maxlen=SETTINGS.kept_traces)
-        self._replays: deque[tuple[Rows, Rows]] = deque(maxlen=SETTINGS.kept_traces)
-        self._runs = self._fitted_at = self._fitted_fields = 0
-
-    def learn(self, trace: Trace, cell: Cell | None = None, elite: Elite | None = None) -> None:
-        if trace.outcome.invalid or trace.outcome.faulted:
-            return
-        trace = replace(trace, table=self._context.fields.widened(trace.table))
-        if elite and elite.plan.moves and trace.reached >= len(elite.plan.moves):
-            self._replays.append((elite.row, trace.table[len(elite.plan.moves)]))
-        self._recent.append(trace)
-        self._runs += 1
-        if self.archive is not None:
-            self.archive.learn(trace, cell, elite)
-            self.effects.learn(trace, self.archive.grids.columns, self._context.rng)
-            self.cycles.learn(trace, self.archive.grids.columns, self._context.rng)
-        if self._is_due():
-            self._fit()
-
-    def _is_due(self) -> bool:
-        """Whether to refit: the runs have tripled, or a field has begun to change."""
-        if self._runs >= max(3 * self._fitted_at, SETTINGS.runs_before_first_fit):
-            return True
-        is_rested = self._runs >= max(1.1 * self._fitted_at, SETTINGS.runs_before_first_fit)
-        return is_rested and bool(np.count_nonzero(self._context.fields.span) > self._fitted_fields)
-
-    def _fit(self) -> None:
-        context, old = self._context, self.archive
-        self._fitted_at, self._fitted_fields = (
-            self._runs,
-            int(np.count_nonzero(context.fields.span)),
-        )
-        widened = context.fields.widened
-        recent = [replace(trace, table=widened(trace.table)) for trace in self._recent]
-        kept = [widened(cell.elite.row) for cell in old.cells()] if old else []
-        rows = np.vstack([*kept, *(trace.table for trace in recent)])
-        if context.scenario.hunt.cells:
-            grids = CellGrids.exact(rows.shape[1], context.rng)
-        else:
-            grids = CellGrids.fitted(rows, self._worth(rows), context.rng)
-        self.archive = Archive(grids, always_arrives=context.seeks_bug)
-        if old:
-            self.archive.inherit(old, rows[: len(kept)])
-        # What the old grids could not tell apart is only in the recent runs.
-        for trace in recent if not old or old.grids.columns != grids.columns else ():
-            self.archive.learn(trace, None, None)
-
-    def _worth(self, rows: Rows) -> NDArray[np.float64]:
-        """Returns the share of each field's variance that replays show not to be chance."""
-        fields = self._context.fields
-        variance = rows.var(axis=0, dtype=np.float64)
-        gaps = [fields.widened(then) - fields.widened(now) for then, now in self._replays]
-        noise = np.mean(np.square(gaps, dtype=np.float64), axis=0) / 2 if gaps else 0.0
-        share = np.clip(1 - noise / np.maximum(variance, 1e-30), 0.05, 1)
-        worth: NDArray[np.float64] = share * (fields.span > 0) * (variance > 0)
-        return worth
+    def _scores(self, cells: Indexes, ranking: Ranking) -> Scores:
+        table = self._table.take(cells, axis=0)
+        efforts = self._novelty.log_efforts(cells, ranking.emphasis, by_rarest=ranking.by_rarest)
+        scores: Scores = table[:, _PROSPECT] - ranking.effort * efforts
+        scores += ranking.surprise * table[:, _SURPRISE] + ranking.lateness * table[:, _LATENESS]
+        depths = table[:, _DEPTH]
+        scores += ranking.room * np.log(np.maximum(1 - depths / (self._length + 2), 1e-6))
+        if ranking.nearness:
+            ways = depths - self._entries.take(table[:, _STAGE].astype(np.intp))
+            scores -= ranking.nearness * np.log1p(np.maximum(ways, 0) / SETTINGS.near_moves)
+        if ranking.hint:
+            hints = table[:, _HINT]
+            scores -= ranking.hint * np.log1p(np.searchsorted(np.sort(hints), hints) / 2)
+        return scores

@@ -2,10 +2,8 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -61,12 +59,30 @@ class HuntContext:
         self.nearest: Nearest | None = None
         self._named = self._skipped = 0
 
+    @property
+    def horizon(self) -> int:
+        """The most moves of a script that looks nowhere on its way. It grows with the hunt."""
+        grown = SETTINGS.first_horizon + self.budget.steps // SETTINGS.steps_a_horizon
+        return min(self.action_space.length, grown, SETTINGS.longest_horizon)
+
     def play(self, plans: Sequence[Plan], seeds: Sequence[int] = ()) -> Task[list[Trace]]:
         """Plays each plan once, on new seeds unless some are given."""
         return list(map(self.trace_of, (yield from self.evaluator.play(plans, seeds))))
 
     def play_runs(self, plans: Sequence[Plan], runs: list[Run]) -> Task[list[Trace]]:
         return list(map(self.trace_of, (yield from self.evaluator.play_runs(plans, runs))))
+
+    def play_on(
+        self, plan: Plan, run: Run, snapshot: bytes, before: Callable[[], tuple[Move, ...]]
+    ) -> Task[Trace]:
+        """Plays a plan's run from a snapshot. `before` gives the moves that led to that."""
+        (outcome,) = yield [
+            replace(run, inputs=run.inputs.last(len(plan.moves)), snapshot=snapshot)
+        ]
+        trial = self.evaluator.as_trial(plan, run.seed, outcome, has_opened=True)
+        return self.trace_of(
+            trial, lambda: self.action_space.inputs(plan.with_moves(before())).actions
+        )
 
     def offer(self, win: Trial, plan: Plan | None = None) -> None:
         """Hands triage a success to screen. Those of a bug it picks up by itself."""
@@ -76,12 +92,16 @@ class HuntContext:
     def random_move(self) -> Move:
         """Draws a move: by name while most names turn out legal, and otherwise by index."""
         names = self.action_space.names
-        if names and self._skipped <= SETTINGS.most_illegal * self._named * self.rng.random() * 2:
+        tolerated = SETTINGS.most_illegal * self._named * self.rng.random() * 2
+        if names and (self._skipped <= tolerated or self.action_space.is_narrowed):
             return self.action_space.move(self.rng.choice(names), self.rng, SETTINGS.at_end_odds)
         return Move(index=self.rng.randrange(INDEXES))
 
-    def trace_of(self, trial: Trial) -> Trace:
-        """Reads a trial's numbers into the table of fields, and learns from them."""
+    def trace_of(self, trial: Trial, before: Callable[[], tuple[Move, ...]] = tuple) -> Trace:
+        """Reads a trial's numbers into the table of fields, and learns from them.
+
+        For a run that began at a snapshot, `before` gives the moves that led there.
+        """
         if isinstance(trial, Trace):
             return trial
         outcome, own = trial.outcome, slice(-trial.reached - 1, None)
@@ -92,16 +112,17 @@ class HuntContext:
         if table is None or len(table) != rows:  # it faulted, or its state holds no number
             table = np.zeros((rows, len(self.fields.names)), np.float32)
         else:
-            steps = accumulate((move.hold for move in outcome.played), initial=0)
-            self.fields.learn(table, [min(each, outcome.steps) for each in steps])
+            self.fields.learn(table)
         hints = outcome.hints if len(outcome.hints) == rows else ()
-        self._note_nearest(outcome, hints)
-        parts: dict[str, Any] = vars(trial) | {"outcome": replace(outcome, readings=None)}
-        return Trace(**parts, table=table[own], hints=hints[own])
+        self._note_nearest(outcome, hints, before)
+        return Trace(**vars(trial), table=table[own], hints=hints[own])
 
-    def _note_nearest(self, outcome: Outcome, hints: tuple[float, ...]) -> None:
+    def _note_nearest(
+        self, outcome: Outcome, hints: tuple[float, ...], before: Callable[[], tuple[Move, ...]]
+    ) -> None:
         lowest = min((hint for hint in hints if not math.isnan(hint)), default=math.inf)
         if lowest < (self.nearest.hint if self.nearest else math.inf):
-            actions = list(outcome.played[: hints.index(lowest)])
+            actions = [*before(), *outcome.played[: hints.index(lowest)]]
             at_start = next(hint for hint in hints if not math.isnan(hint))
+            at_start = self.nearest.at_start if self.nearest and before is not tuple else at_start
             self.nearest = Nearest(hint=lowest, at_start=at_start, actions=actions)

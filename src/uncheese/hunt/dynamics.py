@@ -1,10 +1,11 @@
-"""What moves have been seen to do: their transitions, rare effects and gainful cycles."""
+"""What moves have been seen to do: transitions, rare effects, gainful cycles, near misses."""
 
 import heapq
 import math
 import random
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,10 +20,12 @@ class Transitions:
 
     def __init__(self) -> None:
         self._counts: dict[int, dict[Move, dict[int, int]]] = {}
+        self._allowance = SETTINGS.most_states_searched  # so that searching costs less than playing
 
     def learn(self, states: Sequence[int], moves: Sequence[Move]) -> None:
         if len(self._counts) > SETTINGS.most_states:
             self._counts.clear()
+        self._allowance = min(self._allowance + len(moves) // 4, 10 * SETTINGS.most_states_searched)
         for state, move, after in zip(states, moves, states[1:], strict=False):
             counts = self._counts.setdefault(state, {}).setdefault(move, {})
             counts[after] = counts.get(after, 0) + 1
@@ -38,13 +41,14 @@ class Transitions:
         frontier: list[tuple[float, int, int]] = [(0.0, 0, start)]
         ways: list[tuple[Move, ...]] = [()]
         settled: set[int] = set()
-        while frontier and len(settled) < SETTINGS.most_states_searched:
+        while frontier and len(settled) < SETTINGS.most_states_searched and self._allowance > 0:
             cost, way, state = heapq.heappop(frontier)
             if state == end:
                 return ways[way]
             if state in settled:
                 continue
             settled.add(state)
+            self._allowance -= 1
             for move, counts in self._counts.get(state, {}).items():
                 after = max(counts, key=counts.__getitem__)
                 if after not in settled:
@@ -127,3 +131,49 @@ class Cycles:
         lead_in, cycle = entry = min(self._waiting, key=lambda each: len(each[1]))
         self._waiting.remove(entry)
         return lead_in.with_moves((lead_in.moves + cycle * length)[:length])
+
+
+@dataclass(eq=False)
+class NearMiss:
+    """A plan, and the lowest hint that it came to."""
+
+    hint: float
+    plan: Plan
+    tries: int = 0
+
+
+class NearMisses:
+    """The runs that came nearest by the hint, which may be in a state that ended the game.
+
+    They are kept apart by their setup's choices, since each may need a different way.
+    """
+
+    def __init__(self, choices: Sequence[str]) -> None:
+        self._choices = choices
+        self._best: dict[str, list[NearMiss]] = {}
+
+    def learn(self, trace: Trace) -> None:
+        hint = min((each for each in trace.hints if not math.isnan(each)), default=math.inf)
+        setup = repr([trace.plan.values[name] for name in self._choices])
+        if hint == math.inf or (
+            setup not in self._best and len(self._best) >= SETTINGS.most_setups
+        ):
+            return
+        best = self._best.setdefault(setup, [])
+        if len(best) < SETTINGS.kept_misses or hint < best[-1].hint:
+            plan = trace.plan.with_moves(trace.plan.moves[: trace.hints.index(hint)])
+            if all(each.plan != plan for each in best):
+                best.append(NearMiss(hint, plan))
+                best.sort(key=lambda each: each.hint)
+                del best[SETTINGS.kept_misses :]
+
+    def draw(self, rng: random.Random) -> Plan | None:
+        """Returns one of the best. Each is dropped after some tries, as it may have been lucky."""
+        if not (kept := [best for best in self._best.values() if best]):
+            return None
+        best = rng.choice(kept)
+        miss = best[int(len(best) * rng.random() ** 2)]
+        miss.tries += 1
+        if miss.tries >= SETTINGS.tries_a_miss:
+            best.remove(miss)
+        return miss.plan

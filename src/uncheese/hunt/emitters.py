@@ -1,41 +1,221 @@
-"""Emitters propose the plans that Go-Explore's first phase plays, each in a way of its own.
+"""Emitters propose the runs that Go-Explore's first phase plays, each in a way of its own.
 
 The term is from quality diversity (Fontaine et al., "Covariance Matrix Adaptation for the Rapid
 Illumination of Behavior Space", 2020).
 """
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from uncheese.hunt.archive import Cell, GameModel, Rank
+from uncheese.hunt.archive import Archive, Elite, Ranking
 from uncheese.hunt.context import HuntContext
-from uncheese.hunt.mutators import looped, nudged, rollout
+from uncheese.hunt.model import GameModel
+from uncheese.hunt.mutators import (
+    MutationSite,
+    copy,
+    delete,
+    few,
+    insert,
+    looped,
+    nudge,
+    nudged,
+    rollout,
+    shift,
+    substitute,
+)
+from uncheese.hunt.novelty import Emphasis
 from uncheese.hunt.settings import SETTINGS
+from uncheese.runs import Habit, Move
 from uncheese.search.plans import Plan
 
 
 class Proposal(NamedTuple):
-    """A plan to play, and the cell whose elite it begins by following, if any."""
+    """A run to play: where it begins, a script, and how an explorer goes on from there."""
 
-    plan: Plan
-    cell: Cell | None = None
-
-
-class Emitter(Protocol):
-    """One way to propose a plan."""
-
-    def propose(self) -> Proposal | None:
-        """Returns a plan, or None to leave this run to the next emitter."""
+    start: Elite | Plan  # a plan is played from the reset
+    script: tuple[Move, ...] = ()
+    habit: Habit | None = None
+    first: Move | None = None  # of the explorer
 
 
-class SeedEmitter:
+class Emitter:
+    """One way to propose a run."""
+
+    def __init__(self, context: HuntContext, model: GameModel) -> None:
+        self._context, self._model, self._rng = context, model, context.rng
+
+    def prior(self, archive: Archive) -> float:
+        """Returns its share of the steps, before what it finds is counted."""
+        raise NotImplementedError
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        """Returns a run, or None to leave this one to another emitter."""
+        raise NotImplementedError
+
+    def _wandering(self) -> Habit:
+        """Draws a habit for an explorer that goes straight on until something stops it."""
+        rng, steps = self._rng, self._context.budget.steps
+        idle = steps - self._model.last_news_at
+        shares = steps / SETTINGS.steps_a_patience + idle / SETTINGS.idle_steps_a_patience
+        usual = SETTINGS.patience * min(1 + shares, SETTINGS.most_patience)
+        return Habit(2 + int(rng.expovariate(1 / usual)), rng.choice(SETTINGS.repeat_odds))
+
+
+class UntriedEmitter(Emitter):
+    """Tries each action once from each cell, and takes back those that lead nowhere new."""
+
+    RANKING = Ranking(Emphasis(stage=0.8), effort=2.3, surprise=0.65, room=2, nearness=1.2)
+
+    def prior(self, archive: Archive) -> float:
+        under_luck = SETTINGS.untried_under_luck if self._model.weighs_luck else 1
+        return SETTINGS.untried_share[archive.fitted.is_exact] * under_luck
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        cell = archive.choose(self.RANKING)
+        if archive.is_exhausted(cell):
+            if self._rng.random() >= SETTINGS.retry_odds:
+                return Proposal(cell.elite, habit=self._wandering())
+            cell.tried = 0  # part of the state may be hidden, so it need not be as it was then
+            archive.update(cell)
+        patience = 1 + (self._rng.random() < SETTINGS.second_move_odds)
+        return Proposal(cell.elite, habit=Habit(patience, 0.5, SETTINGS.undos, SETTINGS.stop_odds))
+
+
+class PlaceEmitter(Emitter):
+    """Wanders from the places that have been seen least, above all in the newest stage."""
+
+    EMPHASIS = Emphasis(
+        place=0.1, area=0.1, stage_at_place=0.3, stage_in_area=0.5, cell=0.1,
+        value=0.7, value_at_place=0.5, value_in_area=1,
+    )  # fmt: skip
+    RANKING = Ranking(EMPHASIS, effort=2.5, lateness=1, room=1.5)
+
+    def prior(self, archive: Archive) -> float:
+        under_luck = SETTINGS.wandering_under_luck if self._model.weighs_luck else 1
+        return SETTINGS.wandering_share[archive.fitted.is_exact] * under_luck
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        return Proposal(archive.choose(self.RANKING).start(self._rng), habit=self._wandering())
+
+
+class RarityEmitter(PlaceEmitter):
+    """Wanders from cells that have any one rare feature, as Iterated Width does."""
+
+    EMPHASIS = PlaceEmitter.EMPHASIS._replace(place=0.2, area=0.2, value=1, value_in_area=0.7)
+    RANKING = Ranking(EMPHASIS, effort=1.5, by_rarest=True, lateness=1, room=1.5)
+
+
+class HintEmitter(PlaceEmitter):
+    """Wanders from the cells that the scenario's hint likes best."""
+
+    RANKING = Ranking(hint=2)
+
+    def prior(self, archive: Archive) -> float:
+        return SETTINGS.hint_share * (self._context.scenario.goal.near is not None)
+
+
+class RecordEmitter(Emitter):
+    """Goes on from the highest or the lowest value of a field, mostly where that is recent."""
+
+    def prior(self, archive: Archive) -> float:
+        return SETTINGS.record_share
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        records, rng = list(self._model.records.elites.values()), self._rng
+        if not records:
+            return None
+        elite = records[-1 - int(len(records) * rng.random() ** 3)]
+        if rng.random() < SETTINGS.scripted_record_odds:
+            return extended(self._context, self._model, elite)
+        return Proposal(elite, habit=self._wandering(), first=rng.choice((elite.route.move, None)))
+
+
+class HoldEmitter(Emitter):
+    """Holds one action, now and then for long after it has stopped changing anything."""
+
+    def prior(self, archive: Archive) -> float:
+        return SETTINGS.hold_share
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        context, move = self._context, self._context.random_move()
+        patience = min(int(SETTINGS.hold_patience / (1 - self._rng.random())), context.horizon)
+        elite = archive.choose(PlaceEmitter.RANKING).start(self._rng)
+        return Proposal(elite, habit=Habit(patience, 1), first=move if move.action else None)
+
+
+class ScriptEmitter(Emitter):
+    """Returns to a cell and plays a script from there, or plays its route with other values."""
+
+    def prior(self, archive: Archive) -> float:
+        return SETTINGS.script_share[self._context.seeks_bug]
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        context, rng = self._context, self._rng
+        is_hinted = context.scenario.goal.near is not None and rng.random() < SETTINGS.hint_odds
+        elite = archive.choose(HintEmitter.RANKING if is_hinted else Ranking()).elite
+        space = context.action_space
+        if (space.space or space.styles) and rng.random() < SETTINGS.nudge_odds:
+            plan = Plan(elite.origin.values, elite.route.moves())
+            return extended(context, self._model, nudged(context, plan, len(plan.moves)))
+        return extended(context, self._model, elite)
+
+
+class NearMissEmitter(Emitter):
+    """Changes a run that came near the goal a little, as a hill climber does."""
+
+    MUTATORS = (substitute, insert, delete, copy, shift)
+
+    def prior(self, archive: Archive) -> float:
+        context = self._context
+        is_scripted = context.action_space.space or not context.seeks_bug
+        return SETTINGS.near_miss_share * bool(context.scenario.goal.near and is_scripted)
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        context, rng = self._context, self._rng
+        if (plan := self._model.near_misses.draw(rng)) is None:
+            return None
+        is_nudged = context.action_space.variables(plan) and rng.random() < SETTINGS.nudge_odds
+        for _ in range(1 if is_nudged else few(context, 3, 0.3)):
+            place = rng.randrange(len(plan.moves) + 1)
+            site = MutationSite(context, self._model, None, [plan], plan, place)
+            plan = nudge(site) if is_nudged else rng.choice(self.MUTATORS)(site)
+        moves = plan.moves + rollout(context, rng.randint(1, 4))
+        return Proposal(plan.with_moves(moves[: context.action_space.length]))
+
+
+class CycleEmitter(Emitter):
+    """Repeats a stretch of play that was seen to gain something."""
+
+    def prior(self, archive: Archive) -> float:
+        return SETTINGS.cycle_share[self._context.seeks_bug]
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        plan = self._model.cycles.next_plan(self._context.horizon)
+        return Proposal(plan) if plan else None
+
+
+class RandomEmitter(Emitter):
+    """Plays at random from the reset, with new values."""
+
+    def prior(self, archive: Archive) -> float:
+        context = self._context
+        return SETTINGS.random_share[context.seeks_bug and not context.action_space.space]
+
+    def propose(self, archive: Archive | None) -> Proposal:
+        context = self._context
+        count = context.horizon if archive else min(context.horizon, SETTINGS.first_run_moves)
+        values = context.action_space.random_values(self._rng)
+        return Proposal(Plan(values, rollout(context, count)))
+
+
+class StartEmitter(Emitter):
     """Leaves the user's inputs somewhere, and may take them up again after a detour."""
 
     def __init__(self, context: HuntContext, model: GameModel) -> None:
-        self._context, self._model = context, model
+        super().__init__(context, model)
         self.starts: list[Plan] = []
 
-    def propose(self) -> Proposal | None:
-        context, rng = self._context, self._context.rng
+    def propose(self, archive: Archive | None) -> Proposal | None:
+        context, rng = self._context, self._rng
         odds = 1 / (2 + context.budget.runs / SETTINGS.runs_to_outgrow_starts)
         if not self.starts or rng.random() >= odds:
             return None
@@ -45,83 +225,34 @@ class SeedEmitter:
         if context.action_space.variables(plan) and rng.random() < SETTINGS.nudge_odds:
             plan = nudged(context, plan, leave)
         if rng.random() < SETTINGS.leave_start_odds:
-            return Proposal(_extended(context, self._model, plan))
+            return extended(context, self._model, plan)
         leave = max(leave - 1, 0)
         rejoin = leave + rng.randrange(3)
         moves = plan.moves[:leave] + rollout(context, rng.randrange(3)) + start.moves[rejoin:]
-        return Proposal(
-            plan.with_moves(moves[: max(context.action_space.length, len(start.moves))])
-        )
+        most = max(context.action_space.length, len(start.moves))
+        return Proposal(plan.with_moves(moves[:most]))
 
 
-class CycleEmitter:
-    """Repeats a stretch of play that was seen to gain something."""
-
-    def __init__(self, context: HuntContext, model: GameModel) -> None:
-        self._context, self._cycles = context, model.cycles
-
-    def propose(self) -> Proposal | None:
-        if self._context.rng.random() >= SETTINGS.cycle_odds:
-            return None
-        plan = self._cycles.next_plan(self._context.action_space.length)
-        return Proposal(plan) if plan else None
+COMPETING = (
+    UntriedEmitter, PlaceEmitter, RarityEmitter, HintEmitter, RecordEmitter, HoldEmitter,
+    ScriptEmitter, NearMissEmitter, CycleEmitter, RandomEmitter,
+)  # fmt: skip
 
 
-class RandomEmitter:
-    """Plays at random from the reset, with new values. It takes every run until the first fit."""
-
-    def __init__(self, context: HuntContext, model: GameModel) -> None:
-        self._context, self._model = context, model
-
-    def propose(self) -> Proposal | None:
-        context = self._context
-        if self._model.archive and context.rng.random() >= SETTINGS.random_odds:
-            return None
-        plan = Plan(context.action_space.random_values(context.rng), ())
-        return Proposal(_extended(context, self._model, plan))
-
-
-class ArchiveEmitter:
-    """Returns to a rarely seen or a near cell, and explores from there."""
-
-    def __init__(self, context: HuntContext, model: GameModel) -> None:
-        self._context, self._model = context, model
-
-    def propose(self) -> Proposal | None:
-        context, model, rng = self._context, self._model, self._context.rng
-        if not model.archive:
-            return None
-        cell = model.archive.choose(rng, len(context.action_space.names), self._rank())
-        plan = cell.elite.plan
-        if context.action_space.variables(plan) and rng.random() < SETTINGS.nudge_odds:
-            return Proposal(_extended(context, model, nudged(context, plan, len(plan.moves))))
-        return Proposal(_extended(context, model, plan, cell), cell)
-
-    def _rank(self) -> Rank | None:
-        """Picks an order of cells: by the hint, outwards along one field or, mostly, none."""
-        context, archive, rng = self._context, self._model.archive, self._context.rng
-        if context.scenario.goal.near is not None and rng.random() < SETTINGS.hint_odds:
-            return lambda elite: elite.hint
-        if archive and archive.grids.columns and rng.random() < SETTINGS.outward_odds:
-            column, sign = rng.choice(archive.grids.columns), rng.choice((-1, 1))
-            return lambda elite: sign * float(context.fields.widened(elite.row)[column])
-        return None
-
-
-def _extended(context: HuntContext, model: GameModel, plan: Plan, cell: Cell | None = None) -> Plan:
-    """Adds moves to a plan: an untried action, a known effect, a loop or a random rollout."""
-    space, rng = context.action_space, context.rng
-    room = space.length - len(plan.moves)
-    if room <= 0:
-        plan = plan.with_moves(plan.moves[: rng.randrange(len(plan.moves) or 1)])
-        room, cell = space.length - len(plan.moves), None
-    untried = [name for name in space.names if cell and name not in cell.exits]
-    first = space.move(rng.choice(untried), rng) if untried and room else None
-    if rng.random() < SETTINGS.effect_odds and not untried:
-        plan = plan.with_moves(plan.moves, model.effects.draw(rng)[:room])
-        room = space.length - len(plan.moves)
-    if plan.moves and rng.random() < SETTINGS.loop_odds:
-        more = rollout(context, min(rng.randrange(3), room), first)
-        return looped(context, plan.with_moves(plan.moves, more), len(plan.moves) + len(more))
-    count = room if not plan.moves else min(room, rng.randint(2, 6 + len(plan.moves)))
-    return plan.with_moves(plan.moves, rollout(context, count, first))
+def extended(context: HuntContext, model: GameModel, start: Elite | Plan) -> Proposal:
+    """Adds a script to a route or a plan: a known effect, a loop or a random rollout."""
+    length, rng = context.action_space.length, context.rng
+    depth = len(start.moves) if isinstance(start, Plan) else start.route.depth
+    if depth >= length > 0:
+        plan = start if isinstance(start, Plan) else Plan(start.origin.values, start.route.moves())
+        return extended(context, model, plan.with_moves(plan.moves[: rng.randrange(length)]))
+    room = max(min(length - depth, context.horizon), 0)
+    script = model.effects.draw(rng) if rng.random() < SETTINGS.effect_odds else ()
+    if depth and rng.random() < SETTINGS.loop_odds:
+        latest = max(depth - SETTINGS.longest_cycle, 0)
+        before = start.moves[latest:] if isinstance(start, Plan) else start.route.moves(latest)
+        script += rollout(context, rng.randrange(3))
+        script = looped(context, before + script, len(before) + room)[len(before) :]
+    else:
+        script += rollout(context, rng.randint(2, 6 + min(depth, 20)) if depth else room)
+    return Proposal(start, script[:room])

@@ -3,17 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from uncheese.cells import MOST_COLUMNS
 from uncheese.runs import Readings
 
 Rows = NDArray[np.float32]
 
-MAX_COLUMNS = 1024
 ABSENT = -1.0  # stands for a field that a state lacks, or that is not a number
 LARGEST = 1e15
 
 
 class FieldTable:
-    """Gives each field a column, and tracks its range and whether it is only a clock."""
+    """Gives each field a column, and tracks its range."""
 
     def __init__(self) -> None:
         self.names: list[str] = []
@@ -21,14 +21,7 @@ class FieldTable:
         self._usual: tuple[str, ...] = ()
         self.low: Rows = np.empty(0, np.float32)
         self.high: Rows = np.empty(0, np.float32)
-        self._default: Rows = np.empty(0, np.float32)  # for a run that does not list the field
-        self._at_step: dict[int, Rows] = {}
-        self._is_free = np.empty(0, bool)
-
-    @property
-    def span(self) -> Rows:
-        """Each column's range, or zero for one that says nothing: a constant, or a clock."""
-        return np.where(self._is_free, self.high - self.low, np.float32(0))
+        self.defaults: Rows = np.empty(0, np.float32)  # for a run that does not list the field
 
     def table(self, readings: Readings) -> Rows:
         """Returns a run's readings as rows.
@@ -43,7 +36,7 @@ class FieldTable:
         if readings.names == self._usual:
             return rows
         self._add_columns(readings, rows[0])
-        table = np.tile(self._default, (len(rows), 1))
+        table = np.tile(self.defaults, (len(rows), 1))
         known = [index for index, name in enumerate(readings.names) if name in self._column]
         table[:, [self._column[readings.names[index]] for index in known]] = rows[:, known]
         return table
@@ -53,25 +46,19 @@ class FieldTable:
         missing = len(self.names) - table.shape[-1]
         if not missing:
             return table
-        padding = np.broadcast_to(self._default[-missing:], (*table.shape[:-1], missing))
+        padding = np.broadcast_to(self.defaults[-missing:], (*table.shape[:-1], missing))
         return np.concatenate([table, padding], axis=-1)
 
-    def learn(self, table: Rows, steps: list[int]) -> None:
-        """Takes a run's table, and after how many steps each row came."""
+    def learn(self, table: Rows) -> None:
         np.minimum(self.low, table.min(axis=0), out=self.low)
         np.maximum(self.high, table.max(axis=0), out=self.high)
-        # A clock reads the same in every run after the same number of steps.
-        if np.any(~self._is_free & (self.high > self.low)):
-            for step, row in zip(steps, table, strict=True):
-                self._is_free |= self.widened(self._at_step.setdefault(step, row)) != row
 
     def _add_columns(self, readings: Readings, first_row: Rows) -> None:
         for name, value in zip(readings.names, first_row, strict=True):
-            if name not in self._column and len(self.names) < MAX_COLUMNS:
+            if name not in self._column and len(self.names) < MOST_COLUMNS:
                 self._column[name] = len(self.names)
                 self.names.append(name)
                 self.low, self.high = np.append(self.low, value), np.append(self.high, value)
                 default = value if readings.is_partial else np.float32(ABSENT)
-                self._default = np.append(self._default, default)
-                self._is_free = np.append(self._is_free, False)
+                self.defaults = np.append(self.defaults, default)
         self._usual = tuple(self.names)

@@ -1,63 +1,141 @@
 """The default hunt: Go-Explore (Ecoffet et al., "First return, then explore", 2021).
 
-One phase explores for routes to the goal, and the other makes them reliable. Here both run at once,
-and a run returns to a cell by replaying its route.
+One phase explores for routes to the goal, and the other makes them reliable. Here both run at once.
 """
 
-from uncheese.hunt.archive import Cell, Elite, GameModel
+from dataclasses import replace
+
 from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.emitters import (
-    ArchiveEmitter,
-    CycleEmitter,
-    Emitter,
-    Proposal,
-    RandomEmitter,
-    SeedEmitter,
-)
+from uncheese.hunt.emitters import COMPETING, Proposal, RandomEmitter, StartEmitter
+from uncheese.hunt.model import GameModel
+from uncheese.hunt.replays import Replays
+from uncheese.hunt.returns import Returns
 from uncheese.hunt.robustify import Robustifier
 from uncheese.hunt.settings import SETTINGS
+from uncheese.hunt.shares import Arm, in_drawn_order
+from uncheese.hunt.straighten import Straightener
+from uncheese.runs import Habit
+from uncheese.search.evaluator import Trial
+from uncheese.search.plans import Plan
 from uncheese.search.task import Task
+from uncheese.triage.shrink import Predicate
 
 
 class GoExplore:
-    """Shares the runs between exploring and robustifying."""
+    """Shares the runs between exploring and robustifying, and among the emitters."""
 
     def __init__(self, context: HuntContext) -> None:
         self._context = context
         self._model = model = GameModel(context)
+        self._returns = Returns(context, model)
+        self._replays = Replays(context, model, self._returns)
         self._robustifier = context.exploits and Robustifier(context, model, context.exploits)
-        self._seed_emitter = SeedEmitter(context, model)
-        self._emitters: list[Emitter] = [
-            self._seed_emitter,
-            CycleEmitter(context, model),
-            RandomEmitter(context, model),
-            ArchiveEmitter(context, model),
+        self._start_emitter = StartEmitter(context, model)
+        self._arms = [Arm(emitter(context, model)) for emitter in COMPETING]
+        names = context.action_space.names
+        self._to_hold = context.rng.sample(names, min(len(names), SETTINGS.most_first_holds))
+        self._exploring = self._restarted_at = 0
+        self._has_won = False
+        context.triage.straighten = self._straighten
+
+    @property
+    def notes(self) -> list[str]:
+        archive, space = self._model.archive, self._context.action_space
+        is_cut_short = archive and archive.share_at_the_limit() > SETTINGS.share_at_the_limit
+        if self._has_won or not is_cut_short or space.step_limit:
+            return self._replays.notes
+        limit, remedy = f"{space.length:,} action{'s' * (space.length != 1)}", "."
+        if seconds := self._context.config.info.step_seconds:
+            steps = space.length * max(map(space.longest_hold, space.names), default=1)
+            limit += f", which is at most {steps * seconds:.3g} s of game time"
+            remedy = ', which can be game time such as "60s".'
+        return [
+            *self._replays.notes,
+            f"Runs were still reaching new states at their limit of {limit}. If the goal may take "
+            f"longer, raise `length` under [hunt]{remedy}",
         ]
 
-    def next_task(self) -> Task[None]:
-        robustifier = self._robustifier
-        if robustifier and self._context.rng.random() < robustifier.budget_share():
+    def next_task(self) -> Task[None] | None:
+        context, robustifier = self._context, self._robustifier
+        # Each run builds on the last, so runs that are asked for side by side waste steps at first.
+        if self._exploring >= SETTINGS.first_width + context.budget.steps // SETTINGS.steps_a_width:
+            return None
+        if robustifier and context.rng.random() < robustifier.budget_share():
             return robustifier.next_task()
-        proposals = (emitter.propose() for emitter in self._emitters)
-        return self._explore(next(filter(None, proposals)))
+        self._restart_if_stuck()
+        self._exploring += 1
+        return self._counted(self._explore())
 
     def start_from(self, traces: list[Trace]) -> None:
-        self._seed_emitter.starts.append(traces[0].plan)
+        self._start_emitter.starts.append(traces[0].plan)
         for trace in traces[:4]:
-            self._learn(trace, None, None)
+            self._model.learn_from_reset(trace)
+            if trace.success and self._robustifier:
+                self._robustifier.adopt(trace)
 
-    def _explore(self, proposal: Proposal) -> Task[None]:
-        context, archive, (plan, cell) = self._context, self._model.archive, proposal
-        elite = cell.elite if cell else None
-        # A bug may need both a rare seed and a long way, so some runs keep the seed.
-        keeps_seed = elite and context.seeks_bug and context.rng.random() < SETTINGS.kept_seed_odds
-        (trace,) = yield from context.play([plan], [elite.seed] if elite and keeps_seed else ())
-        has_followed = elite and plan.moves[: len(elite.plan.moves)] == elite.plan.moves
-        if not has_followed or archive is not self._model.archive:
-            cell = elite = None
-        self._learn(trace, cell, elite)
+    def _straighten(self, hit: Trial, plan: Plan, works: Predicate) -> Task[None]:
+        """Shrinks a long route on its own seed, where that seed says enough about it."""
+        context, model = self._context, self._model
+        if model.archive and context.config.info.repeatable and not model.weighs_luck:
+            uses_snapshots = self._returns.uses_snapshots
+            yield from Straightener(context, model, hit, plan, uses_snapshots).straighten(works)
 
-    def _learn(self, trace: Trace, cell: Cell | None, elite: Elite | None) -> None:
-        self._model.learn(trace, cell, elite)
-        if trace.success and self._robustifier:
-            self._robustifier.adopt(trace)
+    def _counted(self, task: Task[None]) -> Task[None]:
+        yield from task
+        self._exploring -= 1
+
+    def _explore(self) -> Task[None]:
+        context, archive = self._context, self._model.archive
+        if proposal := self._start_emitter.propose(archive):
+            return self._play(proposal)
+        if archive is None or not archive.cells:
+            proposal = RandomEmitter(context, self._model).propose(None)
+            return self._play(proposal, seed=self._returns.kept_seed)
+        if self._to_hold:
+            move = context.action_space.move(self._to_hold.pop(), context.rng, 1)
+            plan = Plan(context.action_space.random_values(context.rng), ())
+            proposal = Proposal(plan, habit=Habit(SETTINGS.hold_patience, 1), first=move)
+            return self._play(proposal, seed=self._returns.kept_seed)
+        if check := self._replays.due_check():
+            return check
+        for arm in in_drawn_order(self._arms, archive, context.rng):
+            if proposal := arm.emitter.propose(archive):
+                return self._play(proposal, arm)
+        raise AssertionError("the random emitter always has a run")
+
+    def _play(
+        self, proposal: Proposal, arm: Arm | None = None, seed: int | None = None
+    ) -> Task[None]:
+        model, root = self._model, self._model.root
+        leg = yield from self._returns.play(proposal, seed)
+        news = model.learn(leg) if model.root is root else 0.0
+        if arm:
+            # In a long hunt, the work of asking for a run counts too.
+            overhead = min(
+                self._context.budget.steps / SETTINGS.steps_a_width, SETTINGS.steps_a_run
+            )
+            arm.note(news, leg.trace.outcome.steps + overhead)
+        trace: Trace | None = leg.trace
+        if leg.used_snapshots and leg.trace.outcome.hits:
+            trace = yield from self._replays.of_hits(leg)
+        self._has_won |= leg.trace.success
+        if trace and trace.success and self._robustifier:
+            self._robustifier.adopt(self._padded(trace) if proposal.habit else trace)
+
+    def _padded(self, win: Trace) -> Trace:
+        """Goes on with a win's last move, since on another seed the goal may be further off."""
+        moves = win.plan.moves
+        room = min(self._context.action_space.length - len(moves), 2 + len(moves) // 2)
+        return replace(win, plan=win.plan.with_moves(moves, moves[-1:] * room))
+
+    def _restart_if_stuck(self) -> None:
+        """Begins a hunt for a bug again on a new seed, once the kept one has long shown nothing."""
+        context, model = self._context, self._model
+        idle, spent = (context.budget.steps - at for at in (model.last_news_at, self._restarted_at))
+        is_stuck = idle > max(spent / 2, SETTINGS.steps_to_go_stale)
+        if is_stuck and model.archive and context.seeks_bug and model.has_luck:
+            self._restarted_at, self._returns.kept_seed = (
+                context.budget.steps,
+                context.evaluator.seeds.draw(),
+            )
+            model.forget_routes()

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
 
-from uncheese.hunt.archive import GameModel
 from uncheese.hunt.context import HuntContext
+from uncheese.hunt.model import GameModel
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Move
 from uncheese.scenario import Choices, Range
+from uncheese.search.evaluator import Trial
 from uncheese.search.plans import Plan, Variable, tidy
-from uncheese.triage.candidates import Candidate
 
 
 def rollout(context: HuntContext, count: int, first: Move | None = None) -> tuple[Move, ...]:
@@ -25,16 +25,11 @@ def rollout(context: HuntContext, count: int, first: Move | None = None) -> tupl
     return tuple(moves)
 
 
-def looped(context: HuntContext, plan: Plan, place: int) -> Plan:
-    """Repeats the moves just before the place, to the end."""
-    place, length = max(place, 1), context.action_space.length
-    size = (
-        place
-        if context.rng.random() < 0.3
-        else min(1 + few(context, SETTINGS.longest_chunk, 0.65), place)
-    )
-    chunk = plan.moves[place - size : place]
-    return plan.with_moves((plan.moves[:place] + chunk * length)[:length])
+def looped(context: HuntContext, moves: tuple[Move, ...], length: int) -> tuple[Move, ...]:
+    """Repeats the last few moves, or all, up to a length."""
+    is_whole = context.rng.random() < 0.3
+    chunk = moves if is_whole else moves[-1 - few(context, SETTINGS.longest_chunk, 0.65) :]
+    return (moves + chunk * (length // (len(chunk) or 1)))[:length]
 
 
 def nudged(context: HuntContext, plan: Plan, place: int) -> Plan:
@@ -77,7 +72,7 @@ class MutationSite:
 
     context: HuntContext
     model: GameModel
-    parent: Candidate
+    win: Trial | None  # a run in which the plan met the goal
     relatives: list[Plan]
     plan: Plan
     place: int
@@ -138,12 +133,14 @@ def cause(site: MutationSite) -> Plan:
     if rng.random() < 0.6:
         return site.spliced(rng.randint(0, len(chunk)), chunk)
     gap, rest = rng.randint(0, 3), site.plan.moves[site.place :]
-    starts = range(0, len(rest), gap) if gap else [0] * site.context.action_space.length
+    starts = range(0, len(rest), gap) if gap else [0] * site.context.horizon
     return site.spliced(len(rest), sum((chunk + rest[at : at + gap] for at in starts), ()))
 
 
 def loop(site: MutationSite) -> Plan:
-    return looped(site.context, site.plan, site.place + site.context.rng.randrange(2))
+    context = site.context
+    moves = site.plan.moves[: max(site.place + context.rng.randrange(2), 1)]
+    return site.plan.with_moves(looped(context, moves, len(moves) + context.horizon))
 
 
 def regrow(site: MutationSite) -> Plan:
@@ -153,13 +150,13 @@ def regrow(site: MutationSite) -> Plan:
 
 def reroute(site: MutationSite) -> Plan:
     """Takes the surest known way between two states that the plan passed when it won."""
-    archive, win, rng = site.model.archive, site.context.trace_of(site.parent.win), site.context.rng
-    if archive is None or site.place >= win.reached:
+    if site.model.archive is None or site.win is None or site.place >= site.win.reached:
         return site.plan
-    states = archive.grids.identities(site.context.fields.widened(win.table))
+    win, rng = site.context.trace_of(site.win), site.context.rng
+    states = site.model.states(win.table)
     start = rng.choice((0, rng.randint(0, site.place)))
     end = rng.choice((win.reached, rng.randint(site.place + 1, win.reached)))
-    way, moves = archive.transitions.surest_way(states[start], states[end], rng), site.plan.moves
+    way, moves = site.model.transitions.surest_way(states[start], states[end], rng), site.plan.moves
     return site.plan if way is None else site.plan.with_moves(moves[:start], way, moves[end:])
 
 

@@ -1,8 +1,7 @@
 """The baseline: every action at random, with each success then put to the test."""
 
 from uncheese.hunt.context import HuntContext, Trace
-from uncheese.runs import Move
-from uncheese.search.plans import INDEXES, Plan
+from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 
 
@@ -11,10 +10,11 @@ class RandomPlay:
 
     def __init__(self, context: HuntContext) -> None:
         self._context = context
+        self.notes: list[str] = []
 
     def next_task(self) -> Task[None]:
         context, space, rng = self._context, self._context.action_space, self._context.rng
-        moves = tuple(Move(index=rng.randrange(INDEXES)) for _ in range(space.length))
+        moves = tuple(space.blind_move(rng) for _ in range(space.blind_length))
         (trace,) = yield from context.play([Plan(space.random_values(rng), moves)])
         if trace.success:
             context.offer(trace)

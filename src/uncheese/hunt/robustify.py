@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uncheese.hunt.archive import GameModel
 from uncheese.hunt.context import HuntContext, Trace
+from uncheese.hunt.model import GameModel
 from uncheese.hunt.mutators import (
     MOVE_MUTATORS,
     VALUE_MUTATORS,
@@ -163,7 +163,7 @@ class Robustifier:
         (trial,) = yield from self._context.play([member.candidate.plan])
         member.candidate.note(trial)
         self._exploits.enter(member.candidate)
-        self._model.learn(trial)
+        self._model.learn_from_reset(trial)
         lineage.note_test_of(member)
         if len(lineage.members) == 1 and member.candidate.trials <= 2:
             self._founders.note(trial.success)
@@ -178,7 +178,7 @@ class Robustifier:
         guess = parent.mean
         for loss in losses:
             (trial,) = yield from context.play([plan], [loss.seed])
-            self._model.learn(trial)
+            self._model.learn_from_reset(trial)
             if not trial.success:
                 self._scores[mutator].note(False)
                 return
@@ -201,7 +201,7 @@ class Robustifier:
         for _ in range(8):
             (mutator,) = rng.choices(usable, weights) if usable else (nudge,)
             site = MutationSite(
-                context, self._model, parent, relatives, plan, self._place(parent, loss)
+                context, self._model, parent.win, relatives, plan, self._place(parent, loss)
             )
             child = mutator(site)
             if child != plan and child not in lineage.tried:
@@ -218,9 +218,10 @@ class Robustifier:
         rows = min(len(win.table), len(loss.table))
         if rows < 2 or rng.random() > SETTINGS.targeted_odds:
             return rng.randrange(len(parent.trimmed.moves) or 1)
-        widened, span = context.fields.widened, context.fields.span
+        fields, archive = context.fields, self._model.archive
+        widened, columns = fields.widened, list(archive.fitted.columns if archive else ())
         gaps = np.abs(widened(win.table[:rows]) - widened(loss.table[:rows]))
-        distance = (gaps[:, span > 0] / span[span > 0]).sum(axis=1)
+        distance = (gaps[:, columns] / (fields.high - fields.low)[columns]).sum(axis=1)
         growth = np.maximum(np.diff(distance), 0) + 1e-9
         (place,) = rng.choices(range(rows - 1), (growth / (0.1 + distance[:-1]) ** 2).tolist())
         return max(place - int(rng.expovariate(0.7)), 0)

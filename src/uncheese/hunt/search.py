@@ -27,6 +27,10 @@ from uncheese.triage.watch import TriagedSearch
 class HuntMethod(Protocol):
     """A way to look for successes: Go-Explore, the paper's evolution or random play."""
 
+    @property
+    def notes(self) -> list[str]:
+        """Sentences for the summary."""
+
     def next_task(self) -> Task[None] | None: ...
 
     def start_from(self, traces: list[Trace]) -> None:
@@ -87,7 +91,7 @@ class HuntSearch:
         return Results(
             leads=[] if self._found() else leads + self._starts,
             nearest=self._context.nearest,
-            notes=self._notes,
+            notes=self._notes + self._method.notes,
         )
 
     def _found(self) -> list[Finding]:

@@ -12,51 +12,161 @@ class HuntSettings:
     look_every: int = 16  # runs between looks at whether the end is near
     most_left_over: float = 0.15  # of the budget, for leeway and leads
     leads: int = 3
+    share_at_the_limit: float = 0.02  # of the cells, above which the length is said to be short
     lead_runs: int = 30
 
-    # Emitters
-    cycle_odds: float = 0.12  # of repeating a cycle that gained something
-    random_odds: float = 0.1  # of playing at random from the reset
-    hint_odds: float = 0.35  # of preferring cells by the hint
-    outward_odds: float = 0.25  # of preferring cells at one end of a field
-    nudge_odds: float = 0.3  # of changing an elite's values
-    effect_odds: float = 0.2  # of going on with moves that once caused a rare change
-    loop_odds: float = 0.12  # of repeating the last moves to the end
-    kept_seed_odds: float = 0.3  # of keeping an elite's seed, in a hunt for a bug
+    # How many runs explore side by side
+    first_width: int = 2
+    steps_a_width: int = 1500  # that are spent for each further one
+
+    # Emitters' shares of the steps, before what they find is counted
+    untried_share: tuple[float, float] = (0.2, 60)  # the second is for tiles or turns
+    wandering_share: tuple[float, float] = (2, 0.4)  # for each of two rankings
+    untried_under_luck: float = 0.03  # of that share, where a route must work on other seeds too
+    wandering_under_luck: float = 0.25
+    hint_share: float = 1
+    record_share: float = 0.1
+    hold_share: float = 0.1
+    script_share: tuple[float, float] = (4, 0.15)  # for an exploit, and for a bug
+    cycle_share: tuple[float, float] = (4, 0.05)
+    random_share: tuple[float, float] = (1, 0.05)  # the second is for a bug with no values to vary
+    least_merit: float = 0.3  # beside its news for each step, as a share of the usual
+    merit_power: float = 1.0
+    doubted_steps: int = 100  # at the usual merit, that are added to an emitter's record
+    remembered_runs: int = 100
+    steps_a_run: int = 10  # that asking for a run costs at most
+
+    # Scripts
+    hint_odds: float = 0.4  # of preferring cells by the hint
+    nudge_odds: float = 0.4  # of changing an elite's values
+    effect_odds: float = 0.25  # of going on with moves that once caused a rare change
+    loop_odds: float = 0.2  # of repeating the last moves to the end
+    scripted_record_odds: float = 0.4
     leave_start_odds: float = 0.3  # of not returning to the user's inputs after leaving them
-    runs_to_outgrow_starts: int = (
-        1000  # by then the user's inputs get a third of the runs, not half
-    )
+    runs_to_outgrow_starts: int = 1000  # by then those get a third of the runs, not half
     at_end_odds: float = 0.4  # of an argument at an end of its range, as a stick mostly is
     most_illegal: float = 0.25  # share of named moves, above which indexes take over
     longest_chunk: int = 8  # of moves that are looped, shifted or regrown
+    first_run_moves: int = 20  # before there is a grid
+    first_horizon: int = 60  # in moves
+    steps_a_horizon: int = 200  # that are spent for each further move
+    longest_horizon: int = 10_000
+
+    # Explorers
+    patience: float = 1.5  # beyond two moves, on average, at first
+    steps_a_patience: int = 40_000  # that are spent for each further such share
+    idle_steps_a_patience: int = 200  # with no news, for each further such share
+    most_patience: int = 12  # such shares
+    patience_a_replayed_move: float = 0.5
+    repeat_odds: tuple[float, ...] = (0.6, 0.85, 0.9)
+    hold_patience: int = 4
+    most_first_holds: int = 40  # actions that are each held from the reset
+    retry_odds: float = 0.5  # of trying every action again in a cell, when none has any left
+    undos: int = 5
+    stop_odds: float = 0.15  # of one that takes moves back, at each new cell
+    second_move_odds: float = 0.15  # of its trying a move after one that was blocked
+    short_runs_until: int = 60_000  # steps; later, asking for runs must not outweigh playing them
+    steps_a_least_step: int = 1500  # that are spent for each further step that a run must have
+    most_least_steps: int = 100
+    longest_stay: int = 100  # in moves, beyond its patience and its replay
+    styles_a_run: int = 4  # ways to play an action that has arguments or holds
+    cells_a_stage: int = 10  # what a new stage is worth, in an action's payoff
+    payoff_power: float = 0.6
+    most_weighed_actions: int = 200
+    steps_a_crash: int = 50  # what a fault costs, in an action's payoff
+    steps_a_hang: int = 2000
+
+    # Seeds and snapshots
+    new_seed_share: tuple[float, float] = (0.05, 0.75)  # of the steps; more if routes must be sure
+    most_new_seed_share: float = 0.85  # once the kept seed shows nothing new
+    steps_to_go_stale: int = 5000
+    save_every: int = 16  # moves of a replay
+    save_every_in_a_script: int = 4
+    snapshot_bytes: int = 2**26
+    least_snapshot_bytes: int = 2**12  # that each counts for
+    first_check_steps: int = 500
+    check_share: float = 0.03  # of the steps, for replays that check snapshots
+    most_replayed_share: float = 0.15  # of the steps, for replays of one kind of hit
+    most_false_replays: float = 0.3  # as a share of all
 
     # Cells
-    least_worth: float = 0.25  # of a field, as a share of the best field's
-    joint_fields: int = 6  # in the one grid over several fields
-    most_pairs: int = 8  # grids over two fields
-    most_singles: int = 16  # grids over one field
-    fine_bins: int = 48  # in a grid over one field
-    coarse_bins: int = 8  # for each field of the joint grid
-    exact_up_to: int = 40  # values of a whole-numbered field that each get a bin
+    small_state: int = 16  # fields that the player has a say in
+    slow_in_small_state: float = 0.06  # changes a move, under which a field is part of the stage
+    slow_in_large_state: float = 0.02
+    seldom_rate: float = 0.01  # changes a move, under which a field of the stage counts in full
+    rare_rate: float = 0.003  # and under which a new value of it is taken for progress
+    most_stage_fields: int = 32  # that count in a cell's rank
+    most_details: int = 8  # with more, none is kept
+    most_smooth_fields: int = 5  # the position's two, and gauges
+    gauge_smoothness: float = 2.0  # the spread of its values, in usual changes
+    strides_a_bin: float = 2.0  # of the position
+    bins_an_area: int = 4
+    gauge_bins: int = 6
+    detail_bins: int = 3
+    hint_bins: int = 12
+    exact_up_to: int = 8  # values of a whole-numbered field that each get a bin
+    bin_growth: float = 1.4  # when the archive is full, and the other way when it has run dry
+    finest_bins: float = 0.1
+    dry_share: float = 0.01  # new cells a step
+    sampled_rows: int = 1000
+    compared_depths: int = 1024
+    studied_runs: int = 400  # after which ever fewer are studied, down to one in sixteen
+    first_fit_moves: int = 120
+    first_fit_runs: int = 24
+    refit_growth: float = 1.3  # of the steps
+    rest_a_cell: float = 0.2  # steps between two refits
 
     # Archive
-    most_cells: int = 20_000  # in each grid
-    tournament_size: int = 24  # cells drawn, of which one is returned to
-    move_discount: float = 0.98  # a route one move longer must be this much surer
+    most_cells: int = 30_000
+    most_numbers: int = 5_000_000  # in the rows of all its elites
+    known_cells: int = 4000  # that an explorer is told of
+    pool: int = 100  # of the newest cells, of the best, and at random, from which one is chosen
+    choice_noise: float = 0.3
+    choices_a_batch: int = 1500  # that are made for each further cell that one look gives
+    largest_batch: int = 8
+    early_cells: int = 50  # a stage that is first seen among these does not count as late
+    near_moves: int = 10  # from a stage's entry, that halve a cell's score where that counts
+    cost_of_a_change: int = 1  # from one move to another, in moves
+    cost_of_risk: float = 75  # in moves, for each factor of e in the chance to arrive
+    stalled_starts: int = 1  # from an elite, after which later arrivals are kept too
+    moves_a_delay: int = 6
+    most_delays: int = 8
+    much_shorter: float = 0.85
+    effort_kept: float = 0.3  # in a stage that gets a much shorter way in
+    exhausted_weight: float = 0.03  # of a cell in which every action has been tried
     arrival_prior_runs: int = 2  # that the guess at an elite's arrival rate is worth
-    runs_before_first_fit: int = 12
-    kept_traces: int = 200  # the latest, from which grids are fitted
+    doomed_steps: int = 8  # before a death, in which a state is taken to be past saving
+    deadly_start: int = 12  # steps, within which a death counts against where a run began
+    doomed_share: float = 0.8  # of its starts
+    doomed_news: float = 0.3  # what such a cell is worth beside another
+
+    # Near misses
+    near_miss_share: float = 5
+    kept_misses: int = 5  # for each setup
+    most_setups: int = 24
+    tries_a_miss: int = 40
+
+    # Straightening a long route
+    straightening_steps: int = 8000  # that it may take, and as many more as these runs of the route
+    straightening_runs: int = 50
+    spare_runs: int = 4  # that it leaves of the budget
+    surveyed_snapshots: int = 200
+    moves_to_stray: int = 5  # after an edit, before a try is compared with the route
+    most_guesses: int = 8  # that are played out together
+    most_failed_cuts: int = 4  # in a row, after which a pass keeps the route's timing
+    stand_ins: int = 6  # single moves that are tried in place of a hold
+    archive_tries: int = 3
 
     # Dynamics
     most_states: int = 100_000  # in the table of transitions
-    most_states_searched: int = 3000  # for the surest way between two
+    most_states_searched: int = 1000  # for the surest way between two
     repeat_chance: float = 0.96  # that a move seen once does the same again
     move_cost: float = 0.02  # in that search, beside the log of its chance
     effect_window: int = 4  # moves before a change that may have caused it
     kept_causes: int = 16  # for each change
     effects_a_run: int = 6
     longest_cycle: int = 12  # in moves
+    longest_lead_in: int = 200  # moves of a run in which cycles are sought
     most_cycle_fields: int = 32  # a state with more never comes back to where it was
     most_waiting_cycles: int = 40
     most_remembered_cycles: int = 20_000

@@ -52,9 +52,10 @@ def what_was_tried(study: Study) -> list[str]:
     """Says what the search tried, which matters most when it found nothing."""
     scenario, tally, results = study.scenario, study.status.tally, study.results
     if study.spec.verb == "hunt":
-        actions = f" from {len(study.info.actions)}" if study.info.actions else ""
+        names = scenario.hunt.actions or study.info.actions
+        actions = f" from {len(names)}" if names else ""
         varied = f", varying {', '.join(scenario.hunt_space)}" if scenario.hunt_space else ""
-        what = f"sequences of up to {words.count(scenario.hunt.length, 'action')}{actions}{varied}"
+        what = f"sequences of {_length(scenario.length)}{actions}{varied}"
     else:
         what = f"setups over {', '.join(scenario.space)}"
     met = f"None of its {tally.runs:,} runs met the goal."
@@ -71,6 +72,12 @@ def what_was_tried(study: Study) -> list[str]:
     elif study.spec.verb == "hunt" and not tally.successes:
         lines.append("A `near` hint under [goal] would guide it, and show how near it comes.")
     return lines
+
+
+def _length(length: int | str | None) -> str:
+    if isinstance(length, int):
+        return f"up to {words.count(length, 'action')}"
+    return f"actions that last up to {length}" if length else "any number of actions"
 
 
 def map_insights(study: Study) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from uncheese.results import Finding, Leeway, Rate, Region, Rule
-from uncheese.runs import Ending, Move, Values
+from uncheese.runs import Ending, Move, Values, merged
 
 LONGEST_FOLD = 16
 
@@ -62,12 +62,13 @@ def values(table: Values) -> str:
 def move(played: Move) -> str:
     name = f"legal[{played.index}]" if played.action is None else played.action
     args = f"({values(played.args)})" if played.args else ""
-    return name + args + (f" for {played.hold}" if played.hold != 1 else "")
+    held = "x" if played.index is None else "for"  # an index is looked up again when it repeats
+    return name + args + (f" {held} {played.hold}" if played.hold != 1 else "")
 
 
 def actions(moves: Sequence[Move]) -> str:
-    """Writes moves with their repeats folded: `(BUY_ORE, BUY_WOOD, CRAFT, SELL) x 4`."""
-    parts, start = [], 0
+    """Writes moves with holds and repeats in one notation: `RIGHT x 9, (BUY, CRAFT, SELL) x 4`."""
+    moves, parts, start = merged(moves), [], 0
     while start < len(moves):
         size, repeats = _best_fold(moves, start)
         text = actions(moves[start : start + size]) if size > 1 else move(moves[start])

@@ -10,16 +10,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from types import FrameType
 
+from uncheese.cells import GIVEN, HINT
 from uncheese.errors import InvalidSetup, UncheeseError
 from uncheese.games.interface import Game, GameFault, StepResult
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
+from uncheese.runner.explorer import ExplorerPlayer
 from uncheese.runner.log import RUN_BEGINS, STEP_BEGINS
-from uncheese.runner.players import Player, ScriptPlayer
-from uncheese.runner.readings import readings_of
+from uncheese.runner.players import play_script
+from uncheese.runner.readings import Observer, Row, numbers_in
 from uncheese.runner.recording import Recorder
-from uncheese.runner.watchdog import REPLIES, STEPS, Heartbeat
-from uncheese.runs import Ending, Fault, Hit, Move, Outcome, Run, State
+from uncheese.runner.snapshots import Saved, pack, unpack
+from uncheese.runner.watchdog import ACTIONS_BEGUN, REPLIES, STEPS, Heartbeat
+from uncheese.runs import Ending, Exploration, Fault, Hit, Move, Outcome, Run, Values
 from uncheese.scenario import Scenario
 from uncheese.scenario.formulas import FormulaReader, Unreadable
 
@@ -45,6 +48,7 @@ class Host:
         self.oracles = [each for each in oracles if type(each).after_step is not Oracle.after_step]
         # Such a hit may never come again, so it is recorded the first time.
         self.recorded = {each.name for each in self.oracles if each.threshold is None}
+        self.last_reset: tuple[int, Values] | None = None  # its seed and setup
 
     def play(self, run: Run) -> Outcome:
         """Plays a run. Whatever the game does is an outcome, but after a crash it is spent."""
@@ -84,23 +88,41 @@ def _fault(message: object, exit_status: int | None = None) -> Fault:
 
 
 class _Episode:
-    """One run while it is played."""
+    """One run while it is played. It is the `Playthrough` that players see."""
 
     def __init__(self, host: Host, run: Run) -> None:
         self._host, self._run = host, run
         self._game, self._reader, self._counters = host.game, host.reader, host.heartbeat.counters
-        self._player: Player = ScriptPlayer(run.inputs, host.heartbeat)
         self._oracles = host.oracles  # those that have not hit yet
-        self._recorder = Recorder(host.game, run) if run.record or host.recorded else None
-        self._state: State = {}
-        self._steps = 0
+        is_recorded = run.record or (host.recorded and not run.uses_snapshots)
+        self._recorder = Recorder(host.game, run) if is_recorded else None
+        self._observer: Observer | None = None
+        self._result = StepResult({}, (), False)
+        self._ending: Ending | None = None
         self._began_at = self._reset_at = time.monotonic()
-        self._played: list[Move] = []
+        self.steps = 0
+        self.played: list[Move] = []
+        self.row: Row = {}
+        self._skipped: list[int] = []
         self._offered: set[str] = set()
         self._hits: list[Hit] = []
         self._hints: list[float] = []
         self._hint_problem: Unreadable | None = None
-        self._observed: list[State] = []
+        self._snapshots: dict[int, bytes] = {}
+        self._last_save: tuple[int, Row, bytes] | None = None  # after how many moves, and where
+        self._exploration: Exploration | None = None
+
+    @property
+    def legal(self) -> Sequence[str]:
+        return self._result.legal
+
+    @property
+    def is_over(self) -> bool:
+        return self._ending is not None
+
+    @property
+    def can_undo(self) -> bool:
+        return self._run.save_every > 0 and not self._hits
 
     def outcome(self) -> Outcome:
         fault = metric = None
@@ -109,7 +131,8 @@ class _Episode:
             if "map.metric" in self._reader.places:
                 metric = self._reader.read_number("map.metric")
             # A hint may be undefined in some states, but not in all.
-            if self._hint_problem and not self._hits and all(map(math.isnan, self._hints)):
+            is_hintless = self._hint_problem and all(map(math.isnan, self._hints))
+            if self._hint_problem and is_hintless and not self._hits and not self._run.snapshot:
                 raise self._hint_problem
         except InvalidSetup as reason:
             ending, fault = Ending.INVALID, _fault(reason)
@@ -122,88 +145,137 @@ class _Episode:
         is_kept = self._run.record or any(hit.oracle in self._host.recorded for hit in self._hits)
         return Outcome(
             ending,
-            self._steps,
-            tuple(self._played),
-            tuple(self._player.skipped),
+            self.steps,
+            tuple(self.played),
+            tuple(self._skipped),
             frozenset(self._offered),
             tuple(self._hits),
-            digest=zlib.crc32(json.dumps(self._state, sort_keys=True).encode()),
+            digest=zlib.crc32(json.dumps(self._result.state, sort_keys=True).encode()),
             metric=metric,
             hints=tuple(self._hints),
-            readings=readings_of(self._observed) if self._observed else None,
+            readings=self._observer.readings() if self._observer else None,
             recording=self._recorder.finish(ending) if self._recorder and is_kept else None,
             fault=fault,
+            snapshots=self._snapshots,
+            exploration=self._exploration,
             start_seconds=self._reset_at - self._began_at,
         )
 
-    def _play(self) -> Ending:
-        run = self._run
-        self._mark_log(RUN_BEGINS)
-        result = self._see(self._game.reset(run.seed, run.inputs.setup), None)
-        self._reader.begin(run.inputs.parameters, result.state)
-        self._measure()
-        while not result.done and (move := self._player.choose(result)):
-            result, ending = self._hold(move, result)
-            self._measure()
-            if ending:
-                return ending
-        return Ending.TERMINATED if result.done else Ending.TRUNCATED
-
-    def _hold(self, move: Move, result: StepResult) -> tuple[StepResult, Ending | None]:
+    def play(self, move: Move, *, is_as_asked: bool = False) -> None:
         """Plays one move. It lets go early if the run ends or the action stops being legal."""
         assert move.action is not None
-        self._played.append(move)
-        ending = None
+        self._begin_move(move, is_noted=not is_as_asked)
+        self.played.append(move)
         for _ in range(move.hold):
-            self._counters[STEPS] = self._steps = self._steps + 1
+            self._counters[STEPS] = self.steps = self.steps + 1
             self._mark_log(STEP_BEGINS)
-            result = self._see(self._game.step(move.action, move.args), move)
-            ending = self._judge(result.state)
-            if ending or result.done or move.action not in result.legal:
+            self._see(self._game.step(move.action, move.args), move)
+            self._judge()
+            if self._ending or move.action not in self._result.legal:
                 break
-        return result, ending
+        self._measure()
 
-    def _judge(self, state: State) -> Ending | None:
-        """Shows a step to the oracles, and says whether it ends the run."""
+    def skip(self) -> None:
+        self._skipped.append(self._begin_move(None, is_noted=True))
+
+    def save(self) -> None:
+        moves, reader = len(self.played), self._reader
+        is_saved = self._last_save and self._last_save[0] == moves
+        if self._run.save_every and not self._ending and not is_saved:
+            saved = Saved(self._game.save(), self._result, reader.start, reader.step)
+            self._counters[REPLIES] += 1
+            self._snapshots[moves] = pack(saved)
+            self._last_save = moves, self.row, self._snapshots[moves]
+
+    def undo(self) -> None:
+        assert self._last_save and self._observer
+        moves, self.row, snapshot = self._last_save
+        self._load(snapshot)
+        del self.played[moves:], self._hints[moves + 1 :]
+        self._observer.keep(moves + 1)
+
+    def _play(self) -> Ending:
+        run, host = self._run, self._host
+        self._mark_log(RUN_BEGINS)
+        # A snapshot need not hold what a reset builds from the seed and the setup.
+        if run.snapshot is None or host.last_reset != (run.seed, run.inputs.setup):
+            host.last_reset = None
+            self._see(self._game.reset(run.seed, run.inputs.setup), None)
+            host.last_reset = run.seed, run.inputs.setup
+        if run.snapshot is None:
+            self._reader.begin(run.inputs.parameters, self._result.state)
+            self._ending = Ending.TERMINATED if self._result.done else None
+        else:
+            self._load(run.snapshot, is_first=True)
+        self._observer = Observer(self._reader.start) if run.observe else None
+        self._measure()
+        self._last_save = (0, self.row, run.snapshot) if run.snapshot else None
+        play_script(self, run.inputs, run.save_every)
+        if run.explorer and not self._ending:
+            self._exploration = ExplorerPlayer(run.explorer, self).explore()
+        return self._ending or Ending.TRUNCATED
+
+    def _load(self, snapshot: bytes, *, is_first: bool = False) -> None:
+        saved, self._result, start, step = unpack(snapshot)
+        self._game.load(saved)
+        self._counters[REPLIES] += 1
+        self._ending = None
+        if is_first:
+            self._reader.begin(self._run.inputs.parameters, start)
+        self._reader.advance(self._result.state, step)
+
+    def _begin_move(self, move: Move | None, *, is_noted: bool) -> int:
+        """Leaves word of a move, or of a skip, in case the game dies. Returns its position."""
+        position = len(self.played) + len(self._skipped)
+        self._counters[ACTIONS_BEGUN] = position + 1
+        if is_noted:
+            self._host.heartbeat.note(position, move)
+        return position
+
+    def _judge(self) -> None:
+        """Shows a step to the oracles, and sees whether it ends the run."""
         reader, ending = self._reader, None
-        reader.advance(state, self._steps)
+        reader.advance(self._result.state, reader.step + 1)
         for oracle in self._oracles:
-            if signature := oracle.after_step(reader, self._played):
-                self._hits.append(Hit(oracle.name, self._steps, signature))
+            if signature := oracle.after_step(reader, self.played):
+                self._hits.append(Hit(oracle.name, reader.step, signature))
                 self._oracles = [each for each in self._oracles if each is not oracle]
                 ending = ending or oracle.ending
-        if not ending and "goal.unless" in reader.places and reader.read("goal.unless"):
-            return Ending.FAILED
-        return ending
+        if ending:
+            self._ending = ending
+        elif "goal.unless" in reader.places and reader.read("goal.unless"):
+            self._ending = Ending.FAILED
+        elif self._result.done:
+            self._ending = Ending.TERMINATED
+        elif reader.step == self._run.step_limit:
+            self._ending = Ending.TRUNCATED
 
     def _mark_log(self, mark: bytes) -> None:
         if self._host.log is not None:
             os.write(self._host.log, mark)
 
-    def _see(self, result: StepResult, move: Move | None) -> StepResult:
+    def _see(self, result: StepResult, move: Move | None) -> None:
         self._counters[REPLIES] += 1
-        self._state = result.state
+        self._result = result
         if self._game.info.actions is None:
             self._offered.update(result.legal)
         if self._recorder:
-            self._recorder.see(self._steps, move, result.state)
+            self._recorder.see(self.steps, move, result.state)
         if move is None:
             self._reset_at = time.monotonic()
         if self._run.pace:  # a game that keeps real time by itself is not slowed further
-            next_step_at = self._reset_at + (self._steps + 1) * self._run.pace
+            next_step_at = self._reset_at + (self.steps + 1) * self._run.pace
             time.sleep(max(next_step_at - time.monotonic(), 0))
-        return result
 
     def _measure(self) -> None:
-        if not self._run.observe:
+        if self._observer is None:
             return
         reader = self._reader
-        has_cells = "hunt.cells" in reader.places
-        shown = {"cells": reader.read("hunt.cells")} if has_cells else self._state
-        self._observed.append(shown)
+        extras = numbers_in({GIVEN: reader.read(GIVEN)}) if GIVEN in reader.places else {}
         if "goal.near" in reader.places:
             try:
-                self._hints.append(reader.read_number("goal.near"))
+                extras[HINT] = reader.read_number("goal.near")
             except Unreadable as problem:
                 self._hint_problem = problem
-                self._hints.append(math.nan)
+            self._hints.append(extras.get(HINT, math.nan))
+        self.row = self._observer.see(self._result.state, extras)

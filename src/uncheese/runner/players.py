@@ -1,38 +1,56 @@
-"""Players choose the moves of a run inside the worker, from the plain data in its inputs."""
+"""Players choose the moves of a run inside the worker, from the plain data in its request.
 
+The outcome lists the moves that were played, so any run replays as a script.
+"""
+
+from collections.abc import Sequence
 from typing import Protocol
 
-from uncheese.games.interface import StepResult
-from uncheese.runner.watchdog import ACTIONS_BEGUN, Heartbeat
+from uncheese.runner.readings import Row
 from uncheese.runs import Inputs, Move
 
 
-class Player(Protocol):
-    """Chooses moves as a run goes. The outcome lists them, so any run replays as a script."""
+class Playthrough(Protocol):
+    """A run in progress, as a player sees it."""
 
-    skipped: list[int]  # the places of the moves that it could not play
+    steps: int  # with those that were taken back
+    played: list[Move]
+    row: Row  # the numbers of the state, if the run observes them
 
-    def choose(self, result: StepResult) -> Move | None:
-        """Returns a legal move by name, or None when it has no more."""
+    @property
+    def legal(self) -> Sequence[str]: ...
+
+    @property
+    def is_over(self) -> bool: ...
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether it takes snapshots, and has hit nothing that an undo would lose."""
+
+    def play(self, move: Move, *, is_as_asked: bool = False) -> None:
+        """Plays a legal move by name. Unless the request lists it so, it is noted for a crash."""
+
+    def skip(self) -> None:
+        """Passes over a move of the script that is not legal."""
+
+    def save(self) -> None:
+        """Takes a snapshot, if the run takes any."""
+
+    def undo(self) -> None:
+        """Goes back to the last snapshot."""
 
 
-class ScriptPlayer:
+def play_script(game: Playthrough, inputs: Inputs, save_every: int) -> None:
     """Plays a list of moves in order, and skips each that is not legal in its turn."""
-
-    def __init__(self, inputs: Inputs, heartbeat: Heartbeat) -> None:
-        self.skipped: list[int] = []
-        self._inputs, self._heartbeat = inputs, heartbeat
-        self._moves = enumerate(inputs.actions)
-
-    def choose(self, result: StepResult) -> Move | None:
-        heartbeat, legal = self._heartbeat, result.legal
-        for position, move in self._moves:
-            heartbeat.counters[ACTIONS_BEGUN] = position + 1
-            if move.index is not None and legal:
-                move = self._inputs.styled(position, legal[move.index % len(legal)])
-                heartbeat.note(position, move.action)
-            if move.action in legal:
-                return move
-            self.skipped.append(position)
-            heartbeat.note(position, None)
-        return None
+    for position, asked in enumerate(inputs.actions):
+        if game.is_over:
+            return
+        move, legal = asked, game.legal
+        if asked.index is not None and legal:
+            move = inputs.styled(position, legal[asked.index % len(legal)])
+        if move.action not in legal:
+            game.skip()
+            continue
+        game.play(move, is_as_asked=move is asked)
+        if save_every and len(game.played) % save_every == 0:
+            game.save()

@@ -5,8 +5,10 @@ import zlib
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
+from uncheese.cells import TEXT
 from uncheese.runs import Readings, State
 
 MOST_FIELDS = 512  # of one run
@@ -19,31 +21,64 @@ _FLOAT32_MAX = 3e38
 Row = dict[str, float]
 
 
-def readings_of(states: Sequence[State]) -> Readings:
-    """Returns every number of small states, and of large ones those that matter most."""
-    rows: list[Row] = []
-    for state in states:
-        rows.append({})
-        if not _collect_all(state, rows[-1]):
-            return _readings_of_large(states)
-    return _as_readings(rows)
+class Observer:
+    """Collects a run's readings: every number of small states, and the main ones of large ones."""
+
+    def __init__(self, start: State) -> None:
+        self._start = start
+        self._seen: list[tuple[State, Row | None, Row]] = []
+
+    def see(self, state: State, extras: Row) -> Row:
+        """Takes the next state, and returns its numbers, or of a large one those that changed."""
+        row = dict(extras)
+        is_small = _collect_all(state, row)
+        if not is_small:
+            row = {name: new for name, _, new, _ in _changes(self._start, state) if new == new}
+            row |= extras
+        self._seen.append((state, row if is_small else None, extras))
+        return row
+
+    def keep(self, states: int) -> None:
+        """Forgets all but the first states."""
+        del self._seen[states:]
+
+    def readings(self) -> Readings | None:
+        rows = [row for _, row, _ in self._seen if row is not None]
+        if len(rows) == len(self._seen):
+            return _as_readings(rows) if rows else None
+        rows = _rows_of_large(self._start, [state for state, _, _ in self._seen])
+        whole = [extras | row for row, (_, _, extras) in zip(rows, self._seen, strict=True)]
+        return _as_readings(whole, is_partial=True)
 
 
-def _readings_of_large(states: Sequence[State]) -> Readings:
+def numbers_in(table: State) -> Row:
+    """Returns a table's numbers by their full names, as far as they fit."""
+    row: Row = {}
+    _collect_all(table, row)
+    return row
+
+
+def float32s(numbers: list[float]) -> "array[float]":
+    try:
+        return array("f", numbers)
+    except OverflowError:  # an integer beyond any float
+        return array("f", (min(max(each, -_FLOAT32_MAX), _FLOAT32_MAX) for each in numbers))
+
+
+def _rows_of_large(first: State, states: Sequence[State]) -> list[Row]:
     """Keeps what is not one of a crowd, and what changed in the run, the least crowded first."""
     start: Row = {}
-    for name, _, value, _ in _changes({}, states[0], most_crowded=SMALL):
+    for name, _, value, _ in _changes({}, first, most_crowded=SMALL):
         if len(start) < MOST_UNCHANGED:
             start[name] = value
     crowds, changes = dict.fromkeys(start, 0), list[Row]()
     for state in states:
         changes.append({})
-        for name, old, new, crowd in _changes(states[0], state):
+        for name, old, new, crowd in _changes(first, state):
             changes[-1][name], start[name] = new, old
             crowds.setdefault(name, crowd)
     names = sorted(crowds, key=crowds.__getitem__)[:MOST_FIELDS]
-    rows = [{name: row.get(name, start[name]) for name in names} for row in changes]
-    return _as_readings(rows, is_partial=True)
+    return [{name: row.get(name, start[name]) for name in names} for row in changes]
 
 
 def _changes(
@@ -52,7 +87,8 @@ def _changes(
     """Yields the name, both numbers and the crowd's size for each field that differs."""
     olds, news = _items(old), _items(new)
     if not olds and not news:
-        yield name, _number(old), _number(new), crowd
+        is_text = isinstance(old, str) or isinstance(new, str)
+        yield name + TEXT * is_text, _number(old), _number(new), crowd
         return
     crowd *= max(len(olds), len(news)) if name else 1
     if crowd > most_crowded:
@@ -77,7 +113,12 @@ def _number(value: Any) -> float:
 
 
 def _collect_all(table: dict[str, Any], row: Row, prefix: str = "") -> bool:
-    return all(_collect(f"{prefix}{key}", value, row) for key, value in table.items())
+    for key, value in table.items():
+        if type(value) in _NUMBERS:
+            row[prefix + key] = value
+        elif not _collect(prefix + key, value, row):
+            return False
+    return len(row) <= MOST_FIELDS
 
 
 def _collect(name: str, value: Any, row: Row) -> bool:
@@ -85,7 +126,7 @@ def _collect(name: str, value: Any, row: Row) -> bool:
     if type(value) in _NUMBERS:
         row[name] = value
     elif isinstance(value, str):
-        row[name] = _number(value)
+        row[name + TEXT] = _number(value)
     elif isinstance(value, dict):
         return _collect_all(value, row, f"{name}.")
     elif isinstance(value, list | tuple):
@@ -93,6 +134,7 @@ def _collect(name: str, value: Any, row: Row) -> bool:
             return False
         items = zip(_item_names(name, len(value)), value, strict=True)
         if not _NUMBERS.issuperset(map(type, value)):
+            row[f"{name}.length"] = len(value)  # entities shift, but their number says a lot
             return all(_collect(item_name, item, row) for item_name, item in items)
         row.update(items)
     return len(row) <= MOST_FIELDS
@@ -104,13 +146,10 @@ def _item_names(name: str, length: int) -> tuple[str, ...]:
 
 
 def _as_readings(rows: list[Row], *, is_partial: bool = False) -> Readings:
-    names: Row = {}
-    for row in rows:
-        names |= row
-    kept = tuple(names)[:MOST_FIELDS]
-    flat = [row.get(name, math.nan) for row in rows for name in kept]
-    try:
-        numbers = array("f", flat)
-    except OverflowError:  # an integer beyond any float
-        numbers = array("f", (min(max(each, -_FLOAT32_MAX), _FLOAT32_MAX) for each in flat))
-    return Readings(kept, numbers, is_partial)
+    names = tuple(rows[0])
+    if len(names) <= MOST_FIELDS and all(tuple(row) == names for row in rows):
+        flat = list(chain.from_iterable(map(dict.values, rows)))
+    else:
+        names = tuple(dict.fromkeys(chain.from_iterable(rows)))[:MOST_FIELDS]
+        flat = [row.get(name, math.nan) for row in rows for name in names]
+    return Readings(names, float32s(flat), is_partial)

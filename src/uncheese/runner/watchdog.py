@@ -1,7 +1,8 @@
 """What tells a slow game from a hung one: its heartbeat, and the time that it is given."""
 
-import ast
+import io
 import mmap
+import pickle
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -39,24 +40,27 @@ class Heartbeat:
     def clear(self) -> None:
         self.counters[STEPS] = self.counters[ACTIONS_BEGUN] = self.counters[_NOTES_END] = 0
 
-    def note(self, position: int, action: str | None) -> None:
-        """Notes the action that an index landed on, or None for a skip."""
-        note, start = f"{position}:{action!a},".encode(), self.counters[_NOTES_END]
+    def note(self, position: int, move: Move | None) -> None:
+        """Notes a move that the run's request does not spell out, or None for a skip."""
+        start = self.counters[_NOTES_END]
+        note = pickle.dumps((position, move and (move.action, move.args, move.hold)))
         if start + len(note) <= len(self._notes):
             self._notes[start : start + len(note)] = note
             self.counters[_NOTES_END] += len(note)
 
     def progress_of(self, run: Run) -> tuple[int, tuple[Move, ...], tuple[int, ...]]:
         """Returns the steps, the moves played and the places skipped, as an outcome has them."""
-        text = bytes(self._notes[: self.counters[_NOTES_END]]).decode()
-        notes: dict[int, str | None] = ast.literal_eval(f"{{{text}}}")
-        skipped = tuple(position for position, action in notes.items() if action is None)
-        played = tuple(
-            move if (action := notes.get(position)) is None else run.inputs.styled(position, action)
-            for position, move in enumerate(run.inputs.actions[: self.counters[ACTIONS_BEGUN]])
-            if position not in skipped
+        end, moves = (
+            self.counters[_NOTES_END],
+            dict[int, Move | None](enumerate(run.inputs.actions)),
         )
-        return self.counters[STEPS], played, skipped
+        notes = io.BytesIO(self._notes[:end])
+        while notes.tell() < end:
+            position, parts = pickle.load(notes)
+            moves[position] = parts and Move(*parts)
+        begun = [moves.get(position) for position in range(self.counters[ACTIONS_BEGUN])]
+        skipped = tuple(position for position, move in enumerate(begun) if move is None)
+        return self.counters[STEPS], tuple(filter(None, begun)), skipped
 
 
 @dataclass

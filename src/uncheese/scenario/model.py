@@ -20,6 +20,8 @@ from uncheese.scenario.sections import GameSpec, Goal, Hunt, Map, Report
 
 Verb = Literal["hunt", "map"]
 
+EXPLOIT_LENGTH = 20  # actions: cheese is short
+
 
 class Scenario(Section):
     """The question that a study asks: the game, what may vary, and the goal."""
@@ -103,6 +105,12 @@ class Scenario(Section):
         """The [parameters] entries that do not vary."""
         varied = {name.split(".")[0] for name, _ in parameters_in(self.parameters)}
         return {name: value for name, value in self.parameters.items() if name not in varied}
+
+    @property
+    def length(self) -> int | str | None:
+        """The most actions in a hunt's run, or its most game time, or None for no limit."""
+        is_default = self.hunt.length is None and self.goal.kind == "exploit"
+        return EXPLOIT_LENGTH if is_default else self.hunt.length
 
     def names(self, values: Values) -> Values:
         """Returns what an expression over the parameters sees."""

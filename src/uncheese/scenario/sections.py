@@ -1,12 +1,17 @@
 """The tables of a scenario: [game], [goal], [hunt], [map] and [report]."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
+from uncheese.durations import seconds_in
 from uncheese.errors import did_you_mean
 from uncheese.scenario.base import Code, ExpressionText, Formula, Section
-from uncheese.scenario.script import LineOrName
+from uncheese.scenario.script import Hold, LineOrName
+
+LONGEST = 10_000  # actions, as a length
+MOST_COMBINATIONS = 256
 
 
 class GameSection(Section):
@@ -14,9 +19,31 @@ class GameSection(Section):
 
     timeout: float = Field(default=10, gt=0, description="Seconds to wait for one reply.")
     start_timeout: float = Field(default=60, gt=0, description="Seconds to wait for the first.")
+    snapshots: bool = Field(default=True, description="Save steps by saving and loading the game.")
 
 
-class CommandGame(GameSection):
+class OwnGame(GameSection):
+    """A game with the user's own adapter, which decides what the name of an action means."""
+
+    buttons: list[list[str]] = Field(
+        default=[], description="Groups of actions. One of each can be pressed together, as a+b."
+    )
+
+    @field_validator("buttons", mode="before")
+    @classmethod
+    def _read_groups(cls, buttons: Any) -> Any:
+        if not isinstance(buttons, list):
+            return buttons
+        groups = [each if isinstance(each, list) else [each] for each in buttons]
+        if math.prod(len(group) + 1 for group in groups) > MOST_COMBINATIONS:
+            raise ValueError(
+                f"they combine in over {MOST_COMBINATIONS} ways, the limit. Put those that are "
+                'never pressed together in one group, as in [["left", "right"], "jump"].'
+            )
+        return groups
+
+
+class CommandGame(OwnGame):
     """A program that speaks the wire protocol."""
 
     command: list[str] = Field(min_length=1, description="A program that speaks the wire protocol.")
@@ -30,7 +57,7 @@ class CommandGame(GameSection):
         return command
 
 
-class PythonGame(GameSection):
+class PythonGame(OwnGame):
     """A Python class."""
 
     python: Code = Field(description="A class, as file.py:Class or module:Class.")
@@ -119,12 +146,35 @@ class PaperHunt(Section):
 class Hunt(Section):
     """How a hunt searches, and what it must show."""
 
-    length: int = Field(default=20, ge=0, le=10_000, description="The most actions in a run.")
+    length: int | str | None = Field(
+        default=None,
+        description='The most actions in a run, or game time such as "90s". Left out, it is 20 '
+        "actions for an exploit, and a bug has no limit.",
+    )
+    actions: list[str] | None = Field(default=None, min_length=1, description="All that it plays.")
+    hold: Hold = Field(default=1, description="For each action that has none under [actions].")
     reliability: float = Field(default=0.8, gt=0, lt=1, description="The rate an exploit exceeds.")
     cells: ExpressionText | None = Field(default=None, description="What makes states differ.")
     evidence: Literal["sequential", "80-of-100"] = "sequential"
     known: list[str] | None = Field(default=None, description="Where accepted findings are kept.")
     paper: PaperHunt = PaperHunt()
+
+    @field_validator("length", mode="before")
+    @classmethod
+    def _check_length(cls, length: Any) -> Any:
+        if isinstance(length, str) and not length.strip().isdecimal():
+            if not seconds_in(length):
+                raise ValueError("a length in game time must be above zero.")
+            return length
+        if length is None:
+            return None
+        length = float(length) if isinstance(length, str) else length
+        if type(length) not in (int, float) or not 0 <= length <= LONGEST or length % 1:
+            raise ValueError(
+                f'it is a whole number of actions up to {LONGEST:,}, or game time such as "90s", '
+                f"not {length!r:.40}."
+            )
+        return int(length)
 
 
 SamplerName = Literal[

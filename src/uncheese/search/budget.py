@@ -5,10 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from uncheese.durations import seconds_in
 from uncheese.errors import UsageError
-
-_UNITS = {"s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
-_SPAN = r"(\d+(?:\.\d+)?)\s*(sec|min|[smhd])\s*"
 
 
 @dataclass(frozen=True)
@@ -30,11 +28,10 @@ def read_limits(runs: int | None, steps: int | None, time: str | float | None) -
 
 
 def _read_seconds(time: str) -> float:
-    text = time.strip().lower()
-    text += "s" if re.fullmatch(r"[\d.]+", text) else ""
-    if not re.fullmatch(f"({_SPAN})+", text):
-        raise UsageError(f"--time: cannot read {time!r}. Write it as 90s, 10m, 8h or 1h30m.")
-    return sum(float(number) * _UNITS[unit] for number, unit in re.findall(_SPAN, text))
+    try:
+        return seconds_in(f"{time}s" if re.fullmatch(r"\s*\d+(\.\d+)?\s*", time) else time)
+    except ValueError as error:
+        raise UsageError(f"--time: {error}") from None
 
 
 @dataclass

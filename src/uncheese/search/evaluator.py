@@ -73,10 +73,13 @@ class Evaluator:
     def run(self, plan: Plan, seed: int, *, new_process: bool = False, record: bool = False) -> Run:
         inputs = self.action_space.styled_inputs(plan, self.rng)
         observe = self.purpose is not Purpose.TRIAGE
-        return Run(inputs, seed, self.purpose, observe, record, new_process)
+        limit = self.action_space.step_limit
+        return Run(inputs, seed, self.purpose, observe, record, new_process, step_limit=limit)
 
-    def as_trial(self, plan: Plan, seed: int, outcome: Outcome) -> Trial:
-        played, reached = self.action_space.as_played(plan, outcome)
+    def as_trial(
+        self, plan: Plan, seed: int, outcome: Outcome, *, has_opened: bool = False
+    ) -> Trial:
+        played, reached = self.action_space.as_played(plan, outcome, has_opened=has_opened)
         hit = outcome.hit_by(self.oracle)
         signature = hit.signature if hit else _NO_SIGNATURE
         if hit and (fixed := len(outcome.played) - reached):

@@ -2,12 +2,14 @@
 
 import math
 import random
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain, groupby
 from typing import Any
 
+from uncheese.durations import seconds_in
 from uncheese.errors import UsageError
-from uncheese.runs import GameInfo, Inputs, Move, Outcome, Values
+from uncheese.runs import GameInfo, Inputs, Move, Outcome, Values, merged
 from uncheese.scenario import Choices, Parameter, Range, Scenario
 from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.model import Verb
@@ -15,6 +17,8 @@ from uncheese.scenario.parameters import fill, flatten, parameters_in
 from uncheese.scenario.script import ActionStyle
 
 INDEXES = 2520  # a multiple of most list lengths, so an index falls evenly on what is legal
+NO_LIMIT = 1_000_000  # as a length
+BLIND_LENGTH = 100
 MOST_EXCLUDED = 100_000  # draws in a row
 DIGITS = 4  # of a range's width: finer than a player's hand, and short enough to read
 
@@ -52,22 +56,39 @@ class ActionSpace:
 
     def __init__(self, scenario: Scenario, info: GameInfo, after: Inputs | None = None) -> None:
         self._scenario, self._after = scenario, after
-        self.length = scenario.hunt.length
         self._settled = dict(after.parameters) if after else {}
         self.space = {
             name: each for name, each in scenario.hunt_space.items() if name not in self._settled
         }
-        self.styles = {name: ActionStyle(args=args) for name, args in info.arguments.items()}
-        for name, style in scenario.actions.items():
-            args = self.styles[name].args | style.args if name in self.styles else style.args
-            self.styles[name] = ActionStyle(args=args, hold=style.hold)
+        self.styles = _styles(scenario, info)
         # An opening with arguments cannot be played again without some.
         opening = scenario.opening
-        is_apart = opening and opening.args and opening.action not in self.styles
+        is_apart = (
+            opening and opening.args and opening.action not in (*scenario.actions, *info.arguments)
+        )
         self._apart = opening.action if opening and is_apart else None
-        self.names = [name for name in info.actions or () if name != self._apart]
+        self.is_narrowed = scenario.hunt.actions is not None
+        offered = dict.fromkeys(scenario.hunt.actions or info.actions or ())
+        self.names = [name for name in offered if name != self._apart]
+        self.step_limit = _step_limit(scenario, info)
+        self.length = scenario.length if isinstance(scenario.length, int) else NO_LIMIT
+        if self.step_limit:
+            holds = (self.styles[name].hold if name in self.styles else 1 for name in self.names)
+            shortest = min((h.min if isinstance(h, Range) else h for h in holds), default=1)
+            self.length = min(math.ceil(self.step_limit / max(shortest, 1)), NO_LIMIT)
         if not self.names and info.actions is not None:
             self.length = 0
+
+    @property
+    def blind_length(self) -> int:
+        """The moves in a run that is drawn whole, with no look at where it gets to."""
+        return self.length if self.length < NO_LIMIT else BLIND_LENGTH
+
+    def blind_move(self, rng: random.Random) -> Move:
+        """Draws a move that is legal wherever it is played, unless the actions are narrowed."""
+        if self.is_narrowed:
+            return self.move(rng.choice(self.names), rng)
+        return Move(index=rng.randrange(INDEXES))
 
     def inputs(self, plan: Plan) -> Inputs:
         opened = self._scenario.opened(self._settled | plan.values, plan.moves)
@@ -98,7 +119,7 @@ class ActionSpace:
         return styles
 
     def random_inputs(self, rng: random.Random) -> Inputs:
-        moves = tuple(Move(index=rng.randrange(INDEXES)) for _ in range(self.length))
+        moves = tuple(self.blind_move(rng) for _ in range(min(self.length, BLIND_LENGTH)))
         return self.styled_inputs(Plan(self.random_values(rng), moves), rng)
 
     def plan_of(self, inputs: Inputs, rng: random.Random) -> Plan:
@@ -117,14 +138,41 @@ class ActionSpace:
             else move
             for move in moves
         )
-        return Plan(values, tuple(completed))
+        return Plan(values, tuple(self._regrouped(completed)))
 
-    def as_played(self, plan: Plan, outcome: Outcome) -> tuple[Plan, int]:
+    def _regrouped(self, moves: Iterable[Move]) -> Iterator[Move]:
+        """Joins the steps of an action that has a hold, as text lists them, into such holds."""
+        for move, alike in groupby(moves):
+            count = len(list(alike))
+            longest = self.longest_hold(move.action) if move.hold == 1 else 1
+            for start in range(0, count, longest):
+                yield move if longest == 1 else replace(move, hold=min(longest, count - start))
+
+    def longest_hold(self, name: str | None) -> int:
+        hold = self.styles[name].hold if name in self.styles else 1
+        return max(int(hold.max if isinstance(hold, Range) else hold), 1)
+
+    def in_steps(self, moves: Iterable[Move]) -> tuple[Move, ...]:
+        """Splits the holds that the scenario does not set into single steps."""
+        steps = ([m] if m.action in self.styles else [replace(m, hold=1)] * m.hold for m in moves)
+        return tuple(chain.from_iterable(steps))
+
+    def in_holds(self, moves: Iterable[Move]) -> tuple[Move, ...]:
+        """Joins like neighbours into one hold, where the scenario sets none."""
+        parts = groupby(moves, lambda move: move.action in self.styles)
+        return tuple(
+            chain.from_iterable(part if is_set else merged(part) for is_set, part in parts)
+        )
+
+    def as_played(
+        self, plan: Plan, outcome: Outcome, *, has_opened: bool = False
+    ) -> tuple[Plan, int]:
         """Returns the plan by name and without skipped moves, and how many moves were reached.
 
-        The last that many rows of the outcome's readings follow those moves.
+        The last that many rows of the outcome's readings follow those moves. A run that began at a
+        snapshot `has_opened`, so it played none of the moves that every plan begins with.
         """
-        fixed = len(self.inputs(plan).actions) - len(plan.moves)
+        fixed = 0 if has_opened else len(self.inputs(plan).actions) - len(plan.moves)
         skipped_in_fixed = sum(position < fixed for position in outcome.skipped)
         played = outcome.played[fixed - skipped_in_fixed :]
         unreached = plan.moves[len(played) + len(outcome.skipped) - skipped_in_fixed :]
@@ -181,6 +229,7 @@ class ScriptSpace(ActionSpace):
     def __init__(self, scenario: Scenario, info: GameInfo) -> None:
         super().__init__(scenario, info)
         self.space, self.styles, self.length = {}, {}, len(scenario.script_lines)
+        self.step_limit = None
 
     def inputs(self, plan: Plan) -> Inputs:
         return Inputs(fill(self._scenario.setup, plan.values), plan.moves, plan.values)
@@ -212,6 +261,30 @@ def action_space_for(
     verb: Verb, scenario: Scenario, info: GameInfo, after: Inputs | None = None
 ) -> ActionSpace:
     return ScriptSpace(scenario, info) if verb == "map" else ActionSpace(scenario, info, after)
+
+
+def _styles(scenario: Scenario, info: GameInfo) -> dict[str, ActionStyle]:
+    """Returns the arguments and the hold of each action that has either."""
+    hunt, styles = scenario.hunt, {}
+    held = (hunt.actions or info.actions or ()) if hunt.hold != 1 else ()
+    if hunt.hold != 1 and not held:
+        raise UsageError("hunt.hold: the game lists no actions. Name them in hunt.actions.")
+    for name in dict.fromkeys([*info.arguments, *scenario.actions, *held]):
+        own = scenario.actions.get(name, ActionStyle())
+        hold = own.hold if "hold" in own.model_fields_set else hunt.hold
+        styles[name] = ActionStyle(args=info.arguments.get(name, {}) | own.args, hold=hold)
+    return styles
+
+
+def _step_limit(scenario: Scenario, info: GameInfo) -> int | None:
+    if not isinstance(scenario.length, str):
+        return None
+    if not info.step_seconds:
+        raise UsageError(
+            f"hunt.length: {scenario.length!r} is game time, but the game does not say how long a "
+            "step is. Give it a step_seconds, or write a number of actions."
+        )
+    return max(round(seconds_in(scenario.length) / info.step_seconds), 1)
 
 
 def tidy(span: Range, number: float, digits: int = DIGITS) -> float:

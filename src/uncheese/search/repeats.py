@@ -1,9 +1,10 @@
-"""Does a seed decide a run? Tells a reset that leaks from a game that is merely unrepeatable."""
+"""Does a seed decide a run? Finds leaking resets, unrepeatable games and false snapshots."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from uncheese.cells import TEXT
 from uncheese.runs import Outcome, Run, State
 from uncheese.scenario.fields import fields_of
 from uncheese.search.task import Task
@@ -67,3 +68,51 @@ def _differing_field(one: State, other: State) -> str | None:
         if first != second:
             return f"{name} ({first:.40}, then {second:.40})"
     return None
+
+
+def snapshot_problem(run: Run) -> Task[str | None]:
+    """Says in words how a game's snapshots go wrong on a run, if they do.
+
+    Saving must change nothing, and a snapshot must play on as the original did, also after the game
+    has been elsewhere.
+    """
+    run = replace(run, observe=True, record=False, new_process=False)
+    (plain,) = yield [run]
+    run = replace(run, inputs=replace(run.inputs, actions=plain.played, styles=()))
+    half = len(plain.played) // 2
+    if plain.faulted or not half:
+        return None
+    (saving,) = yield [replace(run, save_every=half)]
+    if saving.fault:
+        return f"a save failed: {saving.fault.message}"
+    if where := _parting(plain, saving, 0):
+        return f"a save changes the game: afterwards it differs {where}"
+    (loaded,) = yield [
+        replace(
+            run, inputs=run.inputs.last(len(plain.played) - half), snapshot=saving.snapshots[half]
+        )
+    ]
+    if loaded.fault:
+        return f"the game failed after a load: {loaded.fault.message}"
+    where = _parting(plain, loaded, half)
+    return where and f"after a load, the game differs {where}"
+
+
+def _parting(whole: Outcome, rest: Outcome, skipped: int) -> str | None:
+    """Says where a run that began after some moves of another first differs from it."""
+    rows = zip(_rows(whole)[skipped:], _rows(rest), strict=False)
+    for one, other in rows:
+        for name in one if one != other else ():
+            if str(one[name]) != str(
+                other.get(name, one[name])
+            ):  # as text, so that NaN equals itself
+                return f"in {name.removesuffix(TEXT)}"
+    return None if (whole.ending, whole.digest) == (rest.ending, rest.digest) else "in how it ends"
+
+
+def _rows(outcome: Outcome) -> list[dict[str, float]]:
+    if not outcome.readings or not outcome.readings.names:
+        return []
+    names, numbers = outcome.readings.names, outcome.readings.numbers
+    starts = range(0, len(numbers), len(names))
+    return [dict(zip(names, numbers[start : start + len(names)], strict=True)) for start in starts]

@@ -61,7 +61,7 @@ class Scheduler:
         started = []
         while len(self._flying) < self._width and self._fill():
             run = self._waiting[0][0]
-            steps = self._reserved_steps + run.inputs.steps
+            steps = self._reserved_steps + run.steps
             if not self.budget.allows(len(self._flying) + 1, steps):
                 break
             self._reserved_steps = steps
@@ -72,7 +72,7 @@ class Scheduler:
     def tell(self, outcome: Outcome) -> None:
         """Takes the outcome of the oldest run in flight."""
         run, batch = self._flying.popleft()
-        self._reserved_steps -= run.inputs.steps
+        self._reserved_steps -= run.steps
         self.budget.runs += 1
         self.budget.steps += outcome.steps
         batch.outcomes.append(outcome)

@@ -8,11 +8,13 @@ import pickle
 import sys
 import zlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Self
+
+import zstandard
 
 from uncheese.runs import Outcome, Run
 from uncheese.search.budget import Budget, Limits
@@ -79,12 +81,12 @@ class Journal:
             for packed in batches:
                 if packed is None:
                     return None
-                for event in pickle.loads(zlib.decompress(packed)):
+                for event in pickle.loads(zstandard.decompress(packed)):
                     journal.apply(event, lambda state: None)
         except (
             Diverged,
             pickle.UnpicklingError,
-            zlib.error,
+            zstandard.ZstdError,
             EOFError,
             ImportError,
             AttributeError,
@@ -104,7 +106,7 @@ class Journal:
                 if run is None or run_digest(run) != digest:
                     raise Diverged
                 if run.is_sample:
-                    self.tally.add(outcome)
+                    self.tally.add(as_counted(run, outcome))
                 scheduler.tell(outcome)
             case ClockEvent(seconds):
                 budget.tick(seconds)
@@ -123,8 +125,13 @@ class Journal:
         return scheduler.ask()
 
 
+def as_counted(run: Run, outcome: Outcome) -> Outcome:
+    """Returns an outcome without the hits that count only once they are played from a reset."""
+    return replace(outcome, hits=()) if run.uses_snapshots and outcome.hits else outcome
+
+
 def pack(events: list[Event]) -> bytes:
-    return zlib.compress(pickle.dumps(events), 1)
+    return zstandard.compress(pickle.dumps(events), 1)
 
 
 def run_digest(run: Run) -> int:
@@ -140,7 +147,8 @@ def code_fingerprint() -> str:
     parts = ("hunt", "map", "oracles", "scenario", "search", "stats", "triage")
     files = [file for part in parts for file in sorted((package / part).rglob("*.py"))]
     files += [
-        package / name for name in ("runs.py", "results.py", "signatures.py", "study/records.py")
+        package / name
+        for name in ("cells.py", "runs.py", "results.py", "signatures.py", "study/records.py")
     ]
     files.append(Path(__file__))
     libraries = [version(name) for name in ("numpy", "scipy", "pydantic")]

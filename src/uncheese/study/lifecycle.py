@@ -24,7 +24,7 @@ from uncheese.stats.rates import runs_to_prove
 from uncheese.study.driver import Clock, run_task
 from uncheese.study.finding_files import write_finding_files
 from uncheese.study.journal import BudgetEvent, Journal, code_fingerprint
-from uncheese.study.preflight import Preflight, require_offered, run_preflight
+from uncheese.study.preflight import Preflight, check_snapshots, require_offered, run_preflight
 from uncheese.study.records import Status, StudySpec
 from uncheese.study.saving import Listener, StudyDriver
 from uncheese.study.store import Store
@@ -110,6 +110,8 @@ class _Starter:
             run_task(require_offered(inputs, info, spec.seed, budget), self._runner, budget)
         task = run_preflight(scenario, info, space.random_inputs, spec.seed, budget, spec.attached)
         preflight = run_task(task, self._runner, budget)
+        if spec.verb == "hunt" and spec.method == "auto":
+            run_task(check_snapshots(preflight, budget), self._runner, budget)
         budget.limits = status.limits
         budget.tick(clock.read())
         status.runs, status.steps, status.seconds = budget.runs, budget.steps, budget.seconds

@@ -16,7 +16,7 @@ from uncheese.scenario.expressions import ExpressionError
 from uncheese.scenario.formulas import visible_names
 from uncheese.scenario.model import Verb
 from uncheese.search.budget import Budget
-from uncheese.search.repeats import compare_repeats
+from uncheese.search.repeats import compare_repeats, snapshot_problem
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
 from uncheese.stats.sequential import AnySuccess, Scores
@@ -25,6 +25,7 @@ from uncheese.study.records import ReferenceRun
 CLEAN_RUNS = 3
 MOST_RUNS = 16
 OFFER_RUNS = 30
+SNAPSHOT_MOVES = 40
 HANG_WEIGHT = 2  # a hang is dear, so fewer of them are waited for
 
 
@@ -45,7 +46,7 @@ class Preflight:
 
 def check_question(scenario: Scenario, verb: Verb) -> None:
     """Refuses a scenario that leaves its verb nothing to do."""
-    if verb == "hunt" and not scenario.hunt.length and not scenario.opening:
+    if verb == "hunt" and scenario.length == 0 and not scenario.opening:
         raise UsageError("hunt.length: a hunt of no actions needs an [opening]. Add one.")
     if verb == "map" and not scenario.script_lines:
         raise UsageError(
@@ -62,6 +63,7 @@ def check_action_names(scenario: Scenario, info: GameInfo) -> None:
     places = {line.action: "map.script" for line in scenario.script_lines}
     places |= {line.action: "opening.action" for line in scenario.opening_lines}
     places |= {name: f"actions.{name}" for name in scenario.actions}
+    places |= dict.fromkeys(scenario.hunt.actions or (), "hunt.actions")
     for name, place in places.items():
         require_action(name, info, place)
 
@@ -132,6 +134,19 @@ def run_preflight(
     if preflight.clean:
         yield from _check_repeats(preflight, budget, attached)
     return preflight
+
+
+def check_snapshots(preflight: Preflight, budget: Budget) -> Task[None]:
+    """Turns the game's snapshots off, unless they play as the original."""
+    info, problem = preflight.info, None
+    if info.snapshots and info.repeatable and not info.leaks and preflight.clean:
+        run, _ = max(preflight.clean, key=lambda each: len(each[1].played))
+        run = replace(run, inputs=run.inputs.first(SNAPSHOT_MOVES))
+        if budget.allows(3, 3 * run.steps) and not (problem := (yield from snapshot_problem(run))):
+            return
+    preflight.info = replace(info, snapshots=None)
+    if problem and info.snapshots == "own":
+        preflight.remarks.append(f"The hunt does without the game's snapshots, since {problem}.")
 
 
 def _find_clean_runs(

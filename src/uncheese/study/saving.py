@@ -14,6 +14,7 @@ from uncheese.study.journal import (
     Event,
     Journal,
     OutcomeEvent,
+    as_counted,
     code_fingerprint,
     pack,
     run_digest,
@@ -92,10 +93,10 @@ class StudyDriver(Driver):
         assert run is not None
         if run.is_sample:
             self._health.check(outcome)
-            self._samples.append(Sample.of(number, run, outcome))
+            self._samples.append(Sample.of(number, run, as_counted(run, outcome)))
             if run.new_process and not outcome.faulted:
                 self._last_in_new_process.append((run, outcome))
-            elif outcome.success:
+            elif outcome.success and not run.uses_snapshots:
                 self._last_successes.append((run, outcome))
         return self.apply(OutcomeEvent(run_digest(run), outcome))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding
 from uncheese.search.audit import Auditor
+from uncheese.search.budget import Budget
 from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
@@ -20,10 +21,15 @@ class OnceStandard:
     """Keeps hits by their cause, so that no number of copies can crowd out a new one."""
 
     def __init__(
-        self, oracle: Oracle, evaluator: Evaluator, buckets: Buckets, auditor: Auditor
+        self,
+        oracle: Oracle,
+        evaluator: Evaluator,
+        buckets: Buckets,
+        auditor: Auditor,
+        budget: Budget,
     ) -> None:
         self.oracle, self.evaluator, self._buckets = oracle, evaluator, buckets
-        self._auditor = auditor
+        self._auditor, self._budget = auditor, budget
         self._waiting: dict[tuple[str, ...], dict[str, Trial]] = {}
 
     def offer(self, hit: Trial) -> None:
@@ -43,7 +49,7 @@ class OnceStandard:
             if alike:
                 self._waiting[cause] = alike
             if self._is_due(hit) and not self._auditor.passes_over(hit.trick):
-                return OnceEvidence(self.oracle, self.evaluator, self._auditor, hit)
+                return OnceEvidence(self.oracle, self.evaluator, self._auditor, self._budget, hit)
         return None
 
     def untried(self, known: list[Finding]) -> Iterator[Finding]:
@@ -54,7 +60,9 @@ class OnceStandard:
             if self._auditor.follows_wall_clock:  # then it may well be no finding at all
                 hits = [hit for hit in hits if hit.outcome.faulted]
             if hits and not any(each.shares_cause(hits[0].signature) for each in signatures):
-                evidence = OnceEvidence(self.oracle, self.evaluator, self._auditor, hits[0])
+                evidence = OnceEvidence(
+                    self.oracle, self.evaluator, self._auditor, self._budget, hits[0]
+                )
                 yield from filter(None, [evidence.finding()])
 
     def _is_due(self, hit: Trial) -> bool:
@@ -68,13 +76,16 @@ class OnceStandard:
 class OnceEvidence:
     """Replays and shrinks a hit on its own seed. Its finding is right at every moment."""
 
-    def __init__(self, oracle: Oracle, evaluator: Evaluator, auditor: Auditor, hit: Trial) -> None:
+    def __init__(
+        self, oracle: Oracle, evaluator: Evaluator, auditor: Auditor, budget: Budget, hit: Trial
+    ) -> None:
+        self._budget = budget
         self._oracle, self._evaluator, self._auditor = oracle, evaluator, auditor
         self._is_too_fast = False
         self.first_hit = self._reproduced = self._best = self._latest = hit
         self._recurs: bool | None = None
         self._attempts = 1  # at each plan: more for a hit that its seed does not always bring
-        self._runs = self._recurrences = 0
+        self._runs = self._steps = self._recurrences = 0
         self._scores = Scores()  # on other seeds
         self._chatter: list[Signature] = []
 
@@ -110,12 +121,16 @@ class OnceEvidence:
     def works(self, plan: Plan) -> Task[Plan | None]:
         scores = yield from self._replay(plan, self._attempts, new_process=False)
         self._runs += scores.asked
+        self._steps += scores.asked * self._steps_of(plan)
         self._recurrences += any(scores.values)
         return _up_to_the_hit(self._latest) if any(scores.values) else None
 
     def may_shrink(self) -> bool:
-        effort = self._oracle.effort
-        return self._runs < effort.shrinking_runs and self._recurrences < effort.recurrences
+        effort, steps = self._oracle.effort, self._steps_of(self.plan)
+        if self._runs >= effort.shrinking_runs or self._recurrences >= effort.recurrences:
+            return False
+        is_cheap = self._steps < SETTINGS.shrinking_steps + SETTINGS.least_shrinking_runs * steps
+        return is_cheap and self._budget.runs_left_of(steps) > 2  # the last is to record it
 
     def take_simpler(self, plan: Plan) -> None:
         self._best = self._latest
@@ -127,11 +142,18 @@ class OnceEvidence:
             self._best = self._latest if any(scores.values) else self._reproduced
             if self._auditor.follows_wall_clock and (yield from self._needs_speed()):
                 self._best = self._reproduced
-        trials = yield from self._evaluator.play([self.plan] * self._oracle.effort.other_seeds)
+        affordable = max(
+            SETTINGS.measuring_steps // self._steps_of(self.plan), SETTINGS.least_other_seeds
+        )
+        runs = min(self._oracle.effort.other_seeds, affordable)
+        trials = yield from self._evaluator.play([self.plan] * runs)
         trials = [trial for trial in trials if not trial.outcome.invalid]
         self._chatter = _scattered_causes(self._best.signature, trials)
         signature = self._best.signature.widened(self._chatter)
         self._scores.add(t.success and signature.shares_cause(t.signature) for t in trials)
+
+    def _steps_of(self, plan: Plan) -> int:
+        return max(self._evaluator.action_space.inputs(plan).steps, 1)
 
     def _needs_speed(self) -> Task[bool]:
         """Whether it happens each time when sped up, and never at real speed.
@@ -160,10 +182,11 @@ class OnceEvidence:
     def _replay(self, plan: Plan, most: int, *, new_process: bool) -> Task[Scores]:
         """Plays a plan on the hit's seed until that has the same cause, and keeps that run."""
         scores, first = Scores(), self.first_hit
+        record = new_process or self._steps_of(plan) <= SETTINGS.recorded_steps
 
         def play(count: int) -> Task[None]:
             trial = yield from self._evaluator.play_once(
-                plan, first.seed, new_process=new_process, record=True
+                plan, first.seed, new_process=new_process, record=record
             )
             scores.add([trial.success and first.signature.shares_cause(trial.signature)])
             if scores.values[-1]:

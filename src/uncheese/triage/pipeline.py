@@ -2,7 +2,7 @@
 
 import random
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from uncheese.oracles.base import Oracle
@@ -22,7 +22,7 @@ from uncheese.triage.hangs import HangAvoidance
 from uncheese.triage.once import OnceStandard
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
-from uncheese.triage.shrink import needed_actions, passes_for, shrink
+from uncheese.triage.shrink import Predicate, is_long, needed_actions, passes_for, shrink, tails
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,8 @@ class Triage:
         self.buckets, self.hangs = Buckets(), HangAvoidance()
         self.auditor = Auditor(replace(info, leaks=info.leaks or earlier.leaks), budget)
         self._info = info
+        # A search that knows the states along a long route can shrink it more cheaply.
+        self.straighten: Callable[[Trial, Plan, Predicate], Task[None]] | None = None
         self.rates: dict[str, RateStandard] = {}
         self._once: dict[str, OnceStandard] = {}
         for oracle in oracles:
@@ -65,7 +67,9 @@ class Triage:
             purpose = Purpose.TRIAGE if is_once else Purpose.CONFIRM
             evaluator = Evaluator(space, name, purpose, seeds, self._rng)
             if is_once:
-                self._once[name] = OnceStandard(oracle, evaluator, self.buckets, self.auditor)
+                self._once[name] = OnceStandard(
+                    oracle, evaluator, self.buckets, self.auditor, budget
+                )
                 continue
             has_claim = any(finding.oracle == name for finding in earlier.findings)
             errors = ErrorBudget(earlier.error_spent.get(name, 0.0), has_claim)
@@ -115,6 +119,12 @@ class Triage:
         must_be_avoided = self._standards[hit.oracle].oracle.is_slow
         return (is_sought or must_be_avoided) and self.buckets.is_new(hit)
 
+    def count_if_known(self, hit: Trial) -> bool:
+        """Counts a hit that copies a finding, and says whether it is worth no more runs."""
+        if bucket := self.buckets.bucket_of(hit):
+            bucket.count(hit)
+        return not self.is_new(hit)
+
     def see(self, run: Run, outcome: Outcome) -> None:
         """Counts each of a run's hits as a copy, or queues it, or both if it is a better one."""
         if run.purpose is Purpose.TRIAGE:
@@ -131,10 +141,8 @@ class Triage:
                 continue
             plan = self._space.plan_of(run.inputs, self._rng)
             trial = standard.evaluator.as_trial(plan, run.seed, outcome)
-            if bucket := self.buckets.bucket_of(trial):
-                bucket.count(trial)
             # A hunt's method picks its own candidates for an exploit.
-            if not (is_rate and hit.oracle == GOAL) and self.is_new(trial):
+            if not self.count_if_known(trial) and not (is_rate and hit.oracle == GOAL):
                 standard.offer(trial)
 
     def next_task(self) -> Task[None] | None:
@@ -215,6 +223,10 @@ class Triage:
         is_reproduced = yield from evidence.reproduce()
         report()
         if is_reproduced:
+            if is_long(evidence.plan) and self.straighten and not standard.oracle.is_slow:
+                yield from shrink(evidence.plan, [tails], works, evidence.may_shrink)
+                if is_long(evidence.plan) and evidence.may_shrink():
+                    yield from self.straighten(evidence.first_hit, evidence.plan, works)
             passes = passes_for(evidence.plan, self._space)
             yield from shrink(evidence.plan, passes, works, evidence.may_shrink)
             yield from evidence.measure()

@@ -37,6 +37,12 @@ class TriageSettings:
     last_proof_hopeless: float = 0.01
 
     # Shrinking, and finding the actions that are needed
+    longest_plain_plan: int = 40  # moves; a longer one is straightened first, and stored as holds
+    shrinking_steps: int = 8000  # for a hit that needs no rate, and as many more as these runs
+    least_shrinking_runs: int = 20
+    measuring_steps: int = 3000  # for its rate on other seeds, but at least these runs
+    least_other_seeds: int = 10
+    recorded_steps: int = 40  # a longer plan is recorded only once it has shrunk
     pairs_up_to: int = 14  # moves; there are too many pairs in longer plans
     same_on_every_seed_runs: int = 4  # that settle it for a plan with no chance in it
     substitutes: int = 4  # other actions that must all do, for an action not to matter

@@ -51,13 +51,18 @@ def shrink(
             return plan
 
 
+def is_long(plan: Plan) -> bool:
+    return len(plan.moves) > SETTINGS.longest_plain_plan
+
+
 def passes_for(plan: Plan, space: ActionSpace) -> list[ShrinkPass]:
     """Returns the passes for a list of moves, those that remove the most first."""
     sizes = [size for size in (256, 64, 16, 8, 4, 2, 1) if size <= max(len(plan.moves) // 2, 1)]
     return [
-        _tails,
+        tails,
         *(partial(_without_chunk, size) for size in sizes),
         _without_pair,
+        partial(_joined, space),
         partial(_shorter_holds, space),
         partial(_plainer_values, space),
     ]
@@ -108,7 +113,7 @@ def _any_other_will_do(
     return bool(others)
 
 
-def _tails(plan: Plan) -> list[Plan]:
+def tails(plan: Plan) -> list[Plan]:
     """Keeps only the last few moves, which is all that most faults need."""
     return [plan.with_moves(plan.moves[-size:]) for size in (1, 2, 4) if size < len(plan.moves)]
 
@@ -128,6 +133,13 @@ def _without_pair(plan: Plan) -> list[Plan]:
         for first, second in combinations(places, 2)
         if moves[first] != moves[second]
     ]
+
+
+def _joined(space: ActionSpace, plan: Plan) -> list[Plan]:
+    """Joins like neighbours in a plan that is long, or already has holds of its own."""
+    joined = space.in_holds(plan.moves)
+    is_held = is_long(plan) or space.in_steps(plan.moves) != plan.moves
+    return [plan.with_moves(joined)] if is_held and joined != plan.moves else []
 
 
 def _shorter_holds(space: ActionSpace, plan: Plan) -> list[Plan]:

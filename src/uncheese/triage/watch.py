@@ -33,7 +33,8 @@ class TriagedSearch:
 
     def see(self, run: Run, outcome: Outcome) -> None:
         """Takes a run, also one that was played before the search began."""
-        self.triage.see(run, outcome)
+        if not run.uses_snapshots:
+            self.triage.see(run, outcome)
         if outcome.ending is Ending.UNREADABLE and outcome.fault:
             why = outcome.fault.message
             if why in self._unreadable or len(self._unreadable) < MOST_UNREADABLE_REASONS:

@@ -53,9 +53,10 @@ class Evolution:
         layered = self._settings.combinations if action_space.space else 1
         self._combinations = [action_space.random_values(self._rng) for _ in range(layered)]
         self._sequences = [
-            ActionSequence(tuple(self._gene(None) for _ in range(action_space.length)))
+            ActionSequence(tuple(self._gene(None) for _ in range(action_space.blind_length)))
             for _ in range(self._settings.sequences)
         ]
+        self.notes: list[str] = []
         self._worst_hint = -math.inf
         self._is_breeding = False
 
@@ -110,12 +111,19 @@ class Evolution:
         ]
 
     def _plan(self, sequence: int, combination: int) -> Plan:
-        moves = tuple(Move(index=gene.index) for gene in self._sequences[sequence].genes)
+        moves = tuple(map(self._move, self._sequences[sequence].genes))
         return Plan(self._combinations[combination], moves)
+
+    def _move(self, gene: Gene) -> Move:
+        space = self._context.action_space
+        if not space.is_narrowed:
+            return Move(index=gene.index)
+        name = space.names[gene.index % len(space.names)]
+        return gene.styles.get(name) or Move(name)
 
     def _run(self, plan: Plan, sequence: int) -> Run:
         run = self._context.evaluator.run(plan, self._context.evaluator.seeds.draw())
-        if not self._context.action_space.styles:
+        if not run.inputs.styles:
             return run
         genes = self._sequences[sequence].genes
         styles = run.inputs.styles

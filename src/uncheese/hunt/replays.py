@@ -1,0 +1,107 @@
+"""Plays again from a plain reset what snapshots led to, since no claim may rest on one.
+
+That turns a hit into one that triage sees, and shows how far the snapshots can be trusted.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from uncheese.hunt.archive import Ranking
+from uncheese.hunt.context import HuntContext, Trace
+from uncheese.hunt.model import GameModel
+from uncheese.hunt.returns import Returns
+from uncheese.hunt.routes import Route
+from uncheese.hunt.settings import SETTINGS
+from uncheese.hunt.walk import Leg
+from uncheese.oracles.positions import actions_in
+from uncheese.runs import Hit
+from uncheese.search.evaluator import Trial
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+
+
+class Replays:
+    """Replays new hits, and now and then a route, and gives snapshots up if too many go wrong."""
+
+    def __init__(self, context: HuntContext, model: GameModel, returns: Returns) -> None:
+        self._context, self._model, self._returns = context, model, returns
+        self._replays = self._failures = 0
+        self._steps: Counter[str] = Counter()  # spent on each kind of hit
+        self._next_check: float = SETTINGS.first_check_steps
+        self._has_given_up = False
+        self._lost_faults: dict[str, None] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [
+            f"A fault came only in a run that used snapshots, so it is no finding: {message}"
+            for message in list(self._lost_faults)[:3]
+        ]
+        if self._has_given_up:
+            notes.append(
+                "The game's snapshots did not always play as the original, so the hunt went on "
+                "without them, which takes more steps."
+            )
+        return notes
+
+    def due_check(self) -> Task[None] | None:
+        """Returns a task that checks a route, if that takes only a small share of the steps."""
+        archive, steps = self._model.archive, self._context.budget.steps
+        if not self._returns.uses_snapshots or not archive or steps < self._next_check:
+            return None
+        elite = archive.choose(Ranking()).elite
+        cost = max(elite.route.depth, SETTINGS.first_check_steps / 10) / SETTINGS.check_share
+        self._next_check = steps + max(cost, steps * SETTINGS.check_share)
+
+        def check() -> Task[None]:
+            route, (values, seed) = elite.as_seen or elite.route, elite.origin
+            (trace,) = yield from self._context.play([Plan(values, route.moves())], [seed])
+            widened = self._context.fields.widened
+            has_arrived = trace.reached == route.depth and not trace.outcome.faulted
+            self._count(
+                route, has_arrived and np.array_equal(widened(trace.table[-1]), widened(elite.row))
+            )
+
+        return check()
+
+    def of_hits(self, leg: Leg) -> Task[Trace | None]:
+        """Replays a run that used snapshots, if it hit anything new. Returns the replay."""
+        context, outcome = self._context, leg.trace.outcome
+        plan = Plan(leg.origin.values, leg.base.moves() + leg.trace.played.moves)
+        hits = [self._as_whole(leg, plan, hit) for hit in outcome.hits]
+        new = [hit for hit in hits if not context.triage.count_if_known(hit)]
+        kind = repr([(hit.oracle, hit.signature.cause) for hit in new])
+        if not new or self._steps[kind] > SETTINGS.most_replayed_share * context.budget.steps:
+            return None
+        self._steps[kind] += len(plan.moves)
+        (trace,) = yield from context.play([plan], [leg.origin.seed])
+        is_true = any(trace.outcome.hit_by(hit.oracle) for hit in new)
+        if outcome.fault and not is_true:
+            self._lost_faults[outcome.fault.message] = None
+        self._count(leg.base, is_true)
+        return trace
+
+    def _as_whole(self, leg: Leg, plan: Plan, hit: Hit) -> Trial:
+        """Returns a hit as it would be if its run had played the whole route."""
+        signature, outcome = hit.signature, leg.trace.outcome
+        length = len(plan.moves) - (len(outcome.played) - signature.length)
+        actions = signature.actions if signature.causes else actions_in(plan.moves[:length])
+        signature = replace(signature, actions=actions, length=max(length, 0))
+        return Trial(plan, len(plan.moves), leg.origin.seed, outcome, hit.oracle, signature, True)
+
+    def _count(self, route: Route, is_true: bool) -> None:
+        self._replays += 1
+        if is_true or not self._returns.uses_snapshots:
+            return
+        self._failures += 1
+        if self._failures > max(1, SETTINGS.most_false_replays * self._replays):
+            self._returns.uses_snapshots, self._has_given_up = False, True
+            self._model.forget_routes()
+            return
+        # The fault may lie anywhere on the way, so the later half goes, and more checks follow.
+        for each in route.backwards():
+            each.is_false |= each.depth > route.depth // 2
+        self._model.refit(drops_false=True)
+        self._next_check = 0

@@ -1,0 +1,167 @@
+"""The player that explores: it plays on while it reaches new cells, and stops when it does not."""
+
+import random
+import zlib
+from array import array
+from functools import lru_cache
+
+from uncheese.cells import ALL_TRIED, MOST_COLUMNS, NEVER_SURVIVED, CellKeys, action_bit, look_up
+from uncheese.runner.players import Playthrough
+from uncheese.runner.readings import float32s
+from uncheese.runs import Exploration, Explorer, Move
+
+REPEATS_ON_NEWS = 0.9  # the least odds of repeating a move that has just reached a new cell
+NEW_STAGE_WEIGHT = 1.0  # added for an action that has not been tried in this stage
+USUAL_WEIGHT = (0.5, 0.5)  # of an action that the search has not heard of
+LONGEST_CROSSING = 4  # moves, of one cell
+OFTEN_WORKS = 0.3  # as a weight
+
+
+class ExplorerPlayer:
+    """Prefers actions that were never tried from a cell, and those that have often paid."""
+
+    def __init__(self, explorer: Explorer, game: Playthrough) -> None:
+        self._explorer, self._game, self._habit = explorer, game, explorer.habit
+        self._rng = random.Random(explorer.seed)
+        self._fields = frozenset(explorer.fields)
+        self._tried: dict[int, int] = {}
+        self._payoffs: dict[tuple[str, bool], list[int]] = {}
+        self._depths: dict[int, int] = {}
+        self._moves_before = len(game.played)
+        self._first_step = game.steps
+        self._is_blocked = False  # the last move changed nothing
+
+    def explore(self) -> Exploration:
+        game, habit = self._game, self._habit
+        here, self._numbers = self._look()
+        self._reach(here)
+        game.save()
+        anchor, again = here, self._explorer.first  # the anchor is where the last snapshot is
+        idle = undone = 0
+        while move := self._next_move(here, again):
+            here, is_new, is_shorter = self._play(move, here)
+            may_stop = game.steps >= self._first_step + habit.least_steps
+            is_careful = habit.undos > 0 and game.can_undo and self._tried[anchor.cell] != ALL_TRIED
+            if is_new or is_shorter:
+                game.save()
+                anchor, undone = here, 0
+            idle = 0 if is_new or (is_shorter and habit.undos) else idle + 1
+            again = move if self._repeats(move, here, is_new=is_new) else None
+            if not idle:
+                if may_stop and self._rng.random() < habit.stops:
+                    break
+            elif is_careful and not self._may_be_at_something(move, idle):
+                game.undo()
+                (here, self._numbers), self._is_blocked = self._look(), False
+                again, idle, undone = None, 0, undone + 1
+                if may_stop and undone >= habit.undos:
+                    break
+            elif may_stop and idle >= habit.patience:
+                break
+        return Exploration(self._tried, self._payoffs)
+
+    def _next_move(self, here: CellKeys, again: Move | None) -> Move | None:
+        """Returns the move to play, or None at the end."""
+        move = again if again and self._may_play(again) else None
+        move = move or (None if self._game.is_over else self._choose(here))
+        return move if move and self._may_play(move) else None
+
+    def _may_play(self, move: Move) -> bool:
+        explorer, game = self._explorer, self._game
+        has_moves = len(game.played) - self._moves_before < explorer.most_moves
+        has_steps = game.steps + move.hold <= self._first_step + explorer.most_steps
+        return has_moves and has_steps and not game.is_over and move.action in game.legal
+
+    def _choose(self, here: CellKeys) -> Move | None:
+        explorer = self._explorer
+        bits = _bits(tuple(self._game.legal), explorer.actions)
+        tried = self._tried[here.cell] = self._tried_at(here.cell) | _all_but(tuple(bits.values()))
+        allowed = [name for name in bits if name not in explorer.avoided]
+        names = [name for name in allowed if not bits[name] & tried] or allowed
+        in_stage, blocked = self._tried_at(here.stage), self._is_blocked
+        weights = [
+            explorer.weights.get(name, USUAL_WEIGHT)[blocked]
+            + (0 if bits[name] & in_stage else NEW_STAGE_WEIGHT)
+            for name in names
+        ]
+        if not names:
+            return None
+        (name,) = self._rng.choices(names, weights)
+        return self._rng.choice(explorer.styles[name]) if name in explorer.styles else _plain(name)
+
+    def _play(self, move: Move, start: CellKeys) -> tuple[CellKeys, bool, bool]:
+        """Plays a move. Returns its cell, whether that is new, and whether the way is shorter."""
+        assert move.action
+        bit, motion = action_bit(move.action, self._explorer.actions), self._explorer.grid.motion
+        self._tried[start.cell] = self._tried_at(start.cell) | bit
+        self._tried[start.stage] = self._tried_at(start.stage) | bit
+        payoff = self._payoffs.setdefault((move.action, self._is_blocked), [0, 0, 0])
+        payoff[0] += 1
+        # What would be taken back gets a few moves to leave its cell, which may be wide.
+        for _ in range(LONGEST_CROSSING if self._habit.undos else 1):
+            before = self._numbers
+            self._game.play(move)
+            if self._game.is_over:
+                return start, False, False
+            end, self._numbers = self._look()
+            self._is_blocked = end == start and all(before[c] == self._numbers[c] for c in motion)
+            if end != start or self._is_blocked or not self._may_play(move):
+                break
+        known, depth = self._reach(end)
+        is_new = known == NEVER_SURVIVED
+        payoff[1] += is_new
+        payoff[2] += is_new and end.stage != start.stage
+        return end, is_new, not is_new and depth < known
+
+    def _reach(self, keys: CellKeys) -> tuple[int, int]:
+        """Returns the depth at which a cell was known, and the depth now."""
+        depth = self._explorer.depth + len(self._game.played) - self._moves_before
+        known = self._depths.get(keys.cell)
+        if known is None:
+            known, self._tried[keys.cell] = look_up(self._explorer.known, keys.cell)
+        self._depths[keys.cell] = min(known, depth)
+        return known, depth
+
+    def _repeats(self, move: Move, here: CellKeys, *, is_new: bool) -> bool:
+        assert move.action
+        habit = self._habit
+        if habit.repeats == 1 or self._is_blocked:
+            return habit.repeats == 1
+        if habit.undos and self._tried[here.cell] & action_bit(move.action, self._explorer.actions):
+            return False
+        return self._rng.random() < max(habit.repeats, is_new * REPEATS_ON_NEWS)
+
+    def _may_be_at_something(self, move: Move, idle: int) -> bool:
+        """Whether a move that mostly works was blocked, perhaps by something that can be used."""
+        weight = self._explorer.weights.get(move.action or "", USUAL_WEIGHT)[False]
+        is_stopped = self._is_blocked and not self._game.is_over
+        return is_stopped and idle < self._habit.patience and weight >= OFTEN_WORKS
+
+    def _tried_at(self, key: int) -> int:
+        if key not in self._tried:
+            self._tried[key] = look_up(self._explorer.known, key)[1]
+        return self._tried[key]
+
+    def _look(self) -> tuple[CellKeys, "array[float]"]:
+        explorer, row = self._explorer, self._game.row
+        numbers = float32s(list(map(row.get, explorer.fields, explorer.defaults)))
+        keys = explorer.grid.keys(numbers)
+        if len(self._fields) < MOST_COLUMNS and not row.keys() <= self._fields:
+            unknown = ascii(sorted(row.keys() - self._fields))  # which makes it another cell
+            keys = keys._replace(cell=zlib.crc32(unknown.encode(), keys.cell))
+        return keys, numbers
+
+
+@lru_cache(maxsize=1024)
+def _bits(legal: tuple[str, ...], actions: tuple[str, ...]) -> dict[str, int]:
+    return {name: action_bit(name, actions) for name in legal if not actions or name in actions}
+
+
+@lru_cache(maxsize=1024)
+def _all_but(bits: tuple[int, ...]) -> int:
+    return ALL_TRIED ^ sum(set(bits))
+
+
+@lru_cache(maxsize=1024)
+def _plain(name: str) -> Move:
+    return Move(name)
