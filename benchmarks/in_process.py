@@ -1,9 +1,18 @@
 """Plays runs and tasks inside this process, on a game or on a plain function."""
 
+import math
+from contextlib import closing
+
 from uncheese.games import open_game
+from uncheese.hunt.context import HuntConfig
+from uncheese.hunt.search import new_hunt
 from uncheese.runner.episode import Host
 from uncheese.runs import GOAL, Ending, Hit, Outcome
+from uncheese.search.budget import Budget, Limits
+from uncheese.search.plans import ActionSpace
+from uncheese.search.scheduler import Scheduler
 from uncheese.signatures import Signature
+from uncheese.study.preflight import check_snapshots, run_preflight
 
 GOAL_HITS = (Hit(GOAL, 1, Signature()),)
 
@@ -21,6 +30,30 @@ def finish(task, play=None):
             outcomes = list(map(play, task.send(outcomes)))
     except StopIteration as end:
         return end.value
+
+
+def steps_to_first_hit(scenario, most_steps, seed):
+    """Hunts until a run from a plain reset meets the goal. The checks before a search count too."""
+    with closing(open_game(scenario)) as game:
+        host, budget = Host(scenario, game), Budget(Limits(steps=most_steps))
+
+        def check(run):
+            outcome = host.play(run)
+            budget.steps += outcome.steps
+            return outcome
+
+        draw = ActionSpace(scenario, game.info).random_inputs
+        preflight = finish(run_preflight(scenario, game.info, draw, seed, budget), check)
+        finish(check_snapshots(preflight, budget), check)
+        search = new_hunt("auto", HuntConfig(scenario, preflight.info), budget, seed)
+        scheduler = Scheduler(search, budget)
+        scheduler.ask()
+        while run := scheduler.oldest:
+            scheduler.tell(outcome := host.play(run))
+            if outcome.success and not run.uses_snapshots:
+                return budget.steps
+            scheduler.ask()
+    return math.inf
 
 
 def as_task(score_points):

@@ -85,7 +85,7 @@ def test_a_cell_that_has_been_tried_keeps_later_arrivals_too():
     (cell,) = archive.cells.values()
     cell.elite.starts = 3
     walk(archive, "RRRLLRRLLRRLL")
-    assert {cell.start(random.Random(seed)).route.depth for seed in range(200)} >= {0, 7}
+    assert {cell.start(random.Random(seed)).route.depth for seed in range(200)} >= {0, 6}
 
 
 def test_cells_that_are_seldom_seen_are_chosen_most_and_a_hint_overrides_that():

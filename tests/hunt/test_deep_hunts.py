@@ -79,7 +79,7 @@ def test_the_doctor_says_which_snapshots_a_game_has(name, expected):
     assert expected in next(c.text for c in examine(dungeon(name)) if c.topic == "snapshots")
 
 
-@pytest.mark.parametrize("name", ["CartPole-v1", "Taxi-v4"])
+@pytest.mark.parametrize("name", ["CartPole-v1", "Pendulum-v1"])
 def test_a_gymnasium_environment_is_copied(name):
     scenario = Scenario(game={"gymnasium": name}, goal={"when": "score > 999", "kind": "bug"})
     text = next(check.text for check in examine(scenario) if check.topic == "snapshots")

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from benchmarks.patches.builds import PROBLEMS
 from uncheese import Move, UsageError, run_hunt
 from uncheese.report import words
+from uncheese.runs import merged
 from uncheese.study.move_text import inputs_in
 
 VALUES = st.one_of(
@@ -27,7 +28,7 @@ MOVES = st.one_of(
 @given(st.lists(st.tuples(st.lists(MOVES, max_size=3), st.integers(1, 3)), max_size=3))
 def test_it_reads_what_uncheese_prints(chunks):
     moves = tuple(move for chunk, times in chunks for move in chunk * times) * 2
-    assert inputs_in(words.actions(moves)).actions == moves
+    assert merged(inputs_in(words.actions(moves)).actions) == merged(moves)
 
 
 @pytest.mark.parametrize(

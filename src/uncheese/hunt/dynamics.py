@@ -151,13 +151,17 @@ class NearMisses:
     def __init__(self, choices: Sequence[str]) -> None:
         self._choices = choices
         self._best: dict[str, list[NearMiss]] = {}
+        self._won: set[str] = set()  # setups that robustification has taken over
 
     def learn(self, trace: Trace) -> None:
         hint = min((each for each in trace.hints if not math.isnan(each)), default=math.inf)
         setup = repr([trace.plan.values[name] for name in self._choices])
-        if hint == math.inf or (
-            setup not in self._best and len(self._best) >= SETTINGS.most_setups
-        ):
+        is_full = setup not in self._best and len(self._best) >= SETTINGS.most_setups
+        if hint == math.inf or is_full or setup in self._won:
+            return
+        if trace.success:
+            self._won.add(setup)
+            self._best[setup] = []
             return
         best = self._best.setdefault(setup, [])
         if len(best) < SETTINGS.kept_misses or hint < best[-1].hint:

@@ -73,7 +73,7 @@ class UntriedEmitter(Emitter):
         cell = archive.choose(self.RANKING)
         if archive.is_exhausted(cell):
             if self._rng.random() >= SETTINGS.retry_odds:
-                return Proposal(cell.elite, habit=self._wandering())
+                return None
             cell.tried = 0  # part of the state may be hidden, so it need not be as it was then
             archive.update(cell)
         patience = 1 + (self._rng.random() < SETTINGS.second_move_odds)
@@ -200,11 +200,10 @@ class RandomEmitter(Emitter):
         context = self._context
         return SETTINGS.random_share[context.seeks_bug and not context.action_space.space]
 
-    def propose(self, archive: Archive | None) -> Proposal:
+    def propose(self, archive: Archive) -> Proposal:
         context = self._context
-        count = context.horizon if archive else min(context.horizon, SETTINGS.first_run_moves)
         values = context.action_space.random_values(self._rng)
-        return Proposal(Plan(values, rollout(context, count)))
+        return Proposal(Plan(values, rollout(context, context.horizon)))
 
 
 class StartEmitter(Emitter):

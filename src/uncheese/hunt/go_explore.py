@@ -6,8 +6,9 @@ One phase explores for routes to the goal, and the other makes them reliable. He
 from dataclasses import replace
 
 from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.emitters import COMPETING, Proposal, RandomEmitter, StartEmitter
+from uncheese.hunt.emitters import COMPETING, Proposal, StartEmitter
 from uncheese.hunt.model import GameModel
+from uncheese.hunt.mutators import rollout
 from uncheese.hunt.replays import Replays
 from uncheese.hunt.returns import Returns
 from uncheese.hunt.robustify import Robustifier
@@ -34,7 +35,8 @@ class GoExplore:
         self._arms = [Arm(emitter(context, model)) for emitter in COMPETING]
         names = context.action_space.names
         self._to_hold = context.rng.sample(names, min(len(names), SETTINGS.most_first_holds))
-        self._exploring = self._restarted_at = 0
+        self._exploring = self._restarted_at = self._first_runs = 0
+        self._first_moves = SETTINGS.first_run_moves
         self._has_won = False
         context.triage.straighten = self._straighten
 
@@ -76,21 +78,25 @@ class GoExplore:
     def _straighten(self, hit: Trial, plan: Plan, works: Predicate) -> Task[None]:
         """Shrinks a long route on its own seed, where that seed says enough about it."""
         context, model = self._context, self._model
+        if self._first_runs < SETTINGS.least_first_runs:  # one route cannot tell clocks from places
+            for _ in range(SETTINGS.least_first_runs):
+                yield from self._first_run()
+            if model.archive:
+                model.refit()
         if model.archive and context.config.info.repeatable and not model.weighs_luck:
             uses_snapshots = self._returns.uses_snapshots
             yield from Straightener(context, model, hit, plan, uses_snapshots).straighten(works)
 
-    def _counted(self, task: Task[None]) -> Task[None]:
+    def _counted(self, task: Task[object]) -> Task[None]:
         yield from task
         self._exploring -= 1
 
-    def _explore(self) -> Task[None]:
+    def _explore(self) -> Task[object]:
         context, archive = self._context, self._model.archive
         if proposal := self._start_emitter.propose(archive):
             return self._play(proposal)
         if archive is None or not archive.cells:
-            proposal = RandomEmitter(context, self._model).propose(None)
-            return self._play(proposal, seed=self._returns.kept_seed)
+            return self._first_run()
         if self._to_hold:
             move = context.action_space.move(self._to_hold.pop(), context.rng, 1)
             plan = Plan(context.action_space.random_values(context.rng), ())
@@ -103,9 +109,23 @@ class GoExplore:
                 return self._play(proposal, arm)
         raise AssertionError("the random emitter always has a run")
 
+    def _first_run(self) -> Task[None]:
+        """Plays at random on the kept seed, to fit a grid to. After a fault, runs are shorter."""
+        context, returns = self._context, self._returns
+        self._first_runs += 1
+        moves = rollout(context, min(context.horizon, self._first_moves))
+        plan = Plan(context.action_space.random_values(context.rng), moves)
+        trace = yield from self._play(Proposal(plan), seed=returns.kept_seed)
+        if trace.outcome.faulted:
+            self._first_moves = max(self._first_moves // 2, 1)
+        else:
+            self._first_moves = min(self._first_moves + 1, SETTINGS.first_run_moves)
+        if trace.outcome.faulted or not trace.table.size:
+            returns.keep_new_seed()
+
     def _play(
         self, proposal: Proposal, arm: Arm | None = None, seed: int | None = None
-    ) -> Task[None]:
+    ) -> Task[Trace]:
         model, root = self._model, self._model.root
         leg = yield from self._returns.play(proposal, seed)
         news = model.learn(leg) if model.root is root else 0.0
@@ -121,6 +141,7 @@ class GoExplore:
         self._has_won |= leg.trace.success
         if trace and trace.success and self._robustifier:
             self._robustifier.adopt(self._padded(trace) if proposal.habit else trace)
+        return leg.trace
 
     def _padded(self, win: Trace) -> Trace:
         """Goes on with a win's last move, since on another seed the goal may be further off."""
@@ -129,13 +150,15 @@ class GoExplore:
         return replace(win, plan=win.plan.with_moves(moves, moves[-1:] * room))
 
     def _restart_if_stuck(self) -> None:
-        """Begins a hunt for a bug again on a new seed, once the kept one has long shown nothing."""
-        context, model = self._context, self._model
-        idle, spent = (context.budget.steps - at for at in (model.last_news_at, self._restarted_at))
-        is_stuck = idle > max(spent / 2, SETTINGS.steps_to_go_stale)
-        if is_stuck and model.archive and context.seeks_bug and model.has_luck:
-            self._restarted_at, self._returns.kept_seed = (
-                context.budget.steps,
-                context.evaluator.seeds.draw(),
-            )
+        """Begins again on a new seed, if the kept one mostly faults or has long shown nothing.
+
+        A hunt for an exploit plays enough new seeds as it is.
+        """
+        context, model, steps = self._context, self._model, self._context.budget.steps
+        idle, spent = steps - model.last_news_at, steps - self._restarted_at
+        is_stale = idle > max(spent / 2, SETTINGS.steps_to_go_stale)
+        is_stuck = is_stale and context.seeks_bug and model.has_luck
+        if model.archive and (is_stuck or self._returns.is_seed_faulty):
+            self._restarted_at = steps
+            self._returns.keep_new_seed()
             model.forget_routes()

@@ -174,6 +174,8 @@ class _Roles:
         details = [column for column in rest if column not in slow]
         is_detailed = len(details) <= SETTINGS.most_details or bool(self._is_given[details].all())
         gauges = [] if is_detailed else [c for c in details if c in gauges or self._is_hint[c]]
+        gauges += [c for c in slow if self._is_continuous(c)]
+        slow = [column for column in slow if column not in gauges]
         grid = CellGrid(
             exact=tuple(slow + np.flatnonzero(among & (self._span == 0)).tolist()),
             gauges=tuple((c, self._width(c, SETTINGS.gauge_bins)) for c in gauges),
@@ -195,6 +197,9 @@ class _Roles:
                 chosen.append(column)
         others = chosen[2 : SETTINGS.most_smooth_fields]
         return chosen[:2], [c for c in others if self._smoothness[c] > SETTINGS.gauge_smoothness]
+
+    def _is_continuous(self, column: int) -> bool:
+        return bool(self._values[column] > SETTINGS.most_exact_reals and not self._is_whole[column])
 
     def _is_tiled(self, column: int) -> bool:
         """Whether a field of the position goes by whole tiles."""

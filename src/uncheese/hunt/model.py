@@ -181,7 +181,9 @@ class GameModel:
         self._changes.learn(rows, moves, leg.base.depth + start, is_whole=not leg.has_undone)
         if self.archive:
             columns = list(self.archive.fitted.columns)
-            self.effects.learn(trace, columns, rng)
+            # What mostly runs down by itself, as a stun does, may yet be set going by a move.
+            is_small = trace.table.shape[1] <= SETTINGS.small_state
+            self.effects.learn(trace, [*range(trace.table.shape[1])] if is_small else columns, rng)
             if leg.base is self.root and trace.reached <= SETTINGS.longest_lead_in:
                 self.cycles.learn(trace, columns, rng)
 

@@ -5,6 +5,7 @@ snapshot. New seeds show which routes need no luck, and meet what happens on few
 """
 
 from array import array
+from collections import Counter
 from dataclasses import replace
 
 from uncheese.hunt.archive import Elite
@@ -30,6 +31,18 @@ class Returns:
         self.kept_seed = context.evaluator.seeds.draw()  # for the runs that begin an archive
         self._payoffs = ActionPayoffs()
         self._new_seed_steps = self._steps = 0.0
+        self._runs: Counter[tuple[bool, bool]] = Counter()  # by kept seed, and by fault
+
+    @property
+    def is_seed_faulty(self) -> bool:
+        """Whether most runs on the kept seed fault, and most on others do not."""
+        runs = self._runs
+        is_faulty = runs[True, True] > runs[True, False] + SETTINGS.tolerated_faults
+        return is_faulty and runs[False, True] <= runs[False, False]
+
+    def keep_new_seed(self) -> None:
+        self.kept_seed = self._context.evaluator.seeds.draw()
+        self._runs[True, True] = self._runs[True, False] = 0
 
     def play(self, proposal: Proposal, seed: int | None = None) -> Task[Leg]:
         """Plays a proposal. One that begins at the reset does so on `seed`, if that is given."""
@@ -60,6 +73,7 @@ class Returns:
             (trace,) = yield from context.play_runs([plan], [run])
         self._count(trace.outcome.steps - len(plan.moves), is_kept=is_kept)
         self._payoffs.learn(trace.outcome)
+        self._runs[origin.seed == self.kept_seed, trace.outcome.faulted] += 1
         has_followed = elite is not None and trace.reached >= len(route)
         if trace.outcome.skipped:
             has_followed = has_followed and trace.plan.moves[: len(route)] == route

@@ -1,5 +1,6 @@
 """The search behind every hunt: a method offers candidates, and triage confirms them."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from typing import Protocol
@@ -150,7 +151,8 @@ class HuntSearch:
         goal = next(each for each in oracles_for(context.scenario) if each.name == GOAL)
         plan = context.action_space.plan_of(inputs, context.rng)
         measurement = Measurement(goal, context.evaluator, plan)
-        yield from measurement.extend(SETTINGS.start_runs)
+        most = 1 + SETTINGS.start_steps // (inputs.steps or 1) if context.seeks_bug else math.inf
+        yield from measurement.extend(int(min(SETTINGS.start_runs, most)))
         if not measurement.trials:
             return
         start = measurement.finding(measurement.trials[0])

@@ -9,6 +9,7 @@ class HuntSettings:
 
     # The beginning and the end of a hunt, by any method
     start_runs: int = 30  # to measure inputs that it is given
+    start_steps: int = 6000  # that those may take in a hunt for a bug, which needs no rate
     look_every: int = 16  # runs between looks at whether the end is near
     most_left_over: float = 0.15  # of the budget, for leeway and leads
     leads: int = 3
@@ -48,6 +49,7 @@ class HuntSettings:
     most_illegal: float = 0.25  # share of named moves, above which indexes take over
     longest_chunk: int = 8  # of moves that are looped, shifted or regrown
     first_run_moves: int = 20  # before there is a grid
+    least_first_runs: int = 6
     first_horizon: int = 60  # in moves
     steps_a_horizon: int = 200  # that are spent for each further move
     longest_horizon: int = 10_000
@@ -80,6 +82,7 @@ class HuntSettings:
     new_seed_share: tuple[float, float] = (0.05, 0.75)  # of the steps; more if routes must be sure
     most_new_seed_share: float = 0.85  # once the kept seed shows nothing new
     steps_to_go_stale: int = 5000
+    tolerated_faults: int = 6  # on the kept seed, beyond one for each run with none
     save_every: int = 16  # moves of a replay
     save_every_in_a_script: int = 4
     snapshot_bytes: int = 2**26
@@ -104,6 +107,7 @@ class HuntSettings:
     gauge_bins: int = 6
     detail_bins: int = 3
     hint_bins: int = 12
+    most_exact_reals: int = 24  # values of a slow field with fractions; with more it is binned
     exact_up_to: int = 8  # values of a whole-numbered field that each get a bin
     bin_growth: float = 1.4  # when the archive is full, and the other way when it has run dry
     finest_bins: float = 0.1
