@@ -19,7 +19,7 @@ from uncheese.hunt.novelty import Emphasis, Indexes, Novelty, Scores, with_room
 from uncheese.hunt.routes import Origin, Route
 from uncheese.hunt.settings import SETTINGS
 
-_PROSPECT, _SURPRISE, _LATENESS, _DEPTH, _STAGE, _HINT, _VISITS = range(7)
+_PROSPECT, _SURPRISE, _LATENESS, _DEPTH, _STAGE, _HINT, _VISITS, _EXHAUSTED = range(8)
 
 
 @dataclass(eq=False, slots=True)
@@ -95,6 +95,7 @@ class Ranking(NamedTuple):
     room: float = 0.0  # the share of the length that is left
     nearness: float = 0.0  # to where its stage is entered
     hint: float = 0.0  # its rank by the hint
+    exhaustion: float = 0.0  # against it, once every action has been tried there
 
 
 class Archive:
@@ -107,7 +108,7 @@ class Archive:
         self.known = KnownCells(SETTINGS.known_cells)
         self._listed: list[Cell] = []
         self._novelty = Novelty(fitted)
-        self._table = np.zeros((64, 7), np.float32)  # by cell
+        self._table = np.zeros((64, 8), np.float32)  # by cell
         self._stages: dict[int, int] = {}  # a number for each key
         self._tried_in_stage: dict[int, int] = {}
         self._entries = np.zeros(16, np.float32)  # by stage, the depth of its nearest cell
@@ -126,7 +127,7 @@ class Archive:
         self._entries = with_room(self._entries, stage)
         self._entries[stage] = self._entries[stage] or elite.route.depth + 1
         late = math.log1p(lateness / SETTINGS.early_cells)
-        self._table[cell.index] = 0, math.log(surprise), late, 0, stage, 0, 0
+        self._table[cell.index] = 0, math.log(surprise), late, 0, stage, 0, 0, 0
         self.replace(cell, elite)
         return cell, surprise
 
@@ -152,6 +153,7 @@ class Archive:
         prospect = (untried or SETTINGS.exhausted_weight) * survival**2
         prospect *= (0.2 + elite.arrival_rate) * (elite.route.depth < self._length or 1e-6)
         self._table[cell.index, _PROSPECT] = math.log(prospect)
+        self._table[cell.index, _EXHAUSTED] = not untried
         depth = NEVER_SURVIVED if elite.is_doomed else elite.route.depth
         self.known.put(cell.keys.cell, depth, cell.tried)
 
@@ -245,6 +247,8 @@ class Archive:
         scores += ranking.surprise * table[:, _SURPRISE] + ranking.lateness * table[:, _LATENESS]
         depths = table[:, _DEPTH]
         scores += ranking.room * np.log(np.maximum(1 - depths / (self._length + 2), 1e-6))
+        if ranking.exhaustion:
+            scores -= ranking.exhaustion * table[:, _EXHAUSTED]
         if ranking.nearness:
             ways = depths - self._entries.take(table[:, _STAGE].astype(np.intp))
             scores -= ranking.nearness * np.log1p(np.maximum(ways, 0) / SETTINGS.near_moves)

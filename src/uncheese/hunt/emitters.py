@@ -63,16 +63,18 @@ class Emitter:
 class UntriedEmitter(Emitter):
     """Tries each action once from each cell, and takes back those that lead nowhere new."""
 
-    RANKING = Ranking(Emphasis(stage=0.8), effort=2.3, surprise=0.65, room=2, nearness=1.2)
+    EMPHASIS = Emphasis(stage=0.8)
+    RANKING = Ranking(EMPHASIS, effort=2.3, surprise=0.65, lateness=1.5, room=2, nearness=1.2)
 
     def prior(self, archive: Archive) -> float:
         under_luck = SETTINGS.untried_under_luck if self._model.weighs_luck else 1
         return SETTINGS.untried_share[archive.fitted.is_exact] * under_luck
 
     def propose(self, archive: Archive) -> Proposal | None:
-        cell = archive.choose(self.RANKING)
+        may_retry = self._rng.random() < SETTINGS.retry_odds
+        cell = archive.choose(self.RANKING if may_retry else self.RANKING._replace(exhaustion=20))
         if archive.is_exhausted(cell):
-            if self._rng.random() >= SETTINGS.retry_odds:
+            if not may_retry:
                 return None
             cell.tried = 0  # part of the state may be hidden, so it need not be as it was then
             archive.update(cell)

@@ -44,17 +44,17 @@ class FieldChanges:
     def sample(self) -> Rows:
         return np.array([self.fields.widened(row) for row in self._sample])
 
-    def learn(self, table: Rows, moves: tuple[Move, ...], depth: int, *, is_whole: bool) -> None:
-        """Takes the rows around some moves. Unless `is_whole`, idle moves were taken back."""
+    def learn(self, table: Rows, moves: tuple[Move, ...], depth: int, undone: int | None) -> None:
+        """Takes the rows around some moves, and how many idle ones were taken back, if known."""
         for row in table:
             self._rows_seen += 1
             if len(self._sample) < SETTINGS.sampled_rows:
                 self._sample.append(row.copy())
             elif (place := self._rng.randrange(self._rows_seen)) < SETTINGS.sampled_rows:
                 self._sample[place] = row.copy()
-        if is_whole:
+        if undone is not None:
             sizes = np.abs(np.diff(table, axis=0), dtype=np.float64)
-            self.moves += len(sizes)
+            self.moves += len(sizes) + undone
             self.sums[_CHANGES] += (sizes > 0).sum(axis=0)
             self.sums[_LOG_SIZES] += np.log(np.where(sizes > 0, sizes, 1)).sum(axis=0)
             self.sums[_POWERS] += (sizes**_POWER).sum(axis=0)

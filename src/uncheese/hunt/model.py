@@ -178,7 +178,12 @@ class GameModel:
         end = trace.reached + (trace.outcome.ending is Ending.TRUNCATED or trace.reached < 3)
         start = min(leg.start, max(end - 1, 0))
         rows, moves = trace.table[start:end], trace.plan.moves[start:]
-        self._changes.learn(rows, moves, leg.base.depth + start, is_whole=not leg.has_undone)
+        undone: int | None = 0
+        if leg.has_undone:  # only with tiles or turns is it known that those changed nothing
+            is_exact = self.archive and self.archive.fitted.is_exact
+            kept = sum(move.hold for move in trace.outcome.played)
+            undone = trace.outcome.steps - kept if is_exact else None
+        self._changes.learn(rows, moves, leg.base.depth + start, undone)
         if self.archive:
             columns = list(self.archive.fitted.columns)
             # What mostly runs down by itself, as a stun does, may yet be set going by a move.

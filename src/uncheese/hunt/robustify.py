@@ -76,7 +76,7 @@ class Lineage:
         self.best = founder
         self.tried: deque[Plan] = deque(maxlen=100)
         self.idle = 0  # runs since it last made progress
-        self._record = 0.0
+        self.record = 0.0
 
     @property
     def staleness_weight(self) -> float:
@@ -94,8 +94,8 @@ class Lineage:
     def note_test_of(self, member: Member) -> None:
         self.best = max(self.members, key=lambda each: each.mean)
         rate = member.candidate.cautious_mean
-        if member.candidate.trials >= 6 and rate > self._record + SETTINGS.least_progress:
-            self._record, self.idle = rate, 0
+        if member.candidate.trials >= 6 and rate > self.record + SETTINGS.least_progress:
+            self.record, self.idle = rate, 0
 
 
 @dataclass
@@ -119,6 +119,7 @@ class Robustifier:
         self._scores = {mutator: _Survival() for mutator in MOVE_MUTATORS + VALUE_MUTATORS}
         self._founders = _Survival(0.5, 1.0)
         self._buckets_seen = 0
+        self._record, self._idle = 0.0, 0  # the best rate of any lineage, and the tasks since
 
     def adopt(self, win: Trace) -> None:
         """Founds a lineage with a success, unless that copies a finding."""
@@ -134,10 +135,12 @@ class Robustifier:
         """Returns the share of runs that it asks for: more near the threshold, less if stuck."""
         self._drop_the_settled()
         promise = max((lineage.promise for lineage in self._lineages), default=0.0)
-        return min(SETTINGS.most_robustifying_share, 1.5 * promise / self._context.threshold)
+        share = min(SETTINGS.most_robustifying_share, 1.5 * promise / self._context.threshold)
+        return share / (1 + self._idle / SETTINGS.stuck_after_runs)
 
     def next_task(self) -> Task[None]:
         rng = self._context.rng
+        self._idle += 1
         if rng.random() < SETTINGS.challenge_odds and (lineage := self._challenger()):
             return self._test(lineage, lineage.best)
         lineage = max(
@@ -165,6 +168,8 @@ class Robustifier:
         self._exploits.enter(member.candidate)
         self._model.learn_from_reset(trial)
         lineage.note_test_of(member)
+        if lineage.record > self._record:
+            self._record, self._idle = lineage.record, 0
         if len(lineage.members) == 1 and member.candidate.trials <= 2:
             self._founders.note(trial.success)
 
@@ -233,6 +238,8 @@ class Robustifier:
             triage.buckets.changes != self._buckets_seen,
             triage.buckets.changes,
         )
+        if has_news:
+            self._record, self._idle = 0.0, 0
         self._lineages = [
             lineage
             for lineage in self._lineages

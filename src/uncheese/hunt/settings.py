@@ -17,7 +17,7 @@ class HuntSettings:
     lead_runs: int = 30
 
     # How many runs explore side by side
-    first_width: int = 2
+    first_width: int = 1
     steps_a_width: int = 1500  # that are spent for each further one
 
     # Emitters' shares of the steps, before what they find is counted
@@ -63,9 +63,9 @@ class HuntSettings:
     repeat_odds: tuple[float, ...] = (0.6, 0.85, 0.9)
     hold_patience: int = 4
     most_first_holds: int = 40  # actions that are each held from the reset
-    retry_odds: float = 0.5  # of trying every action again in a cell, when none has any left
-    undos: int = 5
-    stop_odds: float = 0.15  # of one that takes moves back, at each new cell
+    retry_odds: float = 0.1  # of letting a cell be chosen whose actions have all been tried
+    undos: int = 8
+    stop_odds: float = 0.7  # of one that takes moves back, at each new cell
     second_move_odds: float = 0.15  # of its trying a move after one that was blocked
     short_runs_until: int = 60_000  # steps; later, asking for runs must not outweigh playing them
     steps_a_least_step: int = 1500  # that are spent for each further step that a run must have
@@ -135,7 +135,7 @@ class HuntSettings:
     stalled_starts: int = 1  # from an elite, after which later arrivals are kept too
     moves_a_delay: int = 6
     most_delays: int = 8
-    much_shorter: float = 0.85
+    much_shorter: float = 0.5
     effort_kept: float = 0.3  # in a stage that gets a much shorter way in
     exhausted_weight: float = 0.03  # of a cell in which every action has been tried
     arrival_prior_runs: int = 2  # that the guess at an elite's arrival rate is worth
@@ -181,6 +181,7 @@ class HuntSettings:
     most_members: int = 10  # of one lineage
     member_prior_runs: int = 3  # that the guess at a member's rate is worth
     stale_after_runs: int = 300  # without progress, which halve a lineage's weight
+    stuck_after_runs: int = 400  # without progress in any, which halve the share of them all
     least_progress: float = 0.03  # in its best rate
     most_rematches: int = 3  # of its parent's lost seeds that a child must win
     gain_a_rematch: float = 0.25  # of the gap to certainty, guessed for each one won
