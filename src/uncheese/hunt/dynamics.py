@@ -81,11 +81,16 @@ class Effects:
             causes.append(trace.plan.moves[max(end - SETTINGS.effect_window, 0) : end])
 
     def draw(self, rng: random.Random) -> tuple[Move, ...]:
-        """Returns the last moves that two causes of one change share, and at least one."""
+        """Returns moves that cause a change. It favours combinations, which chance seldom plays."""
         if not self._causes:
             return ()
+        drawn = [self._shared_cause(rng) for _ in range(rng.randint(1, SETTINGS.effect_draws))]
+        return max(drawn, key=lambda moves: len(set(moves)))
+
+    def _shared_cause(self, rng: random.Random) -> tuple[Move, ...]:
+        """Returns the last moves that two causes of one change share, and at least one."""
         causes = rng.choice(list(self._causes.values()))
-        first, second = rng.choice(causes), rng.choice(causes)
+        first, second = rng.sample(causes, 2) if len(causes) > 1 else (causes[0], causes[0])
         size = 1
         while size < min(len(first), len(second)) and first[-size - 1] == second[-size - 1]:
             size += 1

@@ -29,7 +29,7 @@ class FieldChanges:
 
     def __init__(self, fields: FieldTable, rng: random.Random) -> None:
         self.fields, self._rng = fields, rng
-        self.moves = 0
+        self.moves = self.undone = 0
         self._sums: Floats = np.zeros((7, 0))
         self._sample: list[Rows] = []  # a reservoir of rows
         self._rows_seen = 0
@@ -54,7 +54,7 @@ class FieldChanges:
                 self._sample[place] = row.copy()
         if undone is not None:
             sizes = np.abs(np.diff(table, axis=0), dtype=np.float64)
-            self.moves += len(sizes) + undone
+            self.moves, self.undone = self.moves + len(sizes), self.undone + undone
             self.sums[_CHANGES] += (sizes > 0).sum(axis=0)
             self.sums[_LOG_SIZES] += np.log(np.where(sizes > 0, sizes, 1)).sum(axis=0)
             self.sums[_POWERS] += (sizes**_POWER).sum(axis=0)
@@ -115,7 +115,8 @@ class _Roles:
         self._names, self._rows = fields.names, changes.sample().astype(np.float64)
         counts = np.maximum(sums[_CHANGES], 1)
         self._span = (fields.high - fields.low).astype(np.float64)
-        self._rate = sums[_CHANGES] / max(changes.moves, 1)
+        self._rate = sums[_CHANGES] / max(changes.moves + changes.undone, 1)
+        self._is_restless = sums[_CHANGES] > 0.9 * changes.moves
         self._stride = np.exp(sums[_LOG_SIZES] / counts)
         self._values = 1 + (np.diff(np.sort(self._rows, axis=0), axis=0) > 0).sum(axis=0)
         self._is_whole = np.all(self._rows == np.rint(self._rows), axis=0)
@@ -138,7 +139,7 @@ class _Roles:
         off_time = (sums[_MISSED_TIME] + 1) / (sums[_MISSED_TIME] + sums[_KEPT_TIME] + 1)
         is_slow_clock = (self._steering < 0.3) & (off_time < 0.6)
         is_fast_clock = (self._steering < 0.05) | ((off_time < 0.03) & (self._steering <= 0.5))
-        is_noise = (self._rate > 0.9) & (self._smoothness < 1) & (self._values > 32)
+        is_noise = self._is_restless & (self._smoothness < 1) & (self._values > 32)
         is_clock = np.where(self._rate < 0.1, is_slow_clock, is_fast_clock)
         is_idle: NDArray[np.bool_] = is_clock | (is_noise & ~self._is_text)
         return is_idle

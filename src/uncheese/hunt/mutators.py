@@ -1,7 +1,7 @@
 """Ways to make moves, and to change a plan a little."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from uncheese.hunt.context import HuntContext
@@ -127,11 +127,12 @@ def copy(site: MutationSite) -> Plan:
 
 
 def cause(site: MutationSite) -> Plan:
-    """Inserts moves that are known to change something, here and perhaps every few moves after."""
+    """Inserts moves that are known to change something: once, or again and again."""
     rng = site.context.rng
     chunk = site.model.effects.draw(rng)
-    if rng.random() < 0.6:
+    if rng.random() < 0.4:
         return site.spliced(rng.randint(0, len(chunk)), chunk)
+    site = replace(site, place=rng.choice((0, site.place)))
     gap, rest = rng.randint(0, 3), site.plan.moves[site.place :]
     starts = range(0, len(rest), gap) if gap else [0] * site.context.horizon
     return site.spliced(len(rest), sum((chunk + rest[at : at + gap] for at in starts), ()))

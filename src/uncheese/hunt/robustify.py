@@ -166,6 +166,7 @@ class Robustifier:
         (trial,) = yield from self._context.play([member.candidate.plan])
         member.candidate.note(trial)
         self._exploits.enter(member.candidate)
+        self._model.has_luck |= not trial.success  # since the plan has won on another seed
         self._model.learn_from_reset(trial)
         lineage.note_test_of(member)
         if lineage.record > self._record:

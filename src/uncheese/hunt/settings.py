@@ -145,7 +145,7 @@ class HuntSettings:
     doomed_news: float = 0.3  # what such a cell is worth beside another
 
     # Near misses
-    near_miss_share: float = 12
+    near_miss_share: float = 14
     kept_misses: int = 5  # for each setup
     most_setups: int = 24
     tries_a_miss: int = 40
@@ -168,6 +168,7 @@ class HuntSettings:
     move_cost: float = 0.02  # in that search, beside the log of its chance
     effect_window: int = 4  # moves before a change that may have caused it
     kept_causes: int = 16  # for each change
+    effect_draws: int = 6  # at most, of which the one with most kinds of move is taken
     effects_a_run: int = 6
     longest_cycle: int = 12  # in moves
     longest_lead_in: int = 200  # moves of a run in which cycles are sought
@@ -181,7 +182,7 @@ class HuntSettings:
     most_members: int = 10  # of one lineage
     member_prior_runs: int = 3  # that the guess at a member's rate is worth
     stale_after_runs: int = 300  # without progress, which halve a lineage's weight
-    stuck_after_runs: int = 250  # without progress in any, which halve the share of them all
+    stuck_after_runs: int = 800  # without progress in any, which halve the share of them all
     least_progress: float = 0.03  # in its best rate
     most_rematches: int = 3  # of its parent's lost seeds that a child must win
     gain_a_rematch: float = 0.25  # of the gap to certainty, guessed for each one won
