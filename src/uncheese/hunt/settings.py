@@ -67,8 +67,8 @@ class HuntSettings:
     undos: int = 8
     stop_odds: float = 0.7  # of one that takes moves back, at each new cell
     second_move_odds: float = 0.15  # of its trying a move after one that was blocked
-    short_runs_until: int = 60_000  # steps; later, asking for runs must not outweigh playing them
-    steps_a_least_step: int = 1500  # that are spent for each further step that a run must have
+    short_runs_until: int = 40_000  # steps; later, asking for runs must not outweigh playing them
+    steps_a_least_step: int = 600  # that are spent for each further step that a run must have
     most_least_steps: int = 100
     longest_stay: int = 100  # in moves, beyond its patience and its replay
     styles_a_run: int = 4  # ways to play an action that has arguments or holds

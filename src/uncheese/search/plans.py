@@ -132,6 +132,8 @@ class ActionSpace:
         if opening and moves and moves[0].action == opening.action:
             given, moves = flatten(opening.args, moves[0].args) | given, moves[1:]
         values |= {name: given[name] for name in self.space if name in given}
+        if not self.styles:
+            return Plan(values, moves)
         completed = (
             replace(move, args=self.move(move.action, rng).args | move.args)
             if move.action
