@@ -40,7 +40,7 @@ class Lock:
     def reset(self, seed, setup):
         self.resets += 1
         self.setup, self.rng, self.history = setup, random.Random(seed), ""
-        self.fate = self.rng.random()
+        self.seed, self.fate = seed, self.rng.random()
         time.sleep(self.quirks.get("pause", 0))
         if setup.get("x", 0) < self.quirks.get("least_x", 0):
             raise self.invalid("inside a wall")
@@ -52,6 +52,15 @@ class Lock:
         self._misbehave("step")
         is_sweet = self.setup.get("x", 0) > 0.5 > self.setup.get("y", 0)
         return self._state(hit=self.rng.random() < (0.9 if is_sweet else 0.05))
+
+    def snapshot(self):
+        return {"history": self.history, "seed": self.seed}
+
+    def restore(self, history, seed):
+        self.history, self.rng = history, random.Random(seed)
+        for _ in range(1 + len(history)):
+            self.rng.random()
+        return self._state(hit=False)
 
     def _state(self, hit):
         code = self.quirks.get("code", "ABC")
@@ -115,7 +124,12 @@ FAULTS = {
 def _answer(lock, request):
     try:
         if request["op"] == "hello":
-            return {"protocol": 1, "actions": lock.actions, "step_seconds": lock.step_seconds}
+            facts = {"step_seconds": lock.step_seconds, "snapshots": "saves" in lock.quirks}
+            return {"protocol": 1, "actions": lock.actions, **facts}
+        if request["op"] == "save":
+            return {"snapshot": lock.snapshot()}
+        if request["op"] == "load":
+            return {"state": lock.restore(**request["snapshot"])}
         if request["op"] == "reset":
             return {"state": lock.reset(request["seed"], request["setup"])}
         return {"state": lock.step(request["action"], request["args"])}

@@ -32,11 +32,12 @@ BUDGET = 1500
 def test_twenty_kills_change_nothing(tmp_path, monkeypatch, verb, start):
     monkeypatch.setattr(journal, "CHECKPOINT_RUNS", doomed.CHECKPOINT_RUNS)
     faults = [{"share": 0.01, "step": 1, "do": "exit"}]
-    scenario = make_lock(tmp_path, verb=verb, faults=faults)
+    scenario = make_lock(tmp_path, verb=verb, faults=faults, saves=True)
     undisturbed = start(scenario, out=tmp_path / "undisturbed", runs=BUDGET, workers=2)
     assert len(undisturbed.findings) + len(undisturbed.regions) >= 2
+    assert undisturbed.info.snapshots == "own"
 
-    make_lock(tmp_path, verb=verb, faults=faults, children=True, pause=0.002)
+    make_lock(tmp_path, verb=verb, faults=faults, saves=True, children=True, pause=0.002)
     forks = multiprocessing.get_context("forkserver")  # which imports uncheese only once
     forks.set_forkserver_preload([doomed.__name__, "uncheese.map.level_set", "uncheese.map.search"])
     rng = random.Random(verb)

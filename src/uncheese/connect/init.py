@@ -48,7 +48,7 @@ when = {when}
 # kind = "bug"                 # once is enough; by default it must happen reliably
 
 [hunt]
-length = 20                    # the most actions in a run
+# length = 100                 # the most actions in a run: by default 20, and no limit for a bug
 
 # [actions.{action}]
 # hold = {{ min = 1, max = 10 }}     # a hunt may hold this action for several steps

@@ -134,12 +134,13 @@ class Archive:
     def replace(self, cell: Cell, elite: Elite) -> None:
         """Gives a cell another elite. From a much better one, every action is worth another try."""
         old, cell.elite, depth = cell.elite, elite, elite.route.depth + 1
+        much_shorter = SETTINGS.much_shorter[self.fitted.is_exact]
         is_rescued = old.is_doomed and not elite.is_doomed
-        if is_rescued or depth < SETTINGS.much_shorter * (old.route.depth + 1):
+        if is_rescued or depth < much_shorter * (old.route.depth + 1):
             cell.tried, cell.later = 0, {}
         stage = self._stages[cell.keys.stage]
         if depth < self._entries[stage]:
-            if depth < SETTINGS.much_shorter * self._entries[stage]:
+            if depth < much_shorter * self._entries[stage]:
                 self._novelty.forget_stage(cell.index)
             self._entries[stage] = depth
         self._table[cell.index, _DEPTH], self._table[cell.index, _HINT] = depth, elite.hint

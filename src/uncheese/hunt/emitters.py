@@ -89,7 +89,7 @@ class PlaceEmitter(Emitter):
         place=0.1, area=0.1, stage_at_place=0.3, stage_in_area=0.5, cell=0.1,
         value=0.7, value_at_place=0.5, value_in_area=1,
     )  # fmt: skip
-    RANKING = Ranking(EMPHASIS, effort=2.5, lateness=1, room=1.5)
+    RANKING = Ranking(EMPHASIS, effort=2.5, lateness=2.5, room=3)
 
     def prior(self, archive: Archive) -> float:
         under_luck = SETTINGS.wandering_under_luck if self._model.weighs_luck else 1
@@ -103,7 +103,7 @@ class RarityEmitter(PlaceEmitter):
     """Wanders from cells that have any one rare feature, as Iterated Width does."""
 
     EMPHASIS = PlaceEmitter.EMPHASIS._replace(place=0.2, area=0.2, value=1, value_in_area=0.7)
-    RANKING = Ranking(EMPHASIS, effort=1.5, by_rarest=True, lateness=1, room=1.5)
+    RANKING = Ranking(EMPHASIS, effort=1.5, by_rarest=True, lateness=2, room=3)
 
 
 class HintEmitter(PlaceEmitter):

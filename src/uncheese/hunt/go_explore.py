@@ -60,7 +60,8 @@ class GoExplore:
     def next_task(self) -> Task[None] | None:
         context, robustifier = self._context, self._robustifier
         # Each run builds on the last, so runs that are asked for side by side waste steps at first.
-        if self._exploring >= SETTINGS.first_width + context.budget.steps // SETTINGS.steps_a_width:
+        steps_a_width = SETTINGS.steps_a_width[context.budget.limits.seconds is not None]
+        if self._exploring > context.budget.steps // steps_a_width:
             return None
         if robustifier and context.rng.random() < robustifier.budget_share():
             return robustifier.next_task()
@@ -131,10 +132,8 @@ class GoExplore:
         news = model.learn(leg) if model.root is root else 0.0
         if arm:
             # In a long hunt, the work of asking for a run counts too.
-            overhead = min(
-                self._context.budget.steps / SETTINGS.steps_a_width, SETTINGS.steps_a_run
-            )
-            arm.note(news, leg.trace.outcome.steps + overhead)
+            overhead = min(self._context.budget.steps / SETTINGS.long_hunt_steps, 1)
+            arm.note(news, leg.trace.outcome.steps + overhead * SETTINGS.steps_a_run)
         trace: Trace | None = leg.trace
         if leg.used_snapshots and leg.trace.outcome.hits:
             trace = yield from self._replays.of_hits(leg)

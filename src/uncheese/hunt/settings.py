@@ -16,9 +16,8 @@ class HuntSettings:
     share_at_the_limit: float = 0.02  # of the cells, above which the length is said to be short
     lead_runs: int = 30
 
-    # How many runs explore side by side
-    first_width: int = 1
-    steps_a_width: int = 1500  # that are spent for each further one
+    # The steps for each further run that explores side by side; the second is under a time limit
+    steps_a_width: tuple[int, int] = (1500, 200)
 
     # Emitters' shares of the steps, before what they find is counted
     untried_share: tuple[float, float] = (0.2, 60)  # the second is for tiles or turns
@@ -35,7 +34,8 @@ class HuntSettings:
     merit_power: float = 1.0
     doubted_steps: int = 100  # at the usual merit, that are added to an emitter's record
     remembered_runs: int = 100
-    steps_a_run: int = 10  # that asking for a run costs at most
+    steps_a_run: int = 10  # that asking for a run costs, once a hunt is long
+    long_hunt_steps: int = 15_000
 
     # Scripts
     hint_odds: float = 0.4  # of preferring cells by the hint
@@ -135,7 +135,7 @@ class HuntSettings:
     stalled_starts: int = 1  # from an elite, after which later arrivals are kept too
     moves_a_delay: int = 6
     most_delays: int = 8
-    much_shorter: float = 0.5
+    much_shorter: tuple[float, float] = (0.85, 0.5)  # a way in; the second is for tiles or turns
     effort_kept: float = 0.3  # in a stage that gets a much shorter way in
     exhausted_weight: float = 0.03  # of a cell in which every action has been tried
     arrival_prior_runs: int = 2  # that the guess at an elite's arrival rate is worth

@@ -10,7 +10,7 @@ from uncheese.runner.players import Playthrough
 from uncheese.runner.readings import float32s
 from uncheese.runs import Exploration, Explorer, Move
 
-REPEATS_ON_NEWS = 0.9  # the least odds of repeating a move that has just reached a new cell
+REPEATS_ON_NEWS = 0.9  # the least odds of repeating a move that has just done something new
 NEW_STAGE_WEIGHT = 1.0  # added for an action that has not been tried in this stage
 USUAL_WEIGHT = (0.5, 0.5)  # of an action that the search has not heard of
 LONGEST_CROSSING = 4  # moves, of one cell
@@ -38,15 +38,20 @@ class ExplorerPlayer:
         game.save()
         anchor, again = here, self._explorer.first  # the anchor is where the last snapshot is
         idle = undone = 0
+        untried: tuple[int, Move] | None = None  # the last cell with a move that was new there
         while move := self._next_move(here, again):
+            start = here.cell, move
+            untried = untried if self._has_tried(move, here) else start
             here, is_new, is_shorter = self._play(move, here)
+            # A climb may pass only cells that jumps have reached, and yet lead further.
+            is_underway = untried == start and not self._is_blocked and not habit.undos
             may_stop = game.steps >= self._first_step + habit.least_steps
             is_careful = habit.undos > 0 and game.can_undo and self._tried[anchor.cell] != ALL_TRIED
             if is_new or is_shorter:
                 game.save()
                 anchor, undone = here, 0
             idle = 0 if is_new or (is_shorter and habit.undos) else idle + 1
-            again = move if self._repeats(move, here, is_new=is_new) else None
+            again = move if self._repeats(move, here, is_promising=is_new or is_underway) else None
             if not idle:
                 if may_stop and self._rng.random() < habit.stops:
                     break
@@ -56,7 +61,7 @@ class ExplorerPlayer:
                 again, idle, undone = None, 0, undone + 1
                 if may_stop and undone >= habit.undos:
                     break
-            elif may_stop and idle >= habit.patience:
+            elif may_stop and idle >= habit.patience and not (again and is_underway):
                 break
         return Exploration(self._tried, self._payoffs)
 
@@ -122,20 +127,23 @@ class ExplorerPlayer:
         self._depths[keys.cell] = min(known, depth)
         return known, depth
 
-    def _repeats(self, move: Move, here: CellKeys, *, is_new: bool) -> bool:
-        assert move.action
+    def _repeats(self, move: Move, here: CellKeys, *, is_promising: bool) -> bool:
         habit = self._habit
         if habit.repeats == 1 or self._is_blocked:
             return habit.repeats == 1
-        if habit.undos and self._tried[here.cell] & action_bit(move.action, self._explorer.actions):
+        if habit.undos and self._has_tried(move, here):
             return False
-        return self._rng.random() < max(habit.repeats, is_new * REPEATS_ON_NEWS)
+        return self._rng.random() < max(habit.repeats, is_promising * REPEATS_ON_NEWS)
 
     def _may_be_at_something(self, move: Move, idle: int) -> bool:
         """Whether a move that mostly works was blocked, perhaps by something that can be used."""
         weight = self._explorer.weights.get(move.action or "", USUAL_WEIGHT)[False]
         is_stopped = self._is_blocked and not self._game.is_over
         return is_stopped and idle < self._habit.patience and weight >= OFTEN_WORKS
+
+    def _has_tried(self, move: Move, here: CellKeys) -> bool:
+        assert move.action
+        return bool(self._tried_at(here.cell) & action_bit(move.action, self._explorer.actions))
 
     def _tried_at(self, key: int) -> int:
         if key not in self._tried:
