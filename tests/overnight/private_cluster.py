@@ -98,7 +98,7 @@ def error_of(call, *arguments, **options):
 
 def calm(stage):
     game = stage.folder / "calm"
-    local = run_hunt(make_lock(game), out=game / "here", runs=RUNS, workers=1)
+    local = run_hunt(make_lock(game, saves=True), out=game / "here", runs=RUNS, workers=1)
     starts_here = len(lines_of(game / "starts.txt"))
     answer = stage.study(run_hunt, "calm", Notices())
     starts = len(lines_of(game / "starts.txt")) - starts_here
@@ -109,7 +109,7 @@ def checking(stage):
     findings, game = stage.folder / "calm" / "here" / "findings", stage.folder / "calm"
     verdicts = []
     for quirks in ({"code": "ABBC"}, {"stiff_for": 10**9}, {}):
-        set_quirks(game, **quirks)
+        set_quirks(game, saves=True, **quirks)
         for where in ({"workers": 1}, {"cluster": ADDRESS, "tls": stage.tls}):
             verdicts += [each.verdict for each in run_check(findings, runs=300, **where)]
     return verdicts, stage.left_in("calm")
@@ -172,7 +172,7 @@ def changing_machines(stage):
         stage.start_worker(UNCHEESE_GAME_FOLDER=str(stage.folder / "copy"))
         wait_until(lambda: not processes_in(stage.folder / "calm"))
 
-    make_lock(stage.folder / "copy")
+    make_lock(stage.folder / "copy", saves=True)
     (stage.folder / "calm" / "on the cluster").rename(stage.folder / "calm" / "earlier")
     notices = Halfway(change)
     answer = stage.study(run_hunt, "calm", notices)

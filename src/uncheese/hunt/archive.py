@@ -151,7 +151,7 @@ class Archive:
         elite, actions = cell.elite, self._all_actions
         untried = (actions & ~cell.tried).bit_count() / actions.bit_count()
         survival = (elite.starts - elite.deaths + 0.5) / (elite.starts + 0.5)
-        prospect = (untried or SETTINGS.exhausted_weight) * survival**2
+        prospect = (untried or SETTINGS.exhausted_weight) * survival**SETTINGS.survival_power
         prospect *= (0.2 + elite.arrival_rate) * (elite.route.depth < self._length or 1e-6)
         self._table[cell.index, _PROSPECT] = math.log(prospect)
         self._table[cell.index, _EXHAUSTED] = not untried

@@ -139,9 +139,10 @@ class HuntSettings:
     effort_kept: float = 0.3  # in a stage that gets a much shorter way in
     exhausted_weight: float = 0.03  # of a cell in which every action has been tried
     arrival_prior_runs: int = 2  # that the guess at an elite's arrival rate is worth
-    doomed_steps: int = 8  # before a death, in which a state is taken to be past saving
+    doomed_steps: int = 6  # before a death, in which a state is taken to be past saving
     deadly_start: int = 12  # steps, within which a death counts against where a run began
     doomed_share: float = 0.8  # of its starts
+    survival_power: float = 5  # of the share of its starts that lived, in a cell's score
     doomed_news: float = 0.3  # what such a cell is worth beside another
 
     # Near misses
