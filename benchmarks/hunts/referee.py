@@ -3,7 +3,8 @@
 from statistics import fmean
 
 from benchmarks.jobs import print_table, read_options, run_jobs
-from benchmarks.referee_games import GAMES, REFEREE_GAMES, hunt_here, referee_scenario
+from benchmarks.referee_classes import GAMES, REFEREE_GAMES
+from benchmarks.referee_games import hunt_here, referee_scenario
 from uncheese.study.finding_files import as_document
 
 # isort: split

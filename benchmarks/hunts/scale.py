@@ -1,7 +1,9 @@
-"""Time, memory and disk for a hunt of one million steps and of ten million."""
+"""uncheese's own CPU time, memory and disk in long hunts of quick games, on one worker."""
 
+import random
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +11,23 @@ import psutil
 
 from benchmarks.jobs import print_table
 from benchmarks.referee_games import referee_scenario
-from uncheese import run_hunt
+from uncheese import Scenario, run_hunt
+from uncheese.scenario.references import load_reference
+
+BARE_STEPS = 100_000
+
+
+def long_level(length):
+    game = {"python": "benchmarks.hunts.long_level:LongLevel"}
+    return Scenario(game=game, goal={"when": "x < 0", "kind": "bug"}, hunt={"length": length})
+
+
+HUNTS = [
+    ("market", referee_scenario("market", 0), 300_000),
+    ("market", referee_scenario("market", 0), 1_500_000),
+    ("long level, length 2,000", long_level(2000), 1_200_000),
+    ("long level, length 10,000", long_level(10_000), 10_000_000),
+]
 
 
 class Peaks:
@@ -28,26 +46,34 @@ class Peaks:
             self.disk = max(self.disk, sum(each.stat().st_size for each in self.folder.rglob("*")))
 
 
-def measure(steps):
+def bare_seconds_a_step(scenario):
+    game, rng = load_reference(scenario.game.python, Path(), "game.python")(), random.Random(0)
+    legal, began = getattr(game, "legal", lambda: game.actions), time.process_time()
+    for step in range(BARE_STEPS):
+        if step % 20 == 0:
+            game.reset(step, scenario.setup)
+        game.step(rng.choice(legal()), {})
+    return (time.process_time() - began) / BARE_STEPS
+
+
+def cpu_seconds():
+    """Of this process, and of the workers that it has ended."""
+    return sum(psutil.Process().cpu_times()[:4])
+
+
+def measure(name, scenario, steps):
     with tempfile.TemporaryDirectory() as folder:
-        peaks, began, cpu = (
-            Peaks(Path(folder)),
-            time.perf_counter(),
-            sum(psutil.Process().cpu_times()),
-        )
-        run_hunt(referee_scenario("vault", 0), steps=steps, workers=1, out=folder, listener=peaks)
-        seconds = time.perf_counter() - began, sum(psutil.Process().cpu_times()) - cpu
-    return *seconds, peaks.memory / 1e6, peaks.disk / 1e6
+        peaks, began = Peaks(Path(folder)), cpu_seconds()
+        run_hunt(scenario, steps=steps, workers=1, out=folder, listener=peaks)
+        own = (cpu_seconds() - began) / steps - bare_seconds_a_step(scenario)
+    figures = own * 1e6, peaks.memory / 1e6, peaks.disk / 1e6
+    return [name, f"{steps:,}", *(f"{each:.0f}" for each in figures)]
 
 
 def main():
-    rows = {steps: measure(steps) for steps in (1_000_000, 10_000_000)}
-    print_table(
-        ["Steps", "Seconds", "CPU seconds", "Peak memory, MB", "Peak disk, MB"],
-        [[f"{steps:,}", *(f"{each:.0f}" for each in row)] for steps, row in rows.items()],
-    )
-    small, large = rows.values()
-    print(f"{large[0] / small[0]:.1f} times the time, {large[1] / small[1]:.1f} times the CPU")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # so that each has its own peak
+        rows = list(pool.map(measure, *zip(*HUNTS, strict=True)))
+    print_table(["Game", "Steps", "CPU a step, µs", "Peak memory, MB", "Peak disk, MB"], rows)
 
 
 if __name__ == "__main__":
