@@ -148,7 +148,9 @@ def test_an_unrepeatable_game_has_exploits_too():
 
 
 def test_a_bug_that_does_not_come_back_keeps_its_recorded_run():
-    (bug,) = hunt_here(shooting("Fickle", goal={"when": "glitch", "kind": "bug"}), 3000, 0).findings
+    scenario = shooting("Fickle", goal={"when": "glitch", "kind": "bug"})
+    plain = scenario.game.model_copy(update={"snapshots": False})
+    (bug,) = hunt_here(scenario.model_copy(update={"game": plain}), 3000, 0).findings
     assert bug.recurs is False
     assert bug.recordings[0].moments[-1].state["glitch"]
 

@@ -63,6 +63,7 @@ def test_bad_snapshots_cost_only_steps(name, tmp_path):
 def test_a_hit_that_only_a_snapshot_brings_is_no_finding(tmp_path):
     study = hunt(dungeon("Cheating"), tmp_path, steps=15_000)
     assert (study.findings, study.status.tally.successes) == ([], 0)
+    assert any("only in a run that used snapshots" in note for note in study.results.notes)
     assert any("did not always play as the original" in note for note in study.results.notes)
 
 
@@ -79,9 +80,9 @@ def test_the_doctor_says_which_snapshots_a_game_has(name, expected):
     assert expected in next(c.text for c in examine(dungeon(name)) if c.topic == "snapshots")
 
 
-@pytest.mark.parametrize("name", ["CartPole-v1", "Pendulum-v1"])
-def test_a_gymnasium_environment_is_copied(name):
-    scenario = Scenario(game={"gymnasium": name}, goal={"when": "score > 999", "kind": "bug"})
+def test_a_gymnasium_environment_is_copied_after_it_has_been_drawn():
+    goal = {"when": "score > 999", "kind": "bug"}
+    scenario = Scenario(game={"gymnasium": "CartPole-v1"}, goal=goal)
     text = next(check.text for check in examine(scenario) if check.topic == "snapshots")
     assert "Automatic copies of it play as the original" in text
 

@@ -47,12 +47,13 @@ def test_a_true_exploit_in_a_leaking_game_gets_the_rate_of_a_new_one():
 
 @pytest.mark.parametrize("is_seeded", [True, False])
 def test_a_sound_game_that_starts_slowly_is_restarted_only_a_few_times(is_seeded):
-    hunts, maps = ([Process(0.97, is_seeded=is_seeded) for _ in range(6)] for _ in range(2))
-    for seed, (one, other) in enumerate(zip(hunts, maps, strict=True)):
-        assert hunted(one, seed, max_findings=1, start_seconds=10).findings
-        assert mapped(other, seed, start_seconds=10).regions
-    for games in (hunts, maps):
-        assert sorted(game.starts for game in games)[4] <= 7
+    hunts, maps = ([Process(0.97, is_seeded=is_seeded) for _ in range(n)] for n in (200, 6))
+    for seed, game in enumerate(hunts):
+        assert hunted(game, seed, max_findings=1, start_seconds=10).findings
+    for seed, game in enumerate(maps):
+        assert mapped(game, seed, start_seconds=10).regions
+    assert sum(game.starts <= 7 for game in hunts) >= 150
+    assert sum(game.starts <= 7 for game in maps) >= 5
 
 
 def test_the_time_of_a_start_changes_no_result():

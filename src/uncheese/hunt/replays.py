@@ -31,13 +31,13 @@ class Replays:
         self._steps: Counter[str] = Counter()  # spent on each kind of hit
         self._next_check: float = SETTINGS.first_check_steps
         self._has_given_up = False
-        self._lost_faults: dict[str, None] = {}
+        self._lost_hits: dict[str, None] = {}
 
     @property
     def notes(self) -> list[str]:
         notes = [
-            f"A fault came only in a run that used snapshots, so it is no finding: {message}"
-            for message in list(self._lost_faults)[:3]
+            f"This came only in a run that used snapshots, so it is no finding: {what}"
+            for what in list(self._lost_hits)[:3]
         ]
         if self._has_given_up:
             notes.append(
@@ -78,8 +78,8 @@ class Replays:
         self._steps[kind] += len(plan.moves)
         (trace,) = yield from context.play([plan], [leg.origin.seed])
         is_true = any(trace.outcome.hit_by(hit.oracle) for hit in new)
-        if outcome.fault and not is_true:
-            self._lost_faults[outcome.fault.message] = None
+        if not is_true:
+            self._lost_hits[outcome.fault.message if outcome.fault else "the goal was met."] = None
         self._count(leg.base, is_true)
         return trace
 

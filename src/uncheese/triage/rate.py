@@ -93,6 +93,13 @@ class RateStandard:
             for each in self._contenders:
                 each.is_retired = each.is_retired or not self._buckets.is_new(each.win)
         while candidate := self._best_worth_proving() or self._last_call():
+            # A further finding that could not be shrunk may well be a copy of the first.
+            if (
+                self.errors.claim_stands
+                and self.shrinks
+                and not self._has_room_to_shrink(candidate)
+            ):
+                return None
             win = candidate.win
             if self._buckets.is_new(win) and not self.auditor.passes_over(win.trick):
                 return RateEvidence(self, candidate)
@@ -115,6 +122,10 @@ class RateStandard:
 
     def runs_left_for(self, plan: Plan) -> float:
         return self.budget.runs_left_of(self.evaluator.action_space.inputs(plan).steps)
+
+    def _has_room_to_shrink(self, candidate: Candidate) -> bool:
+        cost = self.cost_of(candidate)
+        return self.runs_left_for(candidate.trimmed) > cost + _with_margin(cost)
 
     def _screen(self, candidate: Candidate) -> Task[None]:
         scores = Scores()
@@ -214,7 +225,7 @@ class RateEvidence:
             return False
         candidate.is_retired = True
         cost = runs_to_prove(len(proof.wins) / len(proof.trials), standard.threshold, INTERVAL_TAIL)
-        self._reserve = min(SETTINGS.proof_margin * cost, 600) + 40
+        self._reserve = _with_margin(cost)
         return True
 
     def works(self, plan: Plan) -> Task[Plan | None]:
@@ -321,6 +332,11 @@ class RateEvidence:
         played = [(standard.evaluator.run(win.plan, win.seed), win.outcome) for win in wins]
         yield from standard.auditor.look_for_a_leak(played)
         candidate.is_retired = standard.auditor.leaks or not proof.wins
+
+
+def _with_margin(cost: float) -> float:
+    """Returns the runs to keep for a proof that is expected to take these."""
+    return min(SETTINGS.proof_margin * cost, 600) + 40
 
 
 def _capped(level: float) -> float:
