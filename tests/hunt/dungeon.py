@@ -99,6 +99,11 @@ class Timed(Dungeon):
     step_seconds = 0.001
 
 
+class Blank(Dungeon):
+    def state(self):
+        return {}
+
+
 class Gamepad:
     """Only a jump to the right gets over the gap."""
 

@@ -112,7 +112,14 @@ def test_a_route_of_two_thousand_steps_shrinks_cheaply():
 def test_a_length_that_is_too_short_is_pointed_out_in_game_time():
     (note,) = hunt_here(dungeon("Timed", kind="exploit"), 5000, 0).notes
     assert "limit of 20 actions, which is at most 0.02 s of game time" in note
+    (note,) = hunt_here(dungeon("Timed", length="0.015s"), 2000, 0).notes
+    assert "limit of 0.015 s of game time" in note
     assert not hunt_here(dungeon("Timed", when="turn < 0"), 5000, 0).notes
+
+
+def test_a_state_with_no_numbers_still_gets_long_runs():
+    (finding,) = hunt_here(dungeon("Blank", when="step >= 50"), 6000, 0, max_findings=1).findings
+    assert finding.inputs.steps == 50
 
 
 def test_a_length_may_be_game_time():

@@ -19,6 +19,7 @@ from uncheese.hunt.novelty import Emphasis, Indexes, Novelty, Scores, with_room
 from uncheese.hunt.routes import Origin, Route
 from uncheese.hunt.settings import SETTINGS
 
+# The columns of an archive's table
 _PROSPECT, _SURPRISE, _LATENESS, _DEPTH, _STAGE, _HINT, _VISITS, _EXHAUSTED = range(8)
 
 

@@ -42,20 +42,11 @@ class GoExplore:
 
     @property
     def notes(self) -> list[str]:
-        archive, space = self._model.archive, self._context.action_space
+        archive = self._model.archive
         is_cut_short = archive and archive.share_at_the_limit() > SETTINGS.share_at_the_limit
-        if self._has_won or not is_cut_short or space.step_limit:
-            return self._replays.notes
-        limit, remedy = f"{space.length:,} action{'s' * (space.length != 1)}", "."
-        if seconds := self._context.config.info.step_seconds:
-            steps = space.length * max(map(space.longest_hold, space.names), default=1)
-            limit += f", which is at most {steps * seconds:.3g} s of game time"
-            remedy = ', which can be game time such as "60s".'
-        return [
-            *self._replays.notes,
-            f"Runs were still reaching new states at their limit of {limit}. If the goal may take "
-            f"longer, raise `length` under [hunt]{remedy}",
-        ]
+        if is_cut_short and not self._has_won:
+            return [*self._replays.notes, _length_note(self._context)]
+        return self._replays.notes
 
     def next_task(self) -> Task[None] | None:
         context, robustifier = self._context, self._robustifier
@@ -119,8 +110,8 @@ class GoExplore:
         trace = yield from self._play(Proposal(plan), seed=returns.kept_seed)
         if trace.outcome.faulted:
             self._first_moves = max(self._first_moves // 2, 1)
-        else:
-            self._first_moves = min(self._first_moves + 1, SETTINGS.first_run_moves)
+        elif self._first_moves < SETTINGS.first_run_moves or not trace.table.size:
+            self._first_moves += 1  # a state with no numbers gets only such runs, so they must grow
         if trace.outcome.faulted or not trace.table.size:
             returns.keep_new_seed()
 
@@ -161,3 +152,19 @@ class GoExplore:
             self._restarted_at = steps
             self._returns.keep_new_seed()
             model.forget_routes()
+
+
+def _length_note(context: HuntContext) -> str:
+    """Says that the length may be too short, and how long it is in game time."""
+    space, seconds = context.action_space, context.config.info.step_seconds
+    limit, remedy = f"{space.length:,} action{'s' * (space.length != 1)}", "."
+    if seconds and space.step_limit:
+        limit = f"{space.step_limit * seconds:.3g} s of game time"
+    elif seconds:
+        steps = space.length * max(map(space.longest_hold, space.names), default=1)
+        limit += f", which is at most {steps * seconds:.3g} s of game time"
+        remedy = ', which can be game time such as "60s".'
+    return (
+        f"Runs were still reaching new states at their limit of {limit}. If the goal may take "
+        f"longer, raise `length` under [hunt]{remedy}"
+    )

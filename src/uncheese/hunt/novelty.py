@@ -66,15 +66,9 @@ class Novelty:
         ]
         area = hash(tuple(each + 0.5 for each in binned(row, self._area)))
         stage, place, cell = keys
+        wholes = (place,), (area,), (stage,), (stage, place), (stage, area), (cell,)  # as Emphasis
         features = [
-            *(
-                (-3, place),
-                (-4, area),
-                (-5, stage),
-                (-6, stage, place),
-                (-7, stage, area),
-                (-8, cell),
-            ),
+            *((-3 - kind, *each) for kind, each in enumerate(wholes)),
             *values,
             *[(value, place) for value in values],
             *[(value, area) for value in values],

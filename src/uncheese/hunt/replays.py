@@ -60,9 +60,8 @@ class Replays:
             (trace,) = yield from self._context.play([Plan(values, route.moves())], [seed])
             widened = self._context.fields.widened
             has_arrived = trace.reached == route.depth and not trace.outcome.faulted
-            self._count(
-                route, has_arrived and np.array_equal(widened(trace.table[-1]), widened(elite.row))
-            )
+            is_alike = np.array_equal(widened(trace.table[-1]), widened(elite.row))
+            self._count(route, has_arrived and is_alike)
 
         return check()
 

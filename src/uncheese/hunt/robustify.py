@@ -235,10 +235,8 @@ class Robustifier:
     def _drop_the_settled(self) -> None:
         """Drops each lineage whose best has been reported, or copies a finding."""
         triage = self._context.triage
-        has_news, self._buckets_seen = (
-            triage.buckets.changes != self._buckets_seen,
-            triage.buckets.changes,
-        )
+        has_news = triage.buckets.changes != self._buckets_seen
+        self._buckets_seen = triage.buckets.changes
         if has_news:
             self._record, self._idle = 0.0, 0
         self._lineages = [

@@ -69,9 +69,8 @@ class Straightener:
             self._failed_cuts = min(self._failed_cuts, SETTINGS.most_failed_cuts - 1)
             yield from each()
             moves = self._sure.moves
-            if moves != proved and not (
-                yield from works(Plan(self._values, space.in_holds(moves)))
-            ):
+            plan = Plan(self._values, space.in_holds(moves))
+            if moves != proved and not (yield from works(plan)):
                 return
             idle, proved = idle + 1 if moves == proved else 0, moves
 

@@ -50,10 +50,8 @@ class Heartbeat:
 
     def progress_of(self, run: Run) -> tuple[int, tuple[Move, ...], tuple[int, ...]]:
         """Returns the steps, the moves played and the places skipped, as an outcome has them."""
-        end, moves = (
-            self.counters[_NOTES_END],
-            dict[int, Move | None](enumerate(run.inputs.actions)),
-        )
+        end = self.counters[_NOTES_END]
+        moves: dict[int, Move | None] = dict(enumerate(run.inputs.actions))
         notes = io.BytesIO(self._notes[:end])
         while notes.tell() < end:
             position, parts = pickle.load(notes)

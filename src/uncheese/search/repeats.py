@@ -87,11 +87,8 @@ def snapshot_problem(run: Run) -> Task[str | None]:
         return f"a save failed: {saving.fault.message}"
     if where := _parting(plain, saving, 0):
         return f"a save changes the game: afterwards it differs {where}"
-    (loaded,) = yield [
-        replace(
-            run, inputs=run.inputs.last(len(plain.played) - half), snapshot=saving.snapshots[half]
-        )
-    ]
+    rest = run.inputs.last(len(plain.played) - half)
+    (loaded,) = yield [replace(run, inputs=rest, snapshot=saving.snapshots[half])]
     if loaded.fault:
         return f"the game failed after a load: {loaded.fault.message}"
     where = _parting(plain, loaded, half)
@@ -103,9 +100,8 @@ def _parting(whole: Outcome, rest: Outcome, skipped: int) -> str | None:
     rows = zip(_rows(whole)[skipped:], _rows(rest), strict=False)
     for one, other in rows:
         for name in one if one != other else ():
-            if str(one[name]) != str(
-                other.get(name, one[name])
-            ):  # as text, so that NaN equals itself
+            # As text, so that NaN equals itself.
+            if str(one[name]) != str(other.get(name, one[name])):
                 return f"in {name.removesuffix(TEXT)}"
     return None if (whole.ending, whole.digest) == (rest.ending, rest.digest) else "in how it ends"
 
