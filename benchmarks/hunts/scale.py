@@ -35,6 +35,7 @@ class Peaks:
 
     def __init__(self, folder):
         self.folder, self.memory, self.disk = folder, 0, 0
+        self.cpu_seconds = {}  # by process, since nothing counts them for a worker that has ended
 
     def notice(self, text):
         print(text)
@@ -43,6 +44,7 @@ class Peaks:
         with suppress(psutil.Error, OSError):
             processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
             self.memory = max(self.memory, sum(each.memory_info().rss for each in processes))
+            self.cpu_seconds |= {each: sum(each.cpu_times()[:2]) for each in processes}
             self.disk = max(self.disk, sum(each.stat().st_size for each in self.folder.rglob("*")))
 
 
@@ -56,16 +58,11 @@ def bare_seconds_a_step(scenario):
     return (time.process_time() - began) / BARE_STEPS
 
 
-def cpu_seconds():
-    """Of this process, and of the workers that it has ended."""
-    return sum(psutil.Process().cpu_times()[:4])
-
-
 def measure(name, scenario, steps):
     with tempfile.TemporaryDirectory() as folder:
-        peaks, began = Peaks(Path(folder)), cpu_seconds()
+        peaks, began = Peaks(Path(folder)), time.process_time()
         run_hunt(scenario, steps=steps, workers=1, out=folder, listener=peaks)
-        own = (cpu_seconds() - began) / steps - bare_seconds_a_step(scenario)
+        own = (sum(peaks.cpu_seconds.values()) - began) / steps - bare_seconds_a_step(scenario)
     figures = own * 1e6, peaks.memory / 1e6, peaks.disk / 1e6
     return [name, f"{steps:,}", *(f"{each:.0f}" for each in figures)]
 

@@ -150,10 +150,9 @@ class _Roles:
         is_exact = is_detailed and all(map(self._is_tiled, grid.motion)) and self._coarseness <= 1
         if self._is_given.any():
             # The given cells rank the states. Within one, several are kept, since only some of them
-            # may line up with a ladder or be in time for a gate.
+            # may line up with a ladder.
             given = self._own_grid(self._is_given)[0]
-            slow = tuple((column, 1.0) for column in grid.exact if self._span[column])
-            within = () if is_exact else grid.place + slow
+            within = () if is_exact else grid.place
             grid = replace(given, details=given.details + within, motion=grid.motion)
         stage = [*((c, 0.0) for c in grid.exact if self._span[c]), *grid.gauges]
         heaviest = sorted(starmap(self._stage_field, stage), key=lambda each: -each.weight)
