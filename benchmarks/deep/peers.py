@@ -28,7 +28,7 @@ class Player:
     def __init__(self, task, seed):
         self.task, self.rng = task, random.Random(seed)
         self.game = load_reference(task.scenario().game.python, ".", "game.python")()
-        self.when, self.unless = expression(task.when), expression(task.unless or "false")
+        self.when, self.unless = expression(task.when), expression(task.unless or "False")
         self.steps, self.has_won = 0, False
         self.reset()
 
