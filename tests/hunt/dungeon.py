@@ -104,6 +104,20 @@ class Blank(Dungeon):
         return {}
 
 
+class Endless:
+    """A corridor with no end. On one seed in five, a bomb near the start breaks the floor."""
+
+    actions = ["LEFT", "RIGHT", "BOMB"]
+
+    def reset(self, seed, setup):
+        self.x, self.is_weak = 0, random.Random(seed).random() < 0.2
+        return {"x": 0, "fell": False}
+
+    def step(self, action, args):
+        self.x += (action == "RIGHT") - (action == "LEFT")
+        return {"x": self.x, "fell": self.is_weak and action == "BOMB" and self.x == -2}
+
+
 class Gamepad:
     """Only a jump to the right gets over the gap."""
 

@@ -122,6 +122,12 @@ def test_a_state_with_no_numbers_still_gets_long_runs():
     assert finding.inputs.steps == 50
 
 
+def test_an_endless_level_does_not_hide_a_bug_that_needs_another_seed():
+    scenario = dungeon("Endless", when="fell")
+    hunts = [hunt_here(scenario, 12_000, seed, max_findings=1) for seed in range(10)]
+    assert sum(bool(each.findings) for each in hunts) >= 9
+
+
 def test_a_length_may_be_game_time():
     def is_found(length):
         return bool(hunt_here(dungeon("Timed", when="turn > 30", length=length), 3000, 0).findings)

@@ -17,7 +17,7 @@ from uncheese.hunt.shares import Arm, in_drawn_order
 from uncheese.hunt.straighten import Straightener
 from uncheese.runs import Habit
 from uncheese.search.evaluator import Trial
-from uncheese.search.plans import Plan
+from uncheese.search.plans import NO_LIMIT, Plan
 from uncheese.search.task import Task
 from uncheese.triage.shrink import Predicate
 
@@ -35,7 +35,7 @@ class GoExplore:
         self._arms = [Arm(emitter(context, model)) for emitter in COMPETING]
         names = context.action_space.names
         self._to_hold = context.rng.sample(names, min(len(names), SETTINGS.most_first_holds))
-        self._exploring = self._restarted_at = self._first_runs = 0
+        self._exploring = self._restarted_at = self._first_runs = self._fresh_steps = 0
         self._first_moves = SETTINGS.first_run_moves
         self._has_won = False
         context.triage.straighten = self._straighten
@@ -94,6 +94,8 @@ class GoExplore:
             plan = Plan(context.action_space.random_values(context.rng), ())
             proposal = Proposal(plan, habit=Habit(SETTINGS.hold_patience, 1), first=move)
             return self._play(proposal, seed=self._returns.kept_seed)
+        if self._is_fresh_run_due():
+            return self._fresh_run()
         if check := self._replays.due_check():
             return check
         for arm in in_drawn_order(self._arms, archive, context.rng):
@@ -114,6 +116,20 @@ class GoExplore:
             self._first_moves += 1  # a state with no numbers gets only such runs, so they must grow
         if trace.outcome.faulted or not trace.table.size:
             returns.keep_new_seed()
+
+    def _is_fresh_run_due(self) -> bool:
+        """With no length, the kept seed may never run dry, and so leave new seeds too few runs."""
+        context = self._context
+        has_share = self._fresh_steps < SETTINGS.fresh_share * context.budget.steps
+        return has_share and context.action_space.length == NO_LIMIT
+
+    def _fresh_run(self) -> Task[Trace]:
+        """Plays a few random moves on a new seed."""
+        context = self._context
+        values = context.action_space.random_values(context.rng)
+        plan = Plan(values, rollout(context, SETTINGS.first_run_moves))
+        self._fresh_steps += sum(move.hold for move in plan.moves)
+        return self._play(Proposal(plan))
 
     def _play(
         self, proposal: Proposal, arm: Arm | None = None, seed: int | None = None

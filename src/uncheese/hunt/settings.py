@@ -80,6 +80,7 @@ class HuntSettings:
 
     # Seeds and snapshots
     new_seed_share: tuple[float, float] = (0.05, 0.75)  # of the steps; more if routes must be sure
+    fresh_share: float = 0.15  # of the steps, for short runs on new seeds, if there is no length
     most_new_seed_share: float = 0.85  # once the kept seed shows nothing new
     steps_to_go_stale: int = 5000
     tolerated_faults: int = 6  # on the kept seed, beyond one for each run with none
