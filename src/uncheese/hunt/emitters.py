@@ -51,6 +51,13 @@ class Emitter:
         """Returns a run, or None to leave this one to another emitter."""
         raise NotImplementedError
 
+    @property
+    def _replays_short_runs(self) -> bool:
+        """Whether each run is a short replay, beside which an explorer saves few steps."""
+        context = self._context
+        is_short = context.action_space.length <= SETTINGS.short_length
+        return context.seeks_bug and is_short and not context.config.info.snapshots
+
     def _wandering(self) -> Habit:
         """Draws a habit for an explorer that goes straight on until something stops it."""
         rng, steps = self._rng, self._context.budget.steps
@@ -119,7 +126,7 @@ class RecordEmitter(Emitter):
     """Goes on from the highest or the lowest value of a field, mostly where that is recent."""
 
     def prior(self, archive: Archive) -> float:
-        return SETTINGS.record_share
+        return SETTINGS.record_share[self._replays_short_runs]
 
     def propose(self, archive: Archive) -> Proposal | None:
         records, rng = list(self._model.records.elites.values()), self._rng
@@ -148,7 +155,7 @@ class ScriptEmitter(Emitter):
     """Returns to a cell and plays a script from there, or plays its route with other values."""
 
     def prior(self, archive: Archive) -> float:
-        return SETTINGS.script_share[self._context.seeks_bug]
+        return SETTINGS.script_share[self._context.seeks_bug and not self._replays_short_runs]
 
     def propose(self, archive: Archive) -> Proposal | None:
         context, rng = self._context, self._rng

@@ -25,7 +25,8 @@ class HuntSettings:
     untried_under_luck: float = 0.03  # of that share, where a route must work on other seeds too
     wandering_under_luck: float = 0.25
     hint_share: float = 1
-    record_share: float = 0.1
+    record_share: tuple[float, float] = (0.1, 4)  # the second is for a bug in short replays
+    short_length: int = 30
     hold_share: float = 0.1
     script_share: tuple[float, float] = (4, 0.15)  # for an exploit, and for a bug
     cycle_share: tuple[float, float] = (4, 0.05)
