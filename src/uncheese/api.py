@@ -58,10 +58,20 @@ def run_hunt(
         "max_findings": max_findings,
         "starts": [start_from] if start_from else [],
         "from_finding": from_finding,
-        "after": read_inputs(Path(after), scenario) if after else None,
+        "after": _lead_in(Path(after), scenario) if after else None,
         "accepted": accepted_findings(scenario),
     }
     return _start("hunt", scenario, out, seed, method, extras, options)
+
+
+def _lead_in(path: Path, scenario: Scenario) -> Inputs:
+    inputs = read_inputs(path, scenario)
+    if inputs.policy:
+        raise UsageError(
+            f"--after: {path} has a policy, which plays until the run ends, so nothing can follow "
+            "it. Give a list of actions, or use --from."
+        )
+    return inputs
 
 
 def run_map(

@@ -62,6 +62,11 @@ def _hash(numbers: list[float], start: int) -> int:
     return zlib.crc32(array("f", numbers), start)
 
 
+def text_number(text: str) -> int:
+    """Returns the number that stands for a string. It is exact in a float32."""
+    return zlib.crc32(text.encode(errors="replace")) % 2**24
+
+
 def action_bit(name: str, names: Sequence[str]) -> int:
     """Returns the bit that says that an action was tried. Past 64 actions, some share one."""
     index = names.index(name) if name in names else zlib.crc32(name.encode(errors="replace"))

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from uncheese.runs import Fault, Inputs, Move, Recording, Values
+from uncheese.runs import Fault, Inputs, Move, PolicyRule, Recording, Values
 from uncheese.signatures import Signature
 
 Interval = tuple[float, float]
@@ -51,6 +51,8 @@ class Leeway(Record):
     rooms: list[Tolerance] = []
     early: Rate | None = None  # with one input a step early
     late: Rate | None = None
+    reaction: Rate | None = None  # of a policy that sees the state late
+    reaction_seconds: float | None = None  # how late; None for one step of unknown length
 
 
 class Finding(Record):
@@ -63,6 +65,8 @@ class Finding(Record):
     parameters: Values = {}
     seed: int
     actions: Moves
+    policy: list[PolicyRule] = []  # which plays on after the actions
+    turns: int = Field(default=0, ge=0)  # the most that the policy played
     successes: int
     trials: int
     interval: Interval
@@ -83,7 +87,8 @@ class Finding(Record):
 
     @property
     def inputs(self) -> Inputs:
-        return Inputs(self.setup, tuple(self.actions), self.parameters)
+        actions, policy = tuple(self.actions), tuple(self.policy)
+        return Inputs(self.setup, actions, self.parameters, policy=policy, turns=self.turns)
 
 
 class Rule(Record):
@@ -118,6 +123,16 @@ class Nearest(Record):
     actions: list[Move]
 
 
+class Gain(Record):
+    """A stretch of play that gains something each time that it is repeated."""
+
+    lead_in: list[Move]
+    loop: list[Move]
+    changes: dict[str, float]  # by field, in one round on average
+    rounds: int  # that it was seen for, in each of its runs
+    runs: int
+
+
 class Results(Record):
     """All that a study has found."""
 
@@ -130,6 +145,8 @@ class Results(Record):
     importance: dict[str, float] = {}
     unseen_share: float | None = None  # a clear sweet spot larger than this would have been found
     nearest: Nearest | None = None
+    policies_tried: int = 0
+    gains: list[Gain] = []
     error_spent: dict[str, float] = {}  # by oracle
     leaks: bool = False  # an audit showed that runs in a used process differ from first runs
     silenced: list[Finding] = []  # the accepted findings that were met again, with their copies

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from annotated_types import Interval
+from pydantic import ConfigDict, Field, with_config
 
 from uncheese.cells import CellGrid
 from uncheese.signatures import Signature
@@ -32,6 +33,32 @@ class Move:
         return hash((self.action, self.hold, self.index, repr(self.args) if self.args else None))
 
 
+@with_config(ConfigDict(extra="forbid", validate_by_name=True, serialize_by_alias=True))
+@dataclass(frozen=True, kw_only=True)
+class PolicyRule:
+    """One rule of a policy. Each turn plays the first that holds and whose action is legal."""
+
+    condition: Annotated[str | None, Field(alias="if")] = None  # an expression, or else always
+    action: str
+    args: Values = field(default_factory=dict)
+    hold: Annotated[int, Interval(ge=1, le=MAX_HOLD)] = 1
+
+    def __hash__(self) -> int:
+        return hash((self.condition, self.move))
+
+    @classmethod
+    def of(cls, condition: str | None, move: Move) -> Self:
+        assert move.action is not None
+        return cls(condition=condition, action=move.action, args=move.args, hold=move.hold)
+
+    @property
+    def move(self) -> Move:
+        return Move(self.action, self.args, self.hold)
+
+
+Policy = tuple[PolicyRule, ...]
+
+
 @dataclass(frozen=True)
 class Inputs:
     """Everything that a run depends on but its seed."""
@@ -41,6 +68,14 @@ class Inputs:
     parameters: Values = field(default_factory=dict)  # by name, as expressions see them
     # An index cannot say how its action is played: the one that it lands on is looked up here.
     styles: tuple[dict[str, Move], ...] = ()
+    policy: Policy = ()  # which plays on after the actions
+    turns: int = 0  # the most that the policy plays
+
+    @property
+    def action_names(self) -> list[str]:
+        """The actions that its moves and its rules name, each once."""
+        names = (*(move.action for move in self.actions), *(rule.action for rule in self.policy))
+        return [name for name in dict.fromkeys(names) if name is not None]
 
     @property
     def steps(self) -> int:
@@ -48,11 +83,18 @@ class Inputs:
         steps = sum(move.hold for move in self.actions)
         for by_action in filter(None, self.styles):
             steps += max(move.hold for move in by_action.values()) - 1
-        return steps
+        return steps + self.turns * max((rule.hold for rule in self.policy), default=0)
+
+    def as_script(self, moves: tuple[Move, ...]) -> "Inputs":
+        """Returns inputs with the same start that play just these moves."""
+        return Inputs(self.setup, moves, self.parameters)
 
     def first(self, moves: int | None) -> Self:
         """Returns these inputs with only their first moves."""
-        return replace(self, actions=self.actions[:moves], styles=self.styles[:moves])
+        first = replace(self, actions=self.actions[:moves], styles=self.styles[:moves])
+        if moves is None or not self.policy:
+            return first
+        return replace(first, turns=min(moves - len(first.actions), self.turns))
 
     def last(self, moves: int) -> Self:
         """Returns these inputs with only their last moves."""
@@ -117,6 +159,13 @@ class Exploration:
     payoffs: dict[tuple[str, bool], list[int]]
 
 
+class Patience(NamedTuple):
+    """When a search gives up on a policy that gets nowhere."""
+
+    turns: int  # in a row, that bring no new state
+    fields: tuple[str, ...]  # that tell states apart
+
+
 class Purpose(StrEnum):
     """Why a run is played."""
 
@@ -142,6 +191,8 @@ class Run:
     snapshot: bytes | None = None  # from an earlier outcome, to begin at in place of the reset
     save_every: int = 0  # moves between the snapshots that it takes, or 0 for none
     explorer: Explorer | None = None
+    patience: Patience | None = None
+    delay: int = 0  # steps by which its policy sees the state late
 
     @property
     def steps(self) -> int:
@@ -202,6 +253,7 @@ class Moment:
     move: Move | None  # what led here; None after the reset
     state: State
     frame: str | None = None  # a PNG in base64
+    rule: int | None = None  # the place in the policy of the rule that chose the move
 
 
 @dataclass(frozen=True)
@@ -223,6 +275,16 @@ class Readings:
     is_partial: bool = False  # the state is large, so fields that did not change are left out
 
 
+class Label(NamedTuple):
+    """How an expression reads one of the readings' fields."""
+
+    expression: str
+    is_flag: bool = False
+    texts: tuple[tuple[float, str], ...] = ()  # the strings behind its numbers
+    # What must hold before it is read, by how deep into the state each test looks.
+    guards: tuple[tuple[int, str], ...] = ()
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What came of a run."""
@@ -237,6 +299,8 @@ class Outcome:
     metric: float | None = None
     hints: tuple[float, ...] = ()  # with `watch` and a hint: in line with the readings' rows
     readings: Readings | None = None
+    legal: tuple[tuple[str, ...], ...] = ()  # in line with those rows, unless always all actions
+    labels: dict[str, Label] = field(default_factory=dict)  # of a policy's run in a search
     recording: Recording | None = None  # also, unasked, of a hit that may never come again
     fault: Fault | None = None  # for an invalid start too, with the game's reason
     snapshots: dict[int, bytes] = field(default_factory=dict)  # by the moves played before each
@@ -247,8 +311,9 @@ class Outcome:
         return next((hit for hit in self.hits if hit.oracle == oracle), None)
 
     def skipped_names(self, inputs: Inputs) -> set[str]:
-        """Returns the actions of its inputs that were not legal in their turn."""
-        return {name for position in self.skipped if (name := inputs.actions[position].action)}
+        """Returns its inputs' actions that were not legal in their turn, or of a rule, ever."""
+        names = {name for position in self.skipped if (name := inputs.actions[position].action)}
+        return names | {rule.action for rule in inputs.policy if self.offered} - self.offered
 
     @property
     def success(self) -> bool:

@@ -33,7 +33,9 @@ def walk(archive, letters, ending=Ending.TRUNCATED, transitions=None):
     moves = tuple(map(Move, letters))
     places = np.cumsum([0, *(STRIDES[letter] for letter in letters)])
     outcome, table = Outcome(ending, len(moves), moves), places.astype(np.float32)[:, None]
-    trace = Trace(Plan({}, moves), len(moves), 0, outcome, "goal", Signature(), False, table, ())
+    trace = Trace(
+        Plan({}, moves), len(moves), 0, outcome, "goal", Signature(), False, table=table, hints=()
+    )
     leg = Leg(trace, ORIGIN, Route())
     options = {"transitions": transitions, "takes_shortcuts": True, "has_luck": False}
     Walk(archive, leg, table, places.tolist(), **options).offer_states(leg.base, 1.0, {})

@@ -5,7 +5,7 @@ study's findings are played on the other's build.
 """
 
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 
@@ -18,7 +18,7 @@ from uncheese.errors import UncheeseError, UsageError
 from uncheese.oracles import oracles_for
 from uncheese.results import Finding
 from uncheese.runner.pool import Pool, usable_cores
-from uncheese.runs import Inputs, Run
+from uncheese.runs import Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.parameters import fill
 from uncheese.search.scheduler import in_flight_for
@@ -118,7 +118,8 @@ def diff_findings(before: Study, after: Study, open_runner: OpenRunner | None) -
 
 
 def _has_same_inputs(old: Finding, new: Finding) -> bool:
-    return could_be(old, new) and (old.parameters, old.actions) == (new.parameters, new.actions)
+    names = ("parameters", "actions", "policy")
+    return could_be(old, new) and all(getattr(old, name) == getattr(new, name) for name in names)
 
 
 def _tried_on(
@@ -142,7 +143,7 @@ def _tried_on(
 
 def _try(build: Build, finding: Finding) -> Task[Finding]:
     setup = fill(build.scenario.setup, finding.parameters)
-    inputs = Inputs(setup, tuple(finding.actions), finding.parameters)
+    inputs = replace(finding.inputs, setup=setup)
     require_actions(inputs, build.info, "the finding")
     if not finding.fault:
         yield from build.preflight(lambda rng: inputs)

@@ -11,9 +11,7 @@ def require_played(build: Build, played: Played, offered_then: list[str] | None)
 
     It returns a sentence on the actions that are now refused, if there are any.
     """
-    valid = [
-        (run, outcome) for run, outcome in played if not outcome.invalid and run.inputs.actions
-    ]
+    valid = [(run, outcome) for run, outcome in played if not outcome.invalid and run.inputs.steps]
     never_began = [each for _, each in valid if not each.steps and each.ending is Ending.TERMINATED]
     if 2 * len(never_began) > len(valid) or (valid and not build.steps):
         raise GameUnusable(

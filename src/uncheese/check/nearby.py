@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from uncheese.check.build import Build
 from uncheese.check.retest import Retest
@@ -107,7 +107,8 @@ class NearbySearch:
         ways: dict[tuple[str, ...], dict[str, Finding]] = {}
         for run, outcome in sorted(played, key=lambda each: len(each[1].played)):
             if hit := outcome.hit_by(self._oracle.name):
-                inputs = replace(run.inputs, actions=outcome.played, styles=())
+                is_policy = run.inputs.policy and self._oracle.threshold
+                inputs = run.inputs if is_policy else run.inputs.as_script(outcome.played)
                 alike = ways.setdefault(hit.signature.actions, {})
                 if len(alike) < MOST_HITS and inputs != self._inputs:
                     found = new_finding(self._oracle, inputs, run.seed, Scores(), hit.signature)
@@ -175,7 +176,7 @@ def _long_enough(scenario: Scenario, inputs: Inputs) -> Scenario:
         return scenario
     if isinstance(length, str):
         length = inputs.steps
-    needed = len(inputs.actions) - len(scenario.opening_lines)
+    needed = len(inputs.actions) + inputs.turns - len(scenario.opening_lines)
     needed = max(
         needed, sum(m.hold for m in inputs.actions if m.action not in scenario.actions) - 1
     )

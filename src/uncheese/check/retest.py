@@ -81,10 +81,10 @@ class Retest:
 
     def measured(self, finding: Finding) -> Finding:
         """Returns the finding with these counts, and nothing that was measured on the old build."""
-        kept = ("kind", "oracle", "evidence", "setup", "parameters", "seed", "actions", "signature")
+        kept = ("kind", "oracle", "evidence", "setup", "parameters", "seed", "signature")
         successes, trials = self.scores.counts
         return Finding(
-            **{name: getattr(finding, name) for name in kept},
+            **{name: getattr(finding, name) for name in (*kept, "actions", "policy", "turns")},
             successes=successes,
             trials=trials,
             interval=interval(successes, trials),

@@ -34,7 +34,7 @@ class HuntConfig:
     from_finding: bool = False  # the start is one, so its leeway comes first
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trace(Trial):
     """A trial with the state's numbers along the way."""
 
@@ -64,6 +64,12 @@ class HuntContext:
         """The most moves of a script that looks nowhere on its way. It grows with the hunt."""
         grown = SETTINGS.first_horizon + self.budget.steps // SETTINGS.steps_a_horizon
         return min(self.action_space.length, grown, SETTINGS.longest_horizon)
+
+    @property
+    def width(self) -> int:
+        """How many runs of one search may be in flight, where each builds on the last."""
+        budget = self.budget
+        return 1 + budget.steps // SETTINGS.steps_a_width[budget.limits.seconds is not None]
 
     def play(self, plans: Sequence[Plan], seeds: Sequence[int] = ()) -> Task[list[Trace]]:
         """Plays each plan once, on new seeds unless some are given."""

@@ -1,4 +1,4 @@
-"""What moves have been seen to do: transitions, rare effects, gainful cycles, near misses."""
+"""What moves have been seen to do: transitions, rare effects and near misses."""
 
 import heapq
 import math
@@ -95,47 +95,6 @@ class Effects:
         while size < min(len(first), len(second)) and first[-size - 1] == second[-size - 1]:
             size += 1
         return first[-size:]
-
-
-class Cycles:
-    """Stretches of play that came back to where they began, but for a gain."""
-
-    def __init__(self) -> None:
-        self._seen: set[tuple[Move, ...]] = set()
-        self._waiting: deque[tuple[Plan, tuple[Move, ...]]] = deque(
-            maxlen=SETTINGS.most_waiting_cycles
-        )
-
-    def learn(self, trace: Trace, columns: list[int], rng: random.Random) -> None:
-        """Notes a run's cycles.
-
-        A gain is a lower hint, beside one other change at most. With no hint, any one change.
-        """
-        if not 0 < len(columns) <= SETTINGS.most_cycle_fields or trace.reached < 2:
-            return
-        rows = trace.table[:, columns]
-        starts = np.arange(len(rows))[:, None]
-        ends = np.minimum(starts + np.arange(2, SETTINGS.longest_cycle + 1), len(rows) - 1)
-        changed = (rows[starts] != rows[ends]).sum(axis=2)
-        hints = np.array(trace.hints)
-        gains = (changed <= 2) & (hints[ends] < hints[starts]) if trace.hints else changed == 1
-        has_effect = (rows[1:] != rows[:-1]).any(axis=1).tolist()
-        found = np.argwhere(gains).tolist()
-        for start, size in rng.sample(found, min(len(found), 6)):
-            places = range(start, int(ends[start, size]))
-            cycle = tuple(trace.plan.moves[place] for place in places if has_effect[place])
-            if cycle not in self._seen and len(self._seen) < SETTINGS.most_remembered_cycles:
-                self._seen.add(cycle)
-                for lead_in in dict.fromkeys([(), trace.plan.moves[:start]]):  # it may need none
-                    self._waiting.append((trace.plan.with_moves(lead_in), cycle))
-
-    def next_plan(self, length: int) -> Plan | None:
-        """Returns a plan that repeats the shortest untried cycle."""
-        if not self._waiting:
-            return None
-        lead_in, cycle = entry = min(self._waiting, key=lambda each: len(each[1]))
-        self._waiting.remove(entry)
-        return lead_in.with_moves((lead_in.moves + cycle * length)[:length])
 
 
 @dataclass(eq=False)

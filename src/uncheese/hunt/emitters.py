@@ -191,17 +191,6 @@ class NearMissEmitter(Emitter):
         return Proposal(plan.with_moves(moves[: context.action_space.length]))
 
 
-class CycleEmitter(Emitter):
-    """Repeats a stretch of play that was seen to gain something."""
-
-    def prior(self, archive: Archive) -> float:
-        return SETTINGS.cycle_share[self._context.seeks_bug]
-
-    def propose(self, archive: Archive) -> Proposal | None:
-        plan = self._model.cycles.next_plan(self._context.horizon)
-        return Proposal(plan) if plan else None
-
-
 class RandomEmitter(Emitter):
     """Plays at random from the reset, with new values."""
 
@@ -243,7 +232,7 @@ class StartEmitter(Emitter):
 
 COMPETING = (
     UntriedEmitter, PlaceEmitter, RarityEmitter, HintEmitter, RecordEmitter, HoldEmitter,
-    ScriptEmitter, NearMissEmitter, CycleEmitter, RandomEmitter,
+    ScriptEmitter, NearMissEmitter, RandomEmitter,
 )  # fmt: skip
 
 

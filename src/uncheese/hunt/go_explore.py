@@ -1,4 +1,4 @@
-"""The default hunt: Go-Explore (Ecoffet et al., "First return, then explore", 2021).
+"""The search for sequences: Go-Explore (Ecoffet et al., "First return, then explore", 2021).
 
 One phase explores for routes to the goal, and the other makes them reliable. Here both run at once.
 """
@@ -25,9 +25,8 @@ from uncheese.triage.shrink import Predicate
 class GoExplore:
     """Shares the runs between exploring and robustifying, and among the emitters."""
 
-    def __init__(self, context: HuntContext) -> None:
-        self._context = context
-        self._model = model = GameModel(context)
+    def __init__(self, context: HuntContext, model: GameModel) -> None:
+        self._context, self._model = context, model
         self._returns = Returns(context, model)
         self._replays = Replays(context, model, self._returns)
         self._robustifier = context.exploits and Robustifier(context, model, context.exploits)
@@ -48,11 +47,14 @@ class GoExplore:
             return [*self._replays.notes, _length_note(self._context)]
         return self._replays.notes
 
+    @property
+    def best_rate(self) -> float:
+        """A cautious guess at how often its best sequence wins."""
+        return self._robustifier.record if self._robustifier else 0.0
+
     def next_task(self) -> Task[None] | None:
         context, robustifier = self._context, self._robustifier
-        # Each run builds on the last, so runs that are asked for side by side waste steps at first.
-        steps_a_width = SETTINGS.steps_a_width[context.budget.limits.seconds is not None]
-        if self._exploring > context.budget.steps // steps_a_width:
+        if self._exploring >= context.width:
             return None
         if robustifier and context.rng.random() < robustifier.budget_share():
             return robustifier.next_task()

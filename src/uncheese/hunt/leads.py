@@ -28,7 +28,7 @@ class Leads:
         leads += [self._as_lead(each) for each in self._contenders() if each not in self._measured]
         distinct: dict[str, Finding] = {}
         for lead in sorted(leads, key=lambda lead: -lead.trials):
-            distinct.setdefault(repr((lead.parameters, lead.actions)), lead)
+            distinct.setdefault(repr(lead.inputs), lead)
         leads = [lead for lead in distinct.values() if lead.successes]  # or it was a stroke of luck
         return sorted(leads, key=lambda lead: lead.interval[0], reverse=True)[: SETTINGS.leads]
 
@@ -42,7 +42,7 @@ class Leads:
         distinct: dict[Plan, Candidate] = {}
         for candidate in self._exploits.best_contenders():
             if not self._exploits.auditor.is_like_a_too_fast(candidate.win.trick):
-                distinct.setdefault(candidate.win.played, candidate)
+                distinct.setdefault(candidate.win.policy_plan or candidate.win.played, candidate)
         return list(distinct.values())[: SETTINGS.leads]
 
     def _as_lead(self, candidate: Candidate) -> Finding:

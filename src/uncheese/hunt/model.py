@@ -1,7 +1,7 @@
 """What a hunt has learned of its game: its fields, its dynamics, and an archive of its states."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from uncheese.hunt.archive import Archive, Cell, Elite
 from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.dynamics import Cycles, Effects, NearMisses, Transitions
+from uncheese.hunt.dynamics import Effects, NearMisses, Transitions
 from uncheese.hunt.fields import Rows
 from uncheese.hunt.grids import FieldChanges, FittedGrid, fit_grid
 from uncheese.hunt.routes import Origin, Route, Snapshot, SnapshotCache, parents_first
@@ -23,11 +23,12 @@ from uncheese.scenario import Choices
 class GameModel:
     """Takes every run, and keeps the archive."""
 
-    def __init__(self, context: HuntContext) -> None:
-        self._context = context
+    def __init__(self, context: HuntContext, see: Callable[[Leg, bool, bool], None]) -> None:
+        """`see` is shown each run, and told whether it is studied and whether it was raced."""
+        self._context, self._see = context, see
         self.archive: Archive | None = None
         self.root, self.snapshots = Route(), SnapshotCache()
-        self.transitions, self.effects, self.cycles = Transitions(), Effects(), Cycles()
+        self.transitions, self.effects = Transitions(), Effects()
         space = context.action_space.space
         self.near_misses = NearMisses([name for name in space if isinstance(space[name], Choices)])
         self.records = Records()
@@ -60,7 +61,7 @@ class GameModel:
         steered = self._context.fields.widened(table).take(self.archive.fitted.columns, axis=1)
         return list(map(zlib.crc32, steered))
 
-    def learn(self, leg: Leg) -> float:
+    def learn(self, leg: Leg, *, is_raced: bool = False) -> float:
         """Takes a run, and returns how much news it brought."""
         trace, context = leg.trace, self._context
         if trace.outcome.invalid or trace.outcome.faulted or not trace.table.size:
@@ -68,8 +69,9 @@ class GameModel:
         self._runs += 1
         if trace.hints and leg.base is self.root and trace.reached <= SETTINGS.longest_lead_in:
             self.near_misses.learn(trace)
-        if self._is_sampled():
+        if is_studied := self._is_sampled():
             self._study(leg)
+        self._see(leg, is_studied, is_raced)
         if self.archive is None:
             self._waiting.append(leg)
         if self._is_due():
@@ -85,6 +87,9 @@ class GameModel:
         """Takes a run that no emitter asked for. Most repeat others, so a long hunt takes few."""
         if self._is_sampled():
             self.learn(Leg(trace, Origin(trace.plan.values, trace.seed), self.root))
+
+    def learn_from_race(self, trace: Trace) -> None:
+        self.learn(Leg(trace, Origin(trace.plan.values, trace.seed), self.root), is_raced=True)
 
     def refit(self, *, drops_false: bool = False) -> None:
         """Fits the grid anew, and drops the elites that have turned out false."""
@@ -189,8 +194,6 @@ class GameModel:
             # What mostly runs down by itself, as a stun does, may yet be set going by a move.
             is_small = trace.table.shape[1] <= SETTINGS.small_state
             self.effects.learn(trace, [*range(trace.table.shape[1])] if is_small else columns, rng)
-            if leg.base is self.root and trace.reached <= SETTINGS.longest_lead_in:
-                self.cycles.learn(trace, columns, rng)
 
     def _archive_leg(self, leg: Leg) -> float:
         assert self.archive

@@ -1,6 +1,7 @@
 """The baseline: every action at random, with each success then put to the test."""
 
 from uncheese.hunt.context import HuntContext, Trace
+from uncheese.results import Results
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 
@@ -10,7 +11,9 @@ class RandomPlay:
 
     def __init__(self, context: HuntContext) -> None:
         self._context = context
-        self.notes: list[str] = []
+
+    def results(self) -> Results:
+        return Results()
 
     def next_task(self) -> Task[None]:
         context, space, rng = self._context, self._context.action_space, self._context.rng

@@ -119,7 +119,7 @@ class Robustifier:
         self._scores = {mutator: _Survival() for mutator in MOVE_MUTATORS + VALUE_MUTATORS}
         self._founders = _Survival(0.5, 1.0)
         self._buckets_seen = 0
-        self._record, self._idle = 0.0, 0  # the best rate of any lineage, and the tasks since
+        self.record, self._idle = 0.0, 0  # the best rate of any lineage, and the tasks since
 
     def adopt(self, win: Trace) -> None:
         """Founds a lineage with a success, unless that copies a finding."""
@@ -169,8 +169,8 @@ class Robustifier:
         self._model.has_luck |= not trial.success  # since the plan has won on another seed
         self._model.learn_from_reset(trial)
         lineage.note_test_of(member)
-        if lineage.record > self._record:
-            self._record, self._idle = lineage.record, 0
+        if lineage.record > self.record:
+            self.record, self._idle = lineage.record, 0
         if len(lineage.members) == 1 and member.candidate.trials <= 2:
             self._founders.note(trial.success)
 
@@ -238,7 +238,7 @@ class Robustifier:
         has_news = triage.buckets.changes != self._buckets_seen
         self._buckets_seen = triage.buckets.changes
         if has_news:
-            self._record, self._idle = 0.0, 0
+            self.record, self._idle = 0.0, 0
         self._lineages = [
             lineage
             for lineage in self._lineages

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Protocol
 
 from uncheese.hunt.context import HuntConfig, HuntContext, Trace
-from uncheese.hunt.go_explore import GoExplore
 from uncheese.hunt.leads import Leads
 from uncheese.hunt.paper.evolution import Evolution
+from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.random import RandomPlay
 from uncheese.hunt.settings import SETTINGS
 from uncheese.oracles import oracles_for
@@ -26,11 +26,10 @@ from uncheese.triage.watch import TriagedSearch
 
 
 class HuntMethod(Protocol):
-    """A way to look for successes: Go-Explore, the paper's evolution or random play."""
+    """A way to look for successes: the default, the paper's evolution or random play."""
 
-    @property
-    def notes(self) -> list[str]:
-        """Sentences for the summary."""
+    def results(self) -> Results:
+        """Returns what it has to say of itself, such as notes for the summary."""
 
     def next_task(self) -> Task[None] | None: ...
 
@@ -39,7 +38,7 @@ class HuntMethod(Protocol):
 
 
 METHODS: dict[str, Callable[[HuntContext], HuntMethod]] = {
-    "auto": GoExplore,
+    "auto": Portfolio,
     "paper": Evolution,
     "random": RandomPlay,
 }
@@ -70,7 +69,7 @@ class HuntSearch:
         self, context: HuntContext, method: HuntMethod, earlier: Results, measures_leeway: bool
     ) -> None:
         self._context, self._method, self._measures_leeway = context, method, measures_leeway
-        context.nearest = earlier.nearest
+        self._earlier, context.nearest = earlier, earlier.nearest
         self._to_start_from = deque([*context.config.starts, *(e.inputs for e in earlier.leads)])
         self._starts: list[Finding] = []
         self._notes: list[str] = []
@@ -89,10 +88,13 @@ class HuntSearch:
     def results(self) -> Results:
         leads = self._leads.best() if self._leads else []
         leads = [lead for lead in leads if all(lead.inputs != s.inputs for s in self._starts)]
+        own, earlier = self._method.results(), self._earlier
         return Results(
             leads=[] if self._found() else leads + self._starts,
             nearest=self._context.nearest,
-            notes=self._notes + self._method.notes,
+            policies_tried=earlier.policies_tried + own.policies_tried,
+            gains=[] if self._found() else own.gains or earlier.gains,
+            notes=self._notes + own.notes,
         )
 
     def _found(self) -> list[Finding]:

@@ -1,6 +1,18 @@
 """The tuning numbers of a hunt's search and of its default method."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class RaceShares(NamedTuple):
+    """The share of a hunt's steps that a race gets."""
+
+    first: float
+    first_runs: int  # after which that has halved
+    least: float
+    most: float  # when it is well ahead of the sequences
+    power: float  # of how it compares with them
+    stale_runs: int  # without progress, which halve what it has earned
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,6 @@ class HuntSettings:
     short_length: int = 30
     hold_share: float = 0.1
     script_share: tuple[float, float] = (4, 0.15)  # for an exploit, and for a bug
-    cycle_share: tuple[float, float] = (4, 0.05)
     random_share: tuple[float, float] = (1, 0.05)  # the second is for a bug with no values to vary
     least_merit: float = 0.3  # beside its news for each step, as a share of the usual
     merit_power: float = 1.0
@@ -173,11 +184,102 @@ class HuntSettings:
     kept_causes: int = 16  # for each change
     effect_draws: int = 6  # at most, of which the one with most kinds of move is taken
     effects_a_run: int = 6
+
+    # Sharing the steps among sequences, loops and policies
+    loop_shares = RaceShares(0.15, 30, 0.04, 0.6, 4, 60)
+    policy_shares = (
+        RaceShares(0.3, 15, 0.03, 0.5, 6, 60),
+        RaceShares(0.6, 30, 0.06, 0.85, 3, 300),  # once luck has been seen to matter
+    )
+    loops_for_a_bug: float = 0.02
+    least_sequence_share: float = 0.1
+    shortest_reactive_length: int = 2
+    compared_runs: int = 100  # of sequences, the latest
+    bar_quantile: float = 0.85  # of their misses, that a race is compared with
+    kept_scripts: int = 8
+    idle_steps: int = 20  # that a search is charged for having nothing to try
+
+    # Races
+    best_miss: float = 0.7  # the score of the nearest miss; a success has 1
+    first_runs: int = 5  # that a new plan may play in a row
+    raced_runs: int = 40  # the latest, by which a plan is ranked
+    kept_traces: int = 4
+    first_spread: float = 0.1
+    optimism: float = 0.8  # standard errors that are added to a new plan's mean
+    least_lead: float = 0.3  # over its parent, in spreads
+    leaders: int = 3
+    test_odds: float = 0.5
+    children_a_test: int = 5
+    sure_tests: int = 15  # of a plan that may be reliable, after which it gets ever fewer
+    least_entrant_chance: float = 0.25  # that it is clearly over the threshold
+    rank_power: float = 1.3
+    stale_children: int = 40  # that halve a plan's odds of having more
+    cost_of_a_term: float = 0.01  # as a share of the mean score
+    alike_entrants: int = 3  # with one set of actions
+    most_entrants: int = 20
+
+    # Policies
+    most_rules: int = 5
+    most_tests: int = 2  # in one condition
+    first_policies: int = 16  # among which ever fewer are new, and ever more are children
+    new_policy_odds: float = 0.2
+    draws_a_policy: int = 8
+    draws_a_child: int = 8
+    screened_runs: int = 2  # of a parent, beside the one that its child must play otherwise in
+    policy_patience: int = 6  # the fewest turns
+    logged_runs: int = 300  # of each kind
+    sampled_turns: int = 4000
+    study_growth: float = 1.3  # of the logged steps
+    most_texts: int = 24  # of one field
+    most_studied_moves: int = 40
+    most_studied_tests: int = 1500
+    studied_pairs: int = 200
+    studied_changes: int = 10  # fields whose changes advice is sought for
+    few_values: int = 8
+    levels_a_field: int = 4
+    cut_reach: float = 0.06  # the share of the values by which a number may move to be rounder
+    least_edge: float = 2.0  # standard errors
+    clear_edge: float = 4.0  # beyond those
+    advice_a_target: int = 5
+    change_weight: float = 0.3  # of advice that only changes a field
+    push_noise: float = 0.3
+    advice_odds: float = 0.35
+    control_odds: float = 0.4
+    swing_odds: float = 0.4  # of pushing a field further the way that it leans
+    zero_odds: float = 0.6  # as the number to compare with
+    last_odds: float = 0.25
+    change_odds: float = 0.12
+    pair_odds: float = 0.3
+    other_default_odds: float = 0.3
+    new_values_odds: float = 0.2
+    lead_in_odds: float = 0.25
+    rescue_draws: int = 12
+
+    # Loops
     longest_cycle: int = 12  # in moves
     longest_lead_in: int = 200  # moves of a run in which cycles are sought
     most_cycle_fields: int = 32  # a state with more never comes back to where it was
+    most_cycle_changes: int = 3
+    cycles_a_run: int = 6
     most_waiting_cycles: int = 40
     most_remembered_cycles: int = 20_000
+    loop_mutation_odds: float = 0.4
+    stale_loop_runs: int = 100
+    shortest_miss: int = 4  # in moves
+    miss_share: float = 0.15  # of the steps, for shrinking near misses
+    kept_gain: float = 0.8  # of a near miss, as it shrinks
+    repeats_a_miss: int = 4
+    most_traded_fields: int = 100
+    most_traded_moves: int = 200
+    longest_trade: int = 30  # in moves
+    trade_growth: tuple[float, float] = (1.5, 1.1)  # of the steps; the second is with news
+    least_trade_gain: float = 0.02  # of the most that one move gains
+    trade_slack: float = 0.05
+    most_trade_nodes: int = 200
+    gainful_rounds: int = 3
+    gainful_runs: int = 4
+    steady_share: float = 0.8  # of the rounds, in which a field must change the same way
+    shown_changes: int = 4
 
     # Robustification
     most_robustifying_share: float = 0.85  # of the runs

@@ -31,4 +31,6 @@ def study_document(study: Study) -> dict[str, Any]:
         document |= results.model_dump(mode="json", include={"importance", "unseen_share"})
     else:
         document["leads"] = [as_document(lead) for lead in results.leads]
+        document["gains"] = [gain.model_dump(exclude_defaults=True) for gain in results.gains]
+        document["policies_tried"] = results.policies_tried
     return document | {"notes": summary.caveats(study)}

@@ -56,6 +56,9 @@ def what_was_tried(study: Study) -> list[str]:
         actions = f" from {len(names)}" if names else ""
         varied = f", varying {', '.join(scenario.hunt_space)}" if scenario.hunt_space else ""
         what = f"sequences of {_length(scenario.length)}{actions}{varied}"
+        if results.policies_tried:
+            policies = words.count(results.policies_tried, "policy", "policies")
+            what += f", and {policies} of a few rules that react to the state"
     else:
         what = f"setups over {', '.join(scenario.space)}"
     met = f"None of its {tally.runs:,} runs met the goal."
@@ -71,6 +74,19 @@ def what_was_tried(study: Study) -> list[str]:
         )
     elif study.spec.verb == "hunt" and not tally.successes:
         lines.append("A `near` hint under [goal] would guide it, and show how near it comes.")
+    return lines + gains(study)
+
+
+def gains(study: Study) -> list[str]:
+    """Says which stretches of play gain something each round, though they meet no goal."""
+    lines = []
+    for gain in study.results.gains:
+        changes = words.listed([f"{name} by {by:+g}" for name, by in gain.changes.items()])
+        after = f", after {words.actions(gain.lead_in)}," if gain.lead_in else ""
+        lines.append(
+            f"Each round of ({words.actions(gain.loop)}){after} changes {changes}. "
+            f"That held for {gain.rounds} rounds in each of {gain.runs} runs."
+        )
     return lines
 
 

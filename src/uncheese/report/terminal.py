@@ -100,7 +100,7 @@ def print_summary(console: Console, study: Study) -> None:
 
 def _print_finding(console: Console, title: str, finding: Finding) -> None:
     console.print()
-    say(console, f"{title}: {words.actions(finding.actions)}", "bold")
+    say(console, f"{title}: {words.what(finding)}", "bold")
     for line in words.details(finding):
         say(console, line, indent=3)
     for line in finding.fault.log[-5:] if finding.fault else ():
@@ -119,6 +119,8 @@ def print_replay(console: Console, replay: Replay) -> None:
     live, outcome = replay.live, replay.outcome
     start = words.values(live.inputs.setup | live.inputs.parameters)
     say(console, f"Seed {live.seed}{f', with {start}' if start else ''}", "bold")
+    for number, rule in enumerate(words.policy(live.inputs.policy), 1):
+        say(console, f"Rule {number}: {rule}")
     before: Values = {}
     for moment in live.moments:
         fields = fields_of(moment.state)
@@ -142,7 +144,8 @@ def print_replay(console: Console, replay: Replay) -> None:
 
 
 def what_led_to(moment: Moment) -> str:
-    return words.move(moment.move) if moment.move else "reset"
+    rule = "" if moment.rule is None else f" (rule {moment.rule + 1})"
+    return words.move(moment.move) + rule if moment.move else "reset"
 
 
 def _news(before: Values, fields: Values) -> str:

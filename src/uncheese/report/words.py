@@ -8,10 +8,10 @@ import subprocess
 from collections.abc import Sequence
 from typing import Any
 
+from uncheese.folds import folds
 from uncheese.results import Finding, Leeway, Rate, Region, Rule
-from uncheese.runs import Ending, Move, Values, merged
-
-LONGEST_FOLD = 16
+from uncheese.runs import Ending, Move, PolicyRule, Values, merged
+from uncheese.study.condition_text import in_words
 
 _RECURRENCE = {
     True: "and again when replayed",
@@ -68,19 +68,31 @@ def move(played: Move) -> str:
 
 def actions(moves: Sequence[Move]) -> str:
     """Writes moves with holds and repeats in one notation: `RIGHT x 9, (BUY, CRAFT, SELL) x 4`."""
-    moves, parts, start = merged(moves), [], 0
-    while start < len(moves):
-        size, repeats = _best_fold(moves, start)
-        text = actions(moves[start : start + size]) if size > 1 else move(moves[start])
-        parts.append(text if repeats == 1 else f"{f'({text})' if size > 1 else text} x {repeats}")
-        start += size * repeats
+    parts = []
+    for chunk, rounds in folds(merged(moves)):
+        text = actions(chunk) if chunk[1:] else move(chunk[0])
+        parts.append(text if rounds == 1 else f"{f'({text})' if chunk[1:] else text} x {rounds}")
     return ", ".join(parts) or "no action at all"
 
 
+def policy(rules: Sequence[PolicyRule]) -> list[str]:
+    """Writes each rule as a player would say it: `LOAD when gold is 0`, `else BET_ALL`."""
+    lines = []
+    for place, rule in enumerate(rules):
+        when = f" when {in_words(rule.condition)}" if rule.condition else ""
+        when = re.sub(r"\A when the last action was (?=[\w+]+\Z)", " after ", when)
+        lines.append(f"{'else ' if place else ''}{move(rule.move)}{when}")
+    return lines
+
+
 def what(subject: Finding | Region) -> str:
-    if isinstance(subject, Finding):
+    """Writes a finding's inputs, or a region's rules, in one line."""
+    if isinstance(subject, Region):
+        return "; ".join(rules(subject))
+    if not subject.policy:
         return actions(subject.actions)
-    return "; ".join(rules(subject))
+    lead_in = f"{actions(subject.actions)}, then " if subject.actions else ""
+    return f"{lead_in}each turn: {'; '.join(policy(subject.policy))}"
 
 
 def rules(region: Region) -> list[str]:
@@ -119,6 +131,9 @@ def _counted_values(region: Region) -> str:
 
 def leeway(room: Leeway, moves: Sequence[Move]) -> list[str]:
     lines = []
+    if room.reaction:
+        late = f"{room.reaction_seconds:g} s" if room.reaction_seconds else "one step"
+        lines.append(f"for a player who reacts {late} late: {rate(room.reaction)}")
     for each in room.rooms:
         owner = (
             ""
@@ -153,18 +168,6 @@ def details(finding: Finding) -> list[str]:
     return lines + (leeway(finding.leeway, finding.actions) if finding.leeway else [])
 
 
-def _best_fold(moves: Sequence[Move], start: int) -> tuple[int, int]:
-    """Returns the chunk size and count that cover the most moves from here."""
-    best = (1, 1)
-    for size in range(1, min(LONGEST_FOLD, (len(moves) - start) // 2) + 1):
-        chunk, repeats = moves[start : start + size], 1
-        while moves[start + size * repeats : start + size * (repeats + 1)] == chunk:
-            repeats += 1
-        if repeats > 1 and size * repeats > best[0] * best[1]:
-            best = (size, repeats)
-    return best
-
-
 ENDINGS = {
     Ending.GOAL: "The goal was met.",
     Ending.FAILED: "The run met its 'unless' condition, and so failed.",
@@ -181,8 +184,8 @@ def sentence(rule: Rule) -> str:
     """Writes a rule, such as `x is 2.5 to 9, dist is at most 14 and weapon is bow or sling`."""
     conditions = [f"{name} is {_range_of(rule, name)}" for name in rule.bounds]
     for name, choices in rule.choices.items():
-        conditions.append(f"{name} is {_listed([_choice(each) for each in choices], 'or')}")
-    return _listed(conditions, "and") if conditions else "anywhere"
+        conditions.append(f"{name} is {listed([_choice(each) for each in choices], 'or')}")
+    return listed(conditions) if conditions else "anywhere"
 
 
 def _range_of(rule: Rule, name: str) -> str:
@@ -197,5 +200,5 @@ def _choice(choice: Any) -> str:
     return choice if isinstance(choice, str) and choice else json.dumps(choice)
 
 
-def _listed(parts: list[str], word: str) -> str:
+def listed(parts: list[str], word: str = "and") -> str:
     return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)

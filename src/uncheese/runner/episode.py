@@ -6,6 +6,7 @@ import os
 import time
 import traceback
 import zlib
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from types import FrameType
@@ -16,13 +17,26 @@ from uncheese.games.interface import Game, GameFault, StepResult
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
 from uncheese.runner.explorer import ExplorerPlayer
+from uncheese.runner.labels import labels_of
 from uncheese.runner.log import RUN_BEGINS, STEP_BEGINS
-from uncheese.runner.players import play_script
+from uncheese.runner.players import UnreadableRule, play_policy, play_script
 from uncheese.runner.readings import Observer, Row, numbers_in
 from uncheese.runner.recording import Recorder
 from uncheese.runner.snapshots import Saved, pack, unpack
 from uncheese.runner.watchdog import ACTIONS_BEGUN, REPLIES, STEPS, Heartbeat
-from uncheese.runs import Ending, Exploration, Fault, Hit, Move, Outcome, Run, Values
+from uncheese.runs import (
+    Ending,
+    Exploration,
+    Fault,
+    Hit,
+    Label,
+    Move,
+    Outcome,
+    Purpose,
+    Readings,
+    Run,
+    Values,
+)
 from uncheese.scenario import Scenario
 from uncheese.scenario.formulas import FormulaReader, Unreadable
 
@@ -107,6 +121,8 @@ class _Episode:
         self._offered: set[str] = set()
         self._hits: list[Hit] = []
         self._hints: list[float] = []
+        self._legal: list[tuple[str, ...]] = []
+        self._earlier_names: deque[Values] = deque(maxlen=run.delay)
         self._hint_problem: Unreadable | None = None
         self._snapshots: dict[int, bytes] = {}
         self._last_save: tuple[int, Row, bytes] | None = None  # after how many moves, and where
@@ -123,6 +139,10 @@ class _Episode:
     @property
     def can_undo(self) -> bool:
         return self._run.save_every > 0 and not self._hits
+
+    @property
+    def names(self) -> Values:
+        return self._earlier_names[0] if self._earlier_names else self._reader.names
 
     def outcome(self) -> Outcome:
         fault = metric = None
@@ -143,6 +163,8 @@ class _Episode:
         except Exception as error:
             ending, fault = Ending.CRASH, as_fault(error)
         is_kept = self._run.record or any(hit.oracle in self._host.recorded for hit in self._hits)
+        readings = self._observer.readings() if self._observer else None
+        is_all_legal = self._legal.count(self._game.info.actions or ()) == len(self._legal)
         return Outcome(
             ending,
             self.steps,
@@ -153,7 +175,9 @@ class _Episode:
             digest=zlib.crc32(json.dumps(self._result.state, sort_keys=True).encode()),
             metric=metric,
             hints=tuple(self._hints),
-            readings=self._observer.readings() if self._observer else None,
+            readings=readings,
+            legal=() if is_all_legal else tuple(self._legal),
+            labels=self._labels(readings),
             recording=self._recorder.finish(ending) if self._recorder and is_kept else None,
             fault=fault,
             snapshots=self._snapshots,
@@ -161,7 +185,7 @@ class _Episode:
             start_seconds=self._reset_at - self._began_at,
         )
 
-    def play(self, move: Move, *, is_as_asked: bool = False) -> None:
+    def play(self, move: Move, *, is_as_asked: bool = False, rule: int | None = None) -> None:
         """Plays one move. It lets go early if the run ends or the action stops being legal."""
         assert move.action is not None
         self._begin_move(move, is_noted=not is_as_asked)
@@ -169,7 +193,7 @@ class _Episode:
         for _ in range(move.hold):
             self._counters[STEPS] = self.steps = self.steps + 1
             self._mark_log(STEP_BEGINS)
-            self._see(self._game.step(move.action, move.args), move)
+            self._see(self._game.step(move.action, move.args), move, rule)
             self._judge()
             if self._ending or move.action not in self._result.legal:
                 break
@@ -191,7 +215,7 @@ class _Episode:
         assert self._last_save and self._observer
         moves, self.row, snapshot = self._last_save
         self._load(snapshot)
-        del self.played[moves:], self._hints[moves + 1 :]
+        del self.played[moves:], self._hints[moves + 1 :], self._legal[moves + 1 :]
         self._observer.keep(moves + 1)
 
     def _play(self) -> Ending:
@@ -211,9 +235,25 @@ class _Episode:
         self._measure()
         self._last_save = (0, self.row, run.snapshot) if run.snapshot else None
         play_script(self, run.inputs, run.save_every)
+        try:
+            play_policy(self, run.inputs, run.patience)
+        except UnreadableRule:
+            if not self._is_policy_a_guess:
+                raise
         if run.explorer and not self._ending:
             self._exploration = ExplorerPlayer(run.explorer, self).explore()
         return self._ending or Ending.TRUNCATED
+
+    @property
+    def _is_policy_a_guess(self) -> bool:
+        """Whether a search is trying out a policy, and so still learns what the state holds."""
+        run = self._run
+        return bool(run.inputs.policy) and run.observe and run.purpose is Purpose.SEARCH
+
+    def _labels(self, readings: Readings | None) -> dict[str, Label]:
+        if readings and self._observer and self._is_policy_a_guess:
+            return labels_of(readings, self._observer.states)
+        return {}
 
     def _load(self, snapshot: bytes, *, is_first: bool = False) -> None:
         saved, self._result, start, step = unpack(snapshot)
@@ -235,6 +275,7 @@ class _Episode:
     def _judge(self) -> None:
         """Shows a step to the oracles, and sees whether it ends the run."""
         reader, ending = self._reader, None
+        self._earlier_names.append(reader.names)
         reader.advance(self._result.state, reader.step + 1)
         for oracle in self._oracles:
             if signature := oracle.after_step(reader, self.played):
@@ -254,13 +295,13 @@ class _Episode:
         if self._host.log is not None:
             os.write(self._host.log, mark)
 
-    def _see(self, result: StepResult, move: Move | None) -> None:
+    def _see(self, result: StepResult, move: Move | None, rule: int | None = None) -> None:
         self._counters[REPLIES] += 1
         self._result = result
         if self._game.info.actions is None:
             self._offered.update(result.legal)
         if self._recorder:
-            self._recorder.see(self.steps, move, result.state)
+            self._recorder.see(self.steps, move, result.state, rule)
         if move is None:
             self._reset_at = time.monotonic()
         if self._run.pace:  # a game that keeps real time by itself is not slowed further
@@ -278,4 +319,5 @@ class _Episode:
             except Unreadable as problem:
                 self._hint_problem = problem
             self._hints.append(extras.get(HINT, math.nan))
+        self._legal.append(tuple(self._result.legal))
         self.row = self._observer.see(self._result.state, extras)

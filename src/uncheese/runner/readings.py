@@ -1,14 +1,13 @@
 """Reduces a run's states to the table of numbers that a search learns from."""
 
 import math
-import zlib
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from uncheese.cells import TEXT
+from uncheese.cells import TEXT, text_number
 from uncheese.runs import Readings, State
 
 MOST_FIELDS = 512  # of one run
@@ -38,6 +37,10 @@ class Observer:
         self._seen.append((state, row if is_small else None, extras))
         return row
 
+    @property
+    def states(self) -> list[State]:
+        return [state for state, _, _ in self._seen]
+
     def keep(self, states: int) -> None:
         """Forgets all but the first states."""
         del self._seen[states:]
@@ -46,7 +49,7 @@ class Observer:
         rows = [row for _, row, _ in self._seen if row is not None]
         if len(rows) == len(self._seen):
             return _as_readings(rows) if rows else None
-        rows = _rows_of_large(self._start, [state for state, _, _ in self._seen])
+        rows = _rows_of_large(self._start, self.states)
         whole = [extras | row for row, (_, _, extras) in zip(rows, self._seen, strict=True)]
         return _as_readings(whole, is_partial=True)
 
@@ -108,7 +111,7 @@ def _items(value: Any) -> dict[Any, Any]:
 
 def _number(value: Any) -> float:
     if isinstance(value, str):
-        return zlib.crc32(value.encode(errors="replace")) % 2**24  # exact in a float32
+        return text_number(value)
     return value if type(value) in _NUMBERS else math.nan
 
 

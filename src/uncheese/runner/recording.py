@@ -22,12 +22,12 @@ class Recorder:
         self._last: Moment | None = None
         self._moment_stride = self._frame_stride = 1
 
-    def see(self, step: int, move: Move | None, state: State) -> None:
-        self._last = Moment(step, move, state)
+    def see(self, step: int, move: Move | None, state: State, rule: int | None) -> None:
+        self._last = Moment(step, move, state, rule=rule)
         if step % self._moment_stride:
             return
         frame = None if step % self._frame_stride else self._picture()
-        self._moments.append(Moment(step, move, state, frame))
+        self._moments.append(Moment(step, move, state, frame, rule))
         # The run's length is not known, so strides double as it grows.
         if step >= MAX_FRAMES * self._frame_stride:
             self._frame_stride *= 2

@@ -3,23 +3,27 @@
 import json
 import keyword
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from uncheese.runs import State, Values
 
 MAX_LISTED = 24
-_OUR_NAMES = frozenset({"state", "prev", "start", "step"})
+_OUR_NAMES = frozenset({"prev", "start", "step", "last"})
 
 
 def fields_of(state: State) -> Values:
     """Returns each value in a state under the name that an expression would use."""
-    # A field that cannot stand as a name is reached through `state`.
     return {
-        path if key in _OUR_NAMES or not _is_name(key) else path.removeprefix("state."): leaf
-        for key, value in state.items()
-        for path, leaf in _leaves(f"state{_lookup(key)}", value)
+        path: leaf for key, value in state.items() for path, leaf in _leaves(path_of([key]), value)
     }
+
+
+def path_of(keys: Sequence[str | int]) -> str:
+    """Returns the expression for the value that these keys lead to in a state."""
+    path = "state" + "".join(f"[{key}]" if isinstance(key, int) else _lookup(key) for key in keys)
+    # A field that cannot stand as a name is reached through `state`.
+    return path if keys and keys[0] in _OUR_NAMES else path.removeprefix("state.")
 
 
 def field_names(state: State) -> list[str]:

@@ -311,7 +311,8 @@ def _early_replays(runs: float) -> int:
 
 def _as_replay(run: Run, *, pace: float | None, new_process: bool) -> Run:
     pace = run.pace if pace is None else pace
-    return Run(run.inputs, run.seed, Purpose.AUDIT, new_process=new_process, pace=pace)
+    replay = Run(run.inputs, run.seed, Purpose.AUDIT, new_process=new_process, pace=pace)
+    return replace(replay, step_limit=run.step_limit)
 
 
 def _is_alike(one: Outcome, other: Outcome) -> bool:

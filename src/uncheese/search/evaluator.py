@@ -13,7 +13,7 @@ from uncheese.signatures import Signature
 
 @dataclass(frozen=True)
 class Trial:
-    """One run of a plan. The plan is as played: by name, and without what was skipped."""
+    """One run of a plan. The plan is as played: a script, by name and without what was skipped."""
 
     plan: Plan
     reached: int  # how many of its moves were played
@@ -22,6 +22,12 @@ class Trial:
     oracle: str
     signature: Signature  # of the hit, if there was one, without the moves that every plan has
     success: bool
+    policy_plan: Plan | None = None  # the plan as it was asked, if that had a policy
+
+    @property
+    def asked(self) -> Plan:
+        """The plan to play it again by."""
+        return self.policy_plan or self.plan
 
     @property
     def played(self) -> Plan:
@@ -87,4 +93,5 @@ class Evaluator:
             own = {move.action for move in played.moves[:length]}
             actions = tuple(name for name in signature.actions if name in own)
             signature = replace(signature, actions=actions, length=length)
-        return Trial(played, reached, seed, outcome, self.oracle, signature, hit is not None)
+        success, policy_plan = hit is not None, plan if plan.policy else None
+        return Trial(played, reached, seed, outcome, self.oracle, signature, success, policy_plan)

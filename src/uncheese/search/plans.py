@@ -2,6 +2,7 @@
 
 import math
 import random
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
@@ -9,7 +10,8 @@ from typing import Any
 
 from uncheese.durations import seconds_in
 from uncheese.errors import UsageError
-from uncheese.runs import GameInfo, Inputs, Move, Outcome, Values, merged
+from uncheese.folds import terms
+from uncheese.runs import GameInfo, Inputs, Move, Outcome, Policy, Values, merged
 from uncheese.scenario import Choices, Parameter, Range, Scenario
 from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.model import Verb
@@ -19,22 +21,36 @@ from uncheese.scenario.script import ActionStyle
 INDEXES = 2520  # a multiple of most list lengths, so an index falls evenly on what is legal
 NO_LIMIT = 1_000_000  # as a length
 BLIND_LENGTH = 100
+MOST_TURNS = 1000  # of a policy, where there is no length
 MOST_EXCLUDED = 100_000  # draws in a row
 DIGITS = 4  # of a range's width: finer than a player's hand, and short enough to read
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The open part of a run: the parameters' values, and the moves after the opening."""
+    """The open part of a run: the parameters' values, the moves after the opening, and a policy."""
 
     values: Values
     moves: tuple[Move, ...]
+    policy: Policy = ()
 
     def __hash__(self) -> int:
-        return hash((tuple(map(repr, self.values.values())), self.moves))
+        return hash((tuple(map(repr, self.values.values())), self.moves, self.policy))
+
+    @property
+    def digest(self) -> int:
+        """A hash that is the same in every process."""
+        return zlib.crc32(ascii(self).encode())
+
+    @property
+    def terms(self) -> int:
+        return terms(self.moves, self.policy)
 
     def with_moves(self, *parts: tuple[Move, ...]) -> "Plan":
-        return Plan(self.values, sum(parts, ()))
+        return Plan(self.values, sum(parts, ()), self.policy)
+
+    def with_rules(self, *parts: Policy) -> "Plan":
+        return Plan(self.values, self.moves, sum(parts, ()))
 
     def with_move(self, position: int, move: Move) -> "Plan":
         return self.with_moves(self.moves[:position], (move,), self.moves[position + 1 :])
@@ -70,7 +86,7 @@ class ActionSpace:
         self.is_narrowed = scenario.hunt.actions is not None
         offered = dict.fromkeys(scenario.hunt.actions or info.actions or ())
         self.names = [name for name in offered if name != self._apart]
-        self.step_limit = _step_limit(scenario, info)
+        self.step_seconds, self.step_limit = info.step_seconds, _step_limit(scenario, info)
         self.length = scenario.length if isinstance(scenario.length, int) else NO_LIMIT
         if self.step_limit:
             holds = (self.styles[name].hold if name in self.styles else 1 for name in self.names)
@@ -92,14 +108,16 @@ class ActionSpace:
 
     def inputs(self, plan: Plan) -> Inputs:
         opened = self._scenario.opened(self._settled | plan.values, plan.moves)
+        if plan.policy:
+            turns = max(self.length - len(plan.moves), 0) if self.length < NO_LIMIT else MOST_TURNS
+            opened = replace(opened, policy=plan.policy, turns=turns)
         if self._after is None:
             return opened
         opening, first = self._scenario.opening, self._after.actions[:1]
         has_opened = opening and first and first[0].action == opening.action
         rest = plan.moves if has_opened else opened.actions
-        return Inputs(
-            self._after.setup | opened.setup, self._after.actions + rest, opened.parameters
-        )
+        setup, actions = self._after.setup | opened.setup, self._after.actions + rest
+        return replace(opened, setup=setup, actions=actions)
 
     def styled_inputs(self, plan: Plan, rng: random.Random) -> Inputs:
         """Returns a plan's inputs, with arguments and holds for whatever its indexes land on."""
@@ -133,14 +151,18 @@ class ActionSpace:
             given, moves = flatten(opening.args, moves[0].args) | given, moves[1:]
         values |= {name: given[name] for name in self.space if name in given}
         if not self.styles:
-            return Plan(values, moves)
+            return Plan(values, moves, inputs.policy)
         completed = (
             replace(move, args=self.move(move.action, rng).args | move.args)
             if move.action
             else move
             for move in moves
         )
-        return Plan(values, tuple(self._regrouped(completed)))
+        policy = tuple(
+            replace(rule, args=self.move(rule.action, rng).args | rule.args)
+            for rule in inputs.policy
+        )
+        return Plan(values, tuple(self._regrouped(completed)), policy)
 
     def _regrouped(self, moves: Iterable[Move]) -> Iterator[Move]:
         """Joins the steps of an action that has a hold, as text lists them, into such holds."""
@@ -169,7 +191,7 @@ class ActionSpace:
     def as_played(
         self, plan: Plan, outcome: Outcome, *, has_opened: bool = False
     ) -> tuple[Plan, int]:
-        """Returns the plan by name and without skipped moves, and how many moves were reached.
+        """Returns the plan as a script of the moves played, and how many moves were reached.
 
         The last that many rows of the outcome's readings follow those moves. A run that began at a
         snapshot `has_opened`, so it played none of the moves that every plan begins with.
@@ -179,7 +201,7 @@ class ActionSpace:
         played = outcome.played[fixed - skipped_in_fixed :]
         unreached = plan.moves[len(played) + len(outcome.skipped) - skipped_in_fixed :]
         named = tuple(move for move in unreached if move.index is None)
-        return plan.with_moves(played, named), len(played)
+        return Plan(plan.values, played + named), len(played)
 
     def random_values(self, rng: random.Random) -> Values:
         return _draw(self.space, rng)
@@ -216,7 +238,7 @@ class ActionSpace:
 
     def with_value(self, plan: Plan, variable: Variable, value: Any) -> Plan:
         if variable.position is None:
-            return Plan(plan.values | {variable.name: value}, plan.moves)
+            return replace(plan, values=plan.values | {variable.name: value})
         move = plan.moves[variable.position]
         if variable.is_hold:
             return plan.with_move(variable.position, replace(move, hold=max(value, 1)))

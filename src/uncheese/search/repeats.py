@@ -78,7 +78,7 @@ def snapshot_problem(run: Run) -> Task[str | None]:
     """
     run = replace(run, observe=True, record=False, new_process=False)
     (plain,) = yield [run]
-    run = replace(run, inputs=replace(run.inputs, actions=plain.played, styles=()))
+    run = replace(run, inputs=run.inputs.as_script(plain.played))
     half = len(plain.played) // 2
     if plain.faulted or not half:
         return None

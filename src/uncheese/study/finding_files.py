@@ -3,8 +3,9 @@
 import json
 import re
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,8 +15,10 @@ from pydantic_core import from_json, to_json
 from uncheese.errors import UsageError, did_you_mean, writing_to
 from uncheese.paths import PathScrubber
 from uncheese.results import Finding, Region, Results
-from uncheese.runs import GOAL, Inputs
+from uncheese.runs import GOAL, Inputs, PolicyRule
 from uncheese.scenario import Choices, Range, Scenario, load_scenario
+from uncheese.scenario.commas import comma_mistake
+from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.file import explain, read_text, scenario_from
 from uncheese.scenario.model import Verb
 from uncheese.scenario.parameters import fill, parameters_in
@@ -93,7 +96,7 @@ class FindingFile:
             return False
 
     def inputs(self, scenario: Scenario) -> Inputs:
-        """Returns the finding's parameters and actions, with today's constants."""
+        """Returns the finding's parameters, actions and policy, with today's constants."""
         finding = self.subject
         if not isinstance(finding, Finding):
             raise UsageError(f"{self.path} is a region, which has no one list of actions.")
@@ -108,7 +111,30 @@ class FindingFile:
                     f"{self.path}: {value!r} is no value for the scenario's parameter {name!r}. "
                     'Give it one under "parameters".'
                 )
-        return Inputs(fill(scenario.setup, values), tuple(finding.actions), values)
+        inputs = replace(finding.inputs, setup=fill(scenario.setup, values), parameters=values)
+        return replace(inputs, turns=self._turns(finding, scenario)) if finding.policy else inputs
+
+    def _turns(self, finding: Finding, scenario: Scenario) -> int:
+        """Returns a policy's turns: as many as it had, or more if today's length allows."""
+        length, turns = scenario.length, finding.turns
+        if isinstance(length, int):
+            turns = max(turns, length + len(scenario.opening_lines) - len(finding.actions))
+        if not turns:
+            raise UsageError(f'{self.path}: its policy has no turn to play. Give it "turns": 100.')
+        return turns
+
+
+def require_conditions(policy: Iterable[PolicyRule], source: Path) -> None:
+    """Refuses a policy with a condition that is no expression."""
+    for number, rule in enumerate(policy, 1):
+        if rule.condition is None:
+            continue
+        try:
+            mistake = comma_mistake(expression(rule.condition).text, may_be_a_list=False)
+        except ExpressionError as error:
+            mistake = str(error)
+        if mistake:
+            raise UsageError(f"{source}: the policy's rule {number}: {mistake}")
 
 
 def _choice_written_as(value: Any, parameter: Choices, scenario: Scenario) -> Any:
@@ -123,6 +149,7 @@ def file_name(subject: Finding | Region) -> str:
     kind, identity = "region", {"rules"}
     if isinstance(subject, Finding):
         kind, identity = subject.kind, {"kind", "setup", "actions"}
+        identity |= {"policy"} if subject.policy else set()
         identity |= set() if subject.oracle == GOAL else {"seed"}
         identity |= set() if subject.oracle in (GOAL, kind) else {"oracle"}
     return f"{kind}-{zlib.crc32(to_json(subject, include=identity)):08x}.json"
@@ -178,6 +205,7 @@ def read_finding_file(path: Path) -> FindingFile:
         subject = _read_subject(document)
     except ValidationError as error:
         raise UsageError(f"{path}: {explain(error)}") from None
+    require_conditions(subject.policy if isinstance(subject, Finding) else (), path)
     return FindingFile(path, subject, verb, mark, scenario.replace("\\", "/"), table, its_hash)
 
 
@@ -235,7 +263,7 @@ def _body(subject: Finding | Region, scrubber: PathScrubber) -> dict[str, Any]:
 def _as_text(value: Any, key: str = "", indent: str = "") -> str:
     """Writes JSON with an action or a rule a line, which keeps diffs small."""
     compact, inner = json.dumps(value, ensure_ascii=False), f"{indent}  "
-    if isinstance(value, list) and value and key in ("actions", "rules", "rooms", "log"):
+    if isinstance(value, list) and value and key in ("actions", "policy", "rules", "rooms", "log"):
         lines = [json.dumps(item, ensure_ascii=False) for item in value]
     elif isinstance(value, dict) and len(compact) > LONGEST_LINE:
         lines = [f"{json.dumps(k)}: {_as_text(item, k, inner)}" for k, item in value.items()]

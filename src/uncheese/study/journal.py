@@ -137,7 +137,7 @@ def pack(events: list[Event]) -> bytes:
 def run_digest(run: Run) -> int:
     inputs = run.inputs
     moves = [(move.action, move.index, move.hold, move.args) for move in inputs.actions]
-    return zlib.crc32(ascii((run.seed, inputs.parameters, moves)).encode())
+    return zlib.crc32(ascii((run.seed, inputs.parameters, moves, inputs.policy)).encode())
 
 
 @cache
@@ -148,7 +148,14 @@ def code_fingerprint() -> str:
     files = [file for part in parts for file in sorted((package / part).rglob("*.py"))]
     files += [
         package / name
-        for name in ("cells.py", "runs.py", "results.py", "signatures.py", "study/records.py")
+        for name in (
+            "cells.py",
+            "folds.py",
+            "runs.py",
+            "results.py",
+            "signatures.py",
+            "study/records.py",
+        )
     ]
     files.append(Path(__file__))
     libraries = [version(name) for name in ("numpy", "scipy", "pydantic")]

@@ -63,7 +63,8 @@ def upgrade_study(db: sqlite3.Connection) -> Results:
 def _signature_of(finding: Finding) -> Signature:
     inputs, fault, oracle = finding.inputs, finding.fault, _FAULT_ORACLES.get(finding.oracle)
     if oracle is None or fault is None:
-        return Signature(actions=actions_in(inputs.actions), length=len(inputs.actions))
+        moves = (*inputs.actions, *(rule.move for rule in inputs.policy))
+        return Signature(actions=actions_in(moves), length=len(moves))
     # The log does not say which of its lines came in the last step, so it may have been none.
     outcome = Outcome(Ending(finding.oracle), played=inputs.actions, fault=fault)
     logged, silent = (oracle.after_run(inputs, outcome, output) for output in (fault.log, ()))

@@ -1,4 +1,4 @@
-"""Reads moves from text, as uncheese prints them and as people type them."""
+"""Reads moves and policies from text, as uncheese prints them and as people type them."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from uncheese.runs import MAX_HOLD, Inputs, Move, Values
+from uncheese.runs import MAX_HOLD, Inputs, Move, PolicyRule, Values, merged
+from uncheese.study.condition_text import from_words
 
 MOST_MOVES = 100_000
 LONGEST_NAME = 2000  # with its arguments
@@ -33,20 +34,44 @@ _COMMENT = re.compile(r"(?:^|(?<=\s))#.*|#\s.*")
 _HEADING = re.compile(r"^\s*(?:\d+\. [A-Z][a-z_]+|Lead, not confirmed|Best nearby): (.*)\n?", re.M)
 _RATE = re.compile(r"; (?:[\d,]+ of [\d,]+ runs?|on seed \d).*")
 _PARAMETERS = re.compile(r" *with ([\w.]+=.*)")
+_POLICY = re.compile(r"(?:\A|[,;\n])\s*(?:then\s+)?each turn:", re.IGNORECASE)
+_RULE_TEXT = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|[^;\n])+""")
+_RULE = re.compile(
+    r"(?:else\s+)?(?P<move>.+?)(?:\s+(?:when|if)\s+(?P<condition>.+)|\s+after\s+(?P<last>.+))?",
+    re.IGNORECASE,
+)
 _LIST_MARK = re.compile(r"^ *(?:[-*\u2022]|\d+[.)]) +", re.M)
 
 
 def inputs_in(text: str) -> Inputs:
-    """Reads a list of moves, or one finding as a summary shows it. It raises ValueError."""
+    """Reads moves and a policy, or one finding as a summary shows it. It raises ValueError."""
     text = "\n".join(text.splitlines())
     headings = list(_HEADING.finditer(text))
     if len(headings) > 1:
         raise ValueError(f"it holds {len(headings)} findings. Keep one")
     if not headings:
-        return Inputs(actions=tuple(_moves(_LIST_MARK.sub("", _COMMENT.sub("", text)))))
+        return _moves_and_rules(_LIST_MARK.sub("", _COMMENT.sub("", text)))
     varied = _PARAMETERS.match(text, headings[0].end())
-    moves = _moves(_RATE.sub("", headings[0][1]))
-    return Inputs(actions=tuple(moves), parameters=_values(varied[1]) if varied else {})
+    inputs = _moves_and_rules(_RATE.sub("", headings[0][1]))
+    return replace(inputs, parameters=_values(varied[1]) if varied else {})
+
+
+def _moves_and_rules(text: str) -> Inputs:
+    moves, *rest = _POLICY.split(text, maxsplit=1)
+    rules = [line.strip() for line in _RULE_TEXT.findall("".join(rest)) if line.strip()]
+    if rest and not rules:
+        raise ValueError('no rule follows "each turn:". Write one, as in: DUCK when hp is below 3')
+    return Inputs(actions=tuple(_moves(moves)), policy=tuple(map(_rule, rules)))
+
+
+def _rule(text: str) -> PolicyRule:
+    parts = _RULE.fullmatch(text) if len(text) <= LONGEST_NAME else None
+    moves = merged(_moves(parts["move"])) if parts else ()
+    if not parts or len(moves) != 1 or moves[0].action is None:
+        raise ValueError(f"the rule {text!r:.80} must play one action. Part rules with semicolons")
+    if parts["last"]:
+        return PolicyRule.of(f"last == {parts['last']!r}", moves[0])
+    return PolicyRule.of(parts["condition"] and from_words(parts["condition"]), moves[0])
 
 
 def _moves(text: str, depth: int = 0) -> list[Move]:

@@ -69,24 +69,26 @@ def check_action_names(scenario: Scenario, info: GameInfo) -> None:
 
 
 def require_actions(inputs: Inputs, info: GameInfo, place: object) -> None:
-    for move in inputs.actions:
-        require_action(move.action, info, place)
+    for name in inputs.action_names:
+        require_action(name, info, place)
 
 
 def require_offered(inputs: Inputs, info: GameInfo, seed: int, budget: Budget) -> Task[None]:
     """Refuses a user's inputs with an action that the game does not list, or never offers them."""
     place, seeds = "the inputs to start from", Seeds(seed, Lane.PREFLIGHT)
     require_actions(inputs, info, place)
-    scores, offered, skipped = Scores(), set[str](), set[str]()
+    scores, offered, skipped = Scores(), set(info.actions or ()), set[str]()
 
     def play(count: int) -> Task[None]:
         if budget.allows(1, inputs.steps):
             (outcome,) = yield [Run(inputs, seeds.draw(), Purpose.PREFLIGHT)]
+            if inputs.policy and outcome.ending is Ending.UNREADABLE:
+                raise unusable(outcome, "A run")
             offered.update(outcome.offered)
             skipped.update(outcome.skipped_names(inputs))
             scores.add([math.nan if outcome.faulted else skipped <= offered])
 
-    if info.actions is None:
+    if info.actions is None or inputs.policy:
         yield from AnySuccess(OFFER_RUNS).run(scores, play)
     if scores.values and (name := min(skipped - offered, default=None)):
         raise UsageError(

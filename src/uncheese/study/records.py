@@ -1,6 +1,5 @@
 """What a study keeps besides its results: what was asked, and how far it has come."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -94,5 +93,6 @@ class ReferenceRun(Record):
 
         With the moves as they were played, since an index says nothing of arguments or holds.
         """
-        inputs = replace(run.inputs, actions=outcome.played, styles=())
-        return cls(inputs=inputs, seed=run.seed, digest=outcome.digest)
+        return cls(
+            inputs=run.inputs.as_script(outcome.played), seed=run.seed, digest=outcome.digest
+        )

@@ -80,7 +80,7 @@ def replay(
         outcome = pool.submit(Run(inputs, seed, record=True, pace=pace)).result()
         live = outcome.recording
         if live is None and outcome.steps and not invite:  # the states died with the process
-            before = replace(inputs, actions=_first_steps(outcome.played, outcome.steps - 1))
+            before = inputs.as_script(_first_steps(outcome.played, outcome.steps - 1))
             live = pool.submit(Run(before, seed, record=True)).result().recording
     live = Recording(inputs, seed, outcome.ending, live.moments if live else ())
     return Replay(file.subject, scenario, step_seconds, outcome, live, recorded)

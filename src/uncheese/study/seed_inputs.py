@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from uncheese.errors import UsageError
 from uncheese.results import Finding, Moves, Record
-from uncheese.runs import Inputs, Move, Values
+from uncheese.runs import Inputs, Move, PolicyRule, Values
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import explain, read_text
 from uncheese.scenario.parameters import flatten
@@ -17,6 +17,7 @@ from uncheese.study.finding_files import (
     finding_paths,
     read_finding_file,
     read_json,
+    require_conditions,
 )
 from uncheese.study.move_text import inputs_in
 from uncheese.study.scenario_paths import FINDINGS_FOLDER, repository_top
@@ -30,7 +31,8 @@ class _PlayerReport(Record):
 
     setup: Values = {}
     parameters: Values = {}
-    actions: Moves
+    actions: Moves = []
+    policy: list[PolicyRule] = []
 
 
 def is_finding_file(path: Path) -> bool:
@@ -39,12 +41,13 @@ def is_finding_file(path: Path) -> bool:
 
 
 def read_inputs(path: Path, scenario: Scenario) -> Inputs:
-    """Reads a finding file, a JSON list of actions, or a list of them as text."""
+    """Reads a finding file, a JSON list of actions or of rules, or either as text."""
     if is_finding_file(path):
         return read_finding_file(path).inputs(scenario)
     document = _read_document(path)
     if isinstance(document, list):
-        document = {"actions": document}
+        is_policy = any(isinstance(each, dict) and "if" in each for each in document)
+        document = {"policy" if is_policy else "actions": document}
     if isinstance(document.get("actions"), list):
         document["actions"] = [
             {"action": move} if isinstance(move, str) else move for move in document["actions"]
@@ -53,10 +56,11 @@ def read_inputs(path: Path, scenario: Scenario) -> Inputs:
         inputs = _PlayerReport.model_validate(document)
     except ValidationError as error:
         raise UsageError(f"{path}: {explain(error)}") from None
-    if not inputs.actions:
+    if not inputs.actions and not inputs.policy:
         raise UsageError(f"{path} lists no actions. Write one a line.")
     parameters = flatten(scenario.setup, inputs.setup) | inputs.parameters
-    return Inputs(inputs.setup, tuple(inputs.actions), parameters)
+    require_conditions(inputs.policy, path)
+    return Inputs(inputs.setup, tuple(inputs.actions), parameters, policy=tuple(inputs.policy))
 
 
 def as_inputs(actions: list[str | Move]) -> Inputs:
@@ -99,4 +103,8 @@ def _read_document(path: Path) -> Any:
         inputs = inputs_in(text)
     except ValueError as error:
         raise UsageError(f"{path}: {error}.") from None
-    return {"actions": list(inputs.actions), "parameters": inputs.parameters}
+    return {
+        "actions": list(inputs.actions),
+        "policy": list(inputs.policy),
+        "parameters": inputs.parameters,
+    }

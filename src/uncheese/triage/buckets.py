@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass, field
 
+from uncheese.folds import terms
 from uncheese.results import Finding
 from uncheese.runs import GOAL
 from uncheese.search.evaluator import Trial
@@ -42,11 +43,11 @@ class Bucket:
     def count(self, copy: Trial) -> None:
         if len(self.seeds) < SETTINGS.most_copies_counted:
             self.seeds.add(copy.seed)
-        is_own = copy.played.moves == tuple(
-            self.finding.actions[len(self.finding.actions) - copy.reached :]
-        )
+        plan, actions = copy.policy_plan or copy.played, self.finding.actions
+        is_own = plan.moves == tuple(actions[len(actions) - len(plan.moves) :])
+        is_own = is_own and plan.policy == tuple(self.finding.policy)
         if not is_own and len(self.copies) < SETTINGS.most_copies_counted:
-            self.copies.add(zlib.crc32(ascii(copy.played).encode()))
+            self.copies.add(plan.digest)
 
     def with_counts(self, runs: int) -> Finding:
         finding = self.finding.model_copy(update={"copies": self.finding.copies + len(self.copies)})
@@ -55,9 +56,17 @@ class Bucket:
             finding.sightings = seen + len(self.seeds), earlier_runs + runs
         return finding
 
-    def rank(self) -> tuple[bool, bool, int]:
+    def rank(self, *, by_terms: bool = False) -> tuple[bool, bool, int, bool]:
         """Orders buckets that are one finding. The least is kept."""
-        return not self.is_accepted, not self.finding.recurs, self.signature.length
+        finding = self.finding
+        size = _terms_of(finding) if by_terms else self.signature.length
+        return not self.is_accepted, not finding.recurs, size, bool(finding.policy)
+
+    def is_simpler(self, hit: Trial) -> bool:
+        """Whether a hit is shorter, or where either is a policy, has fewer terms."""
+        if self.finding.evidence == "rate" and (hit.policy_plan or self.finding.policy):
+            return (hit.policy_plan or hit.played).terms < _terms_of(self.finding)
+        return hit.signature.length < self.signature.length
 
 
 class Buckets:
@@ -77,7 +86,7 @@ class Buckets:
         bucket = self.bucket_of(hit)
         if bucket is None:
             return True
-        is_better = not bucket.finding.recurs or hit.signature.length < bucket.signature.length
+        is_better = not bucket.finding.recurs or bucket.is_simpler(hit)
         return is_better and not bucket.is_accepted
 
     def put_draft(self, finding: Finding | None) -> None:
@@ -97,10 +106,11 @@ class Buckets:
         draft.seeds.add(first_hit.seed)
         draft.last_actions.update(first_hit.signature.actions[-1:])
         alike = [each for each in self.settled if is_same(each, draft)] + [draft]
-        best = min(alike, key=Bucket.rank)
+        by_terms = any(each.finding.policy for each in alike)
+        best = min(alike, key=lambda each: each.rank(by_terms=by_terms))
         merged = [each for each in alike if each is not best and not each.is_accepted]
         for each in merged:
-            best.copies |= each.copies | {zlib.crc32(ascii(each.finding.actions).encode())}
+            best.copies |= each.copies | {zlib.crc32(ascii(each.finding.inputs).encode())}
             best.seeds |= each.seeds
             best.last_actions |= each.last_actions
             best.finding.copies += each.finding.copies
@@ -108,7 +118,7 @@ class Buckets:
         self.changes += 1
 
     def reported(self) -> list[Bucket]:
-        """Returns the goal's buckets first, the surest to a tenth and then the shortest."""
+        """Returns the goal's buckets first, the surest to a tenth and then the simplest."""
         draft, buckets = self.draft, [each for each in self.settled if not each.is_accepted]
         if draft and not any(is_same(each, draft) for each in self.settled):
             buckets.append(draft)
@@ -126,4 +136,8 @@ class Buckets:
 
 def _order(finding: Finding) -> tuple[float, ...]:
     rate = round(finding.successes / max(finding.trials, 1), 1)
-    return (0, -rate, len(finding.actions)) if finding.oracle == GOAL else (1,)
+    return (0, -rate, _terms_of(finding), len(finding.actions)) if finding.oracle == GOAL else (1,)
+
+
+def _terms_of(finding: Finding) -> int:
+    return terms(finding.actions, tuple(finding.policy))

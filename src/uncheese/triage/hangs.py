@@ -54,7 +54,7 @@ class KnownHang:
 
     def _same(self, inputs: Inputs) -> int:
         size = len(self._names)
-        return size if replace(inputs.first(size), styles=()) == self._hang else 0
+        return size if inputs.as_script(inputs.actions[:size]) == self._hang else 0
 
 
 class HangAvoidance:
@@ -78,7 +78,7 @@ class HangAvoidance:
     def see(self, asked: Run, played: Run, outcome: Outcome) -> Outcome:
         """Learns from a run, and returns the outcome to tell the search that asked for it."""
         if played.observe and not outcome.faulted:
-            inputs = Inputs(played.inputs.setup, outcome.played, played.inputs.parameters)
+            inputs = played.inputs.as_script(outcome.played)
             self._passed.append(inputs)
             for hang in self._hangs:
                 hang.see_pass(inputs)

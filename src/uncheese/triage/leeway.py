@@ -22,6 +22,8 @@ def runs_needed(space: ActionSpace, plan: Plan) -> int:
 def measure_leeway(standard: RateStandard, plan: Plan, leeway: Leeway) -> Task[None]:
     """Fills in `leeway` piece by piece, since the budget may end at any point."""
     space = standard.evaluator.action_space
+    if plan.policy:
+        yield from _measure_reaction(standard, plan, leeway)
     early, late = _mistimed(plan)
     leeway.early = yield from _rate(standard, early)
     leeway.late = yield from _rate(standard, late)
@@ -43,6 +45,21 @@ def measure_leeway(standard: RateStandard, plan: Plan, leeway: Leeway) -> Task[N
         leeway.rooms = [*leeway.rooms, tolerance]
 
 
+def _measure_reaction(standard: RateStandard, plan: Plan, leeway: Leeway) -> Task[None]:
+    """Measures a policy whose player sees each state as late as a person reacts."""
+    evaluator, scores = standard.evaluator, Scores()
+    seconds = evaluator.action_space.step_seconds
+    delay = round(SETTINGS.reaction_seconds / seconds) if seconds else 1
+    leeway.reaction_seconds = SETTINGS.reaction_seconds if seconds else None
+    for count in SETTINGS.reaction_runs:
+        seeds = [evaluator.seeds.draw() for _ in range(count - scores.asked)]
+        runs = [replace(evaluator.run(plan, seed), delay=delay) for seed in seeds]
+        scores.add(map(score_of, (yield from evaluator.play_runs([plan] * len(runs), runs))))
+        leeway.reaction = _as_rate(scores)
+        if len(set(scores.values)) < 2:
+            return
+
+
 def _mistimed(plan: Plan) -> tuple[list[Plan], list[Plan]]:
     """Returns plans in which one change of input comes a step early, and a step late."""
     early, late = [], []
@@ -62,6 +79,10 @@ def _rate(standard: RateStandard, plans: list[Plan]) -> Task[Rate | None]:
     evaluator, scores = standard.evaluator, Scores()
     trials = yield from evaluator.play(evaluator.rng.choices(plans, k=SETTINGS.timing_runs))
     scores.add(map(score_of, trials))
+    return _as_rate(scores)
+
+
+def _as_rate(scores: Scores) -> Rate:
     successes, valid = scores.counts
     return Rate(successes=successes, trials=valid, interval=interval(successes, valid))
 

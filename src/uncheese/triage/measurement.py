@@ -44,6 +44,8 @@ def new_finding(
         parameters=inputs.parameters,
         seed=seed,
         actions=list(inputs.actions),
+        policy=list(inputs.policy),
+        turns=inputs.turns,
         successes=successes,
         trials=trials,
         interval=interval(successes, trials),
@@ -134,7 +136,7 @@ class Measurement:
     def _inputs(self) -> Inputs:
         """Returns the inputs, by name if the indexes meant the same actions in every run."""
         plan = self.plan
-        if self.trials and any(move.index is not None for move in plan.moves):
+        if self.trials and not plan.policy and any(move.index is not None for move in plan.moves):
             named = max((trial.played for trial in self.trials), key=lambda each: len(each.moves))
             if all(t.played.moves == named.moves[: t.reached] for t in self.trials):
                 plan = named

@@ -22,7 +22,7 @@ from uncheese.triage.hangs import HangAvoidance
 from uncheese.triage.once import OnceStandard
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
-from uncheese.triage.shrink import Predicate, is_long, needed_actions, passes_for, shrink, tails
+from uncheese.triage.shrink import Predicate, is_route, needed_actions, passes_for, shrink, tails
 
 
 @dataclass(frozen=True)
@@ -223,11 +223,11 @@ class Triage:
         is_reproduced = yield from evidence.reproduce()
         report()
         if is_reproduced:
-            if is_long(evidence.plan) and self.straighten and not standard.oracle.is_slow:
+            if is_route(evidence.plan) and self.straighten and not standard.oracle.is_slow:
                 yield from shrink(evidence.plan, [tails], works, evidence.may_shrink)
-                if is_long(evidence.plan) and evidence.may_shrink():
+                if is_route(evidence.plan) and evidence.may_shrink():
                     yield from self.straighten(evidence.first_hit, evidence.plan, works)
-            passes = passes_for(evidence.plan, self._space)
+            passes = passes_for(evidence.plan, self._space, evidence.first_hit)
             yield from shrink(evidence.plan, passes, works, evidence.may_shrink)
             yield from evidence.measure()
             report()
@@ -242,7 +242,8 @@ class Triage:
         assert self.buckets.draft
         finding = self.buckets.draft.finding
         signature = finding.signature
-        if signature.code or (finding.evidence == "rate" and not self._config.shrinks_rates):
+        is_unshrunk = finding.evidence == "rate" and not self._config.shrinks_rates
+        if signature.code or is_unshrunk or finding.policy:  # which has no rule to spare
             return
         needed, plan = yield from needed_actions(
             evidence.plan, signature.actions, self._space, evidence.works, self._rng

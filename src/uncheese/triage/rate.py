@@ -5,7 +5,6 @@ one oracle share an error budget.
 """
 
 import math
-import zlib
 from collections import deque
 from dataclasses import replace
 
@@ -63,7 +62,7 @@ class RateStandard:
     def offer(self, hit: Trial, plan: Plan | None = None) -> None:
         """Takes a hit whose rate is unknown, to be screened. `plan` is its own by default."""
         plan = plan or hit.plan
-        digest = zlib.crc32(ascii(plan.with_moves(plan.moves[: hit.reached])).encode())
+        digest = plan.with_moves(plan.moves[: hit.reached]).digest
         if digest in self._screened:
             return
         self._screened.add(digest)
@@ -308,7 +307,7 @@ class RateEvidence:
         """In a game that is known to follow the wall clock, spares a proof that would be wasted."""
         auditor, win = self._standard.auditor, self.first_hit
         if auditor.follows_wall_clock:
-            run = self._standard.evaluator.run(win.plan, win.seed)
+            run = self._standard.evaluator.run(win.asked, win.seed)
             (outcome,) = yield [auditor.replay(run, pace=auditor.pace_for(win.outcome.steps))]
             if not self._standard.claim.is_supported_by(outcome):
                 self._set_aside_as_too_fast()
@@ -329,7 +328,7 @@ class RateEvidence:
             return
         if len(proof.wins) > standard.threshold * len(proof.trials):
             return  # it only fell short
-        played = [(standard.evaluator.run(win.plan, win.seed), win.outcome) for win in wins]
+        played = [(standard.evaluator.run(win.asked, win.seed), win.outcome) for win in wins]
         yield from standard.auditor.look_for_a_leak(played)
         candidate.is_retired = standard.auditor.leaks or not proof.wins
 

@@ -43,6 +43,7 @@ class TriageSettings:
     measuring_steps: int = 3000  # for its rate on other seeds, but at least these runs
     least_other_seeds: int = 10
     recorded_steps: int = 40  # a longer plan is recorded only once it has shrunk
+    least_rounds: int = 3  # of a loop, for it to be kept in that shape
     pairs_up_to: int = 14  # moves; there are too many pairs in longer plans
     same_on_every_seed_runs: int = 4  # that settle it for a plan with no chance in it
     substitutes: int = 4  # other actions that must all do, for an action not to matter
@@ -51,6 +52,8 @@ class TriageSettings:
     # Leeway
     runs_a_value: int = 12
     timing_runs: int = 30
+    reaction_seconds: float = 0.25
+    reaction_runs: tuple[int, int] = (10, 30)  # the first is enough if they all end alike
     first_stride: float = 1 / 64  # of a range
     halvings: int = 4
     leeway_digits: int = 3

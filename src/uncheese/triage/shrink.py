@@ -8,12 +8,21 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
+from uncheese.folds import Fold, fold_at
 from uncheese.runs import Move
 from uncheese.scenario import Range
+from uncheese.search.evaluator import Trial
 from uncheese.search.plans import ActionSpace, Plan
 from uncheese.search.task import Task
 from uncheese.signatures import SHORTCUT
 from uncheese.triage.settings import SETTINGS
+from uncheese.triage.shrink_policies import (
+    as_script,
+    rounder_numbers,
+    without_lead_in,
+    without_rule,
+    without_test,
+)
 
 Predicate = Callable[[Plan], Task[Plan | None]]
 """Gives the plan back, perhaps cut shorter still, if it does what the original did."""
@@ -29,8 +38,8 @@ def shrink(
 
     It tries what each pass offers, keeps whatever works, and goes round until a whole round has
     changed nothing. So unless `may_go_on` stops it first, no pass offers a plan that works in place
-    of the result. It ends because every pass offers only simpler plans: with fewer moves, a shorter
-    hold or a rounder value. A plan that was refused is never tried again.
+    of the result. It ends because every pass offers only simpler plans: with fewer moves, rules or
+    tests, a shorter hold or a rounder value. A plan that was refused is never tried again.
     """
     refused: set[Plan] = set()
     while True:
@@ -55,17 +64,31 @@ def is_long(plan: Plan) -> bool:
     return len(plan.moves) > SETTINGS.longest_plain_plan
 
 
-def passes_for(plan: Plan, space: ActionSpace) -> list[ShrinkPass]:
-    """Returns the passes for a list of moves, those that remove the most first."""
-    sizes = [size for size in (256, 64, 16, 8, 4, 2, 1) if size <= max(len(plan.moves) // 2, 1)]
+def is_route(plan: Plan) -> bool:
+    """Whether a plan is a long script that is no loop."""
+    return is_long(plan) and not plan.policy and not _loop_in(plan)
+
+
+def passes_for(plan: Plan, space: ActionSpace, win: Trial | None = None) -> list[ShrinkPass]:
+    """Returns the passes for a plan, those that remove the most first."""
     return [
-        tails,
-        *(partial(_without_chunk, size) for size in sizes),
-        _without_pair,
+        *([partial(as_script, win)] if win else []),
+        without_lead_in,
+        without_rule,
+        without_test,
+        rounder_numbers,
+        _simpler_loops,
+        *(partial(_unless_in_a_loop, cut) for cut in cuts_for(plan)),
         partial(_joined, space),
         partial(_shorter_holds, space),
         partial(_plainer_values, space),
     ]
+
+
+def cuts_for(plan: Plan) -> list[ShrinkPass]:
+    """Returns the passes that remove moves."""
+    sizes = [size for size in (256, 64, 16, 8, 4, 2, 1) if size <= max(len(plan.moves) // 2, 1)]
+    return [tails, *(partial(_without_chunk, size) for size in sizes), _without_pair]
 
 
 def needed_actions(
@@ -116,6 +139,46 @@ def _any_other_will_do(
 def tails(plan: Plan) -> list[Plan]:
     """Keeps only the last few moves, which is all that most faults need."""
     return [plan.with_moves(plan.moves[-size:]) for size in (1, 2, 4) if size < len(plan.moves)]
+
+
+def _loop_in(plan: Plan) -> tuple[int, Fold] | None:
+    """Finds several moves whose repeats make up most of a plan, and where they begin."""
+    moves = plan.moves
+    starts = range(min(len(moves) // 3 + 1, SETTINGS.longest_plain_plan))
+    loops = ((start, fold_at(moves, start)) for start in starts if moves)
+    start, fold = max(loops, key=lambda each: _size(each[1]), default=(0, Fold((), 0)))
+    is_most = fold.rounds >= SETTINGS.least_rounds and 2 * _size(fold) > len(moves)
+    return (start, fold) if is_most and len(fold.moves) > 1 else None
+
+
+def _size(fold: Fold) -> int:
+    return len(fold.moves) * fold.rounds
+
+
+def _simpler_loops(plan: Plan) -> list[Plan]:
+    """Cuts a loop's lead-in, or the same move out of every round, and plays on for as long."""
+    if not (found := _loop_in(plan)):
+        return []
+    start, (body, rounds) = found
+    lead_in, tail = plan.moves[:start], plan.moves[start + len(body) * rounds :]
+    loops = [(lead_in[:0], body[turn:] + body[:turn]) for turn in range(len(body) * bool(lead_in))]
+    loops += [(lead_in, body[:place] + body[place + 1 :]) for place in range(len(body))]
+    size = len(plan.moves) - start
+    ends = (tail,) if tail != body[: len(tail)] else ((),)
+    return [
+        plan.with_moves(first, (each * size)[: size - len(end) - (first == lead_in)], end)
+        for first, each in loops
+        for end in ends
+    ]
+
+
+def _unless_in_a_loop(cut: ShrinkPass, plan: Plan) -> list[Plan]:
+    """Leaves out the cuts that would make one round of a loop unlike the others."""
+    options = cut(plan)
+    if not _loop_in(plan):
+        return options
+    most = plan.terms
+    return [option for option in options if option.terms <= most]
 
 
 def _without_chunk(size: int, plan: Plan) -> list[Plan]:

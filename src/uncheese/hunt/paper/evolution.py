@@ -19,6 +19,7 @@ from dataclasses import dataclass, field, replace
 from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.paper import operators
 from uncheese.hunt.paper.fitness import Scale, fit, fitp, losing_position
+from uncheese.results import Results
 from uncheese.runs import Move, Outcome, Run, Values
 from uncheese.scenario import Choices
 from uncheese.search.plans import INDEXES, Plan, tidy
@@ -56,9 +57,11 @@ class Evolution:
             ActionSequence(tuple(self._gene(None) for _ in range(action_space.blind_length)))
             for _ in range(self._settings.sequences)
         ]
-        self.notes: list[str] = []
         self._worst_hint = -math.inf
         self._is_breeding = False
+
+    def results(self) -> Results:
+        return Results()
 
     def next_task(self) -> Task[None] | None:
         if self._is_breeding:

@@ -51,6 +51,8 @@ class Replays:
         film = self._drawing.film(moments)
         point = recording.inputs.parameters if isinstance(subject, Region) else {}
         shown = {name: _shown(value) for name, value in point.items()}
+        rules = enumerate(words.policy(recording.inputs.policy))
+        fired = {place: _shown(f"by rule {place + 1}: {text}") for place, text in rules}
         return {
             "label": self._label(recording, subject),
             "caption": words.printable(words.values(shown | {"seed": recording.seed})),
@@ -58,6 +60,7 @@ class Replays:
             "stepSeconds": self._study.info.step_seconds,
             "steps": [moment.step for moment in moments],
             "actions": _changes(_shown(words.move(m.move)) if m.move else "" for m in moments),
+            "rules": _changes("" if m.rule is None else fired[m.rule] for m in moments),
             "frames": [
                 [index, self._packer.frame(moment.frame)]
                 for index, moment in enumerate(moments)

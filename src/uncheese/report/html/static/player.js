@@ -121,6 +121,7 @@ class Player {
     this.part(".scrubber").setAttribute("aria-valuetext", step);
     this.part(".step").textContent = step;
     this.part(".action").textContent = valueAt(run.actions, moment);
+    this.part(".rule").textContent = valueAt(run.rules, moment);
     this.part(".ending").textContent = position === this.last ? run.ending : "";
     for (const moveTo of this.valueLists) moveTo(position);
     const frame = this.data.frames[valueAt(run.frames, position)];

@@ -1,0 +1,76 @@
+"""A loop, and what it is seen to gain."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from uncheese.cells import GIVEN, HINT, TEXT
+from uncheese.hunt.context import Trace
+from uncheese.hunt.grids import FittedGrid
+from uncheese.hunt.settings import SETTINGS
+from uncheese.results import Gain
+from uncheese.runs import Move
+from uncheese.search.plans import Plan
+
+
+class Loop(NamedTuple):
+    """Some moves that are played again and again, after a start."""
+
+    start: Plan
+    body: tuple[Move, ...]
+
+    def plan(self, length: int) -> Plan:
+        moves = self.start.moves + self.body * (length // len(self.body) + 1)
+        return self.start.with_moves(moves[:length])
+
+
+def one_round(moves: tuple[Move, ...]) -> tuple[Move, ...]:
+    """Returns the shortest moves that give these when they are repeated."""
+    sizes = range(1, len(moves) + 1)
+    return next(
+        (moves[:size] for size in sizes if moves[:size] * (len(moves) // size) == moves), ()
+    )
+
+
+def gain_of(loop: Loop, traces: Sequence[Trace], fitted: FittedGrid) -> Gain | None:
+    """Returns what a loop gains, if it does so up to the end of each of these runs.
+
+    A gain is a lower hint. With no hint, something must be spent and won back within each round,
+    and nothing be lost: so walking on is no gain.
+    """
+    columns = [c for c in fitted.columns if not fitted.fields[c].endswith(TEXT)]
+    columns = [c for c in columns if not fitted.fields[c].startswith(GIVEN)]
+    size, first = len(loop.body), len(loop.start.moves)
+    rounds = min((trace.reached - first) // size for trace in traces)
+    is_whole = all(
+        trace.reached == len(trace.plan.moves) and not trace.outcome.skipped for trace in traces
+    )
+    if (
+        rounds < SETTINGS.gainful_rounds
+        or not is_whole
+        or min(t.table.shape[1] for t in traces) < len(fitted.fields)
+    ):
+        return None
+    rows = np.array([trace.table[first : first + rounds * size + 1, columns] for trace in traces])
+    changes = np.diff(rows[:, ::size], axis=1)
+    later = changes[:, rounds // 2 :].reshape(-1, len(columns))
+    rises, falls = ((sign * later > 0).mean(axis=0) >= SETTINGS.steady_share for sign in (1, -1))
+    names = [fitted.fields[column] for column in columns]
+    if HINT in names:
+        is_gain = falls[names.index(HINT)]
+    else:
+        is_spent = (np.diff(rows, axis=1) < 0).any()
+        is_gain = rises.any() and is_spent and (later.sum(axis=0) >= 0).all()
+    means = zip(names, changes.mean(axis=(0, 1)).tolist(), rises | falls, strict=True)
+    steady = {name: float(f"{mean:.3g}") for name, mean, is_steady in means if is_steady}
+    shown = {name: mean for name, mean in steady.items() if name != HINT} or steady
+    if not is_gain:
+        return None
+    return Gain(
+        lead_in=list(loop.start.moves),
+        loop=list(loop.body),
+        changes=dict(list(shown.items())[: SETTINGS.shown_changes]),
+        rounds=rounds,
+        runs=len(traces),
+    )

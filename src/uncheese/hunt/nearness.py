@@ -1,0 +1,71 @@
+"""Scores runs by how near they came to the goal, so that plans of any kind can be compared."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from uncheese.hunt.context import HuntContext, Trace
+from uncheese.hunt.fields import Rows
+from uncheese.hunt.settings import SETTINGS
+from uncheese.hunt.states import States
+
+
+class Result(NamedTuple):
+    """What came of one run."""
+
+    success: bool
+    distance: float  # the least on its way
+
+
+class Nearness:
+    """Goes by the hint, or else by the numbers that the goal compares.
+
+    With neither, the run that takes its fields through the most of their ranges is the nearest.
+    """
+
+    def __init__(self, context: HuntContext) -> None:
+        self._context = context
+        goal = context.scenario.state_expressions().get("goal.when")
+        self._goal = goal and goal.text
+        self._columns: dict[str, int] = {}
+        self._best, self._worst = math.inf, -math.inf
+
+    def distances(self, trace: Trace) -> Rows | None:
+        """Returns how far each of a run's states is from the goal, if anything says so."""
+        if self._context.scenario.goal.near is not None:
+            return np.array(trace.hints, np.float32) if trace.hints else None
+        names, table = self._context.fields.names, trace.table
+        if len(names) > len(self._columns):
+            self._columns = {name: column for column, name in enumerate(names)}
+        steps = np.cumsum([0, *(move.hold for move in trace.played.moves)], dtype=np.float32)
+        before = np.vstack([table[:1], table[:-1]])
+        states = States(self._columns, table, before, table[0], steps, steps * math.nan)
+        return states.gaps(self._goal) if self._goal else None
+
+    def result(self, trace: Trace) -> Result:
+        """Measures a run from the reset."""
+        if trace.outcome.faulted or trace.outcome.invalid or not trace.table.size:
+            return Result(trace.success, math.inf)
+        distances = self.distances(trace)
+        if distances is not None:
+            distance = float(np.fmin.reduce(distances[min(trace.reached, 1) :], initial=math.inf))
+        elif self._context.scenario.goal.near is None:
+            distance = -self._coverage(trace)
+        else:
+            distance = math.inf
+        if math.isfinite(distance):
+            self._best, self._worst = min(self._best, distance), max(self._worst, distance)
+        return Result(trace.success, distance)
+
+    def score(self, result: Result) -> float:
+        """Returns 1 for a success, and for a miss the more, the nearer it came."""
+        if result.success or not self._best <= result.distance < self._worst:
+            return float(result.success)
+        return SETTINGS.best_miss * (self._worst - result.distance) / (self._worst - self._best)
+
+    def _coverage(self, trace: Trace) -> float:
+        fields = self._context.fields
+        spans, widths = np.ptp(fields.widened(trace.table), axis=0), fields.high - fields.low
+        shares = (spans[widths > 0] / widths[widths > 0]).tolist()
+        return math.fsum([*shares, trace.reached / self._context.horizon]) / (len(shares) + 1)

@@ -1,0 +1,1 @@
+"""The search for policies: a few rules that choose each action by the state."""

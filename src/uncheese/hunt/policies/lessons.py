@@ -1,0 +1,177 @@
+"""Learns from logged turns what each move does, and when it pays. It costs no step of the game."""
+
+from collections import Counter
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from uncheese.hunt.context import HuntContext, Trace
+from uncheese.hunt.fields import Rows
+from uncheese.hunt.nearness import Nearness
+from uncheese.hunt.policies.log import TurnLog, coarse
+from uncheese.hunt.policies.tests import Test, TestWriter
+from uncheese.hunt.settings import SETTINGS
+from uncheese.runs import Ending, Move
+
+
+class Advice(NamedTuple):
+    """A move that did better than others where a condition held, and the best where it did not."""
+
+    condition: str
+    move: Move
+    otherwise: Move
+
+
+class Control(NamedTuple):
+    """A field that the player steers, with the moves that raise it and lower it the most."""
+
+    column: int
+    up: Move
+    down: Move
+
+
+class Lessons:
+    """What one sample of the log shows."""
+
+    def __init__(self, context: HuntContext, log: TurnLog, nearness: Nearness) -> None:
+        self._rng = rng = context.rng
+        traces = log.sample(rng)
+        self.turns = turns = log.turns(traces)
+        self.writer = TestWriter(turns.states, log.labels, rng)
+        plain = {move: coarse(context, move) for move in dict.fromkeys(turns.moves)}
+        uses = Counter(map(plain.__getitem__, turns.moves)).most_common(SETTINGS.most_studied_moves)
+        self.moves = [move for move, _ in uses]
+        places = {move: place for place, move in enumerate(self.moves)}
+        played = np.array([places.get(plain[move], -1) for move in turns.moves])
+        self._played = (played[:, None] == np.arange(len(self.moves))).astype(np.float32)
+
+        payoffs = np.concatenate([_payoffs(trace, nearness) for trace in traces])
+        changes = np.nan_to_num(turns.after - turns.states.now)
+        everywhere = np.ones((len(turns), 1), np.float32)
+        self._merits = self._edges(everywhere, payoffs)[0][0].max(axis=1)
+        self._pushes = self._edges(everywhere, _tamed(changes))[0][0]
+        self._controls = {
+            c: self._control_weight(c) for c in self.writer.columns if not log.labels[c].texts
+        }
+        self._relevance = dict.fromkeys(self.writer.columns, 1 / (len(self.writer.columns) or 1))
+        self._advice: dict[Advice, float] = {}
+        self._advise(payoffs, np.sign(changes))
+
+    def some_move(self) -> Move:
+        """Draws a move, and mostly one that has paid."""
+        return self._rng.choices(self.moves, (1 + self._merits.clip(0, 6) ** 2).tolist())[0]
+
+    def some_advice(self) -> Advice | None:
+        advice = self._advice
+        return self._rng.choices(list(advice), list(advice.values()))[0] if advice else None
+
+    def some_control(self) -> Control | None:
+        if not any(self._controls.values()):
+            return None
+        (column,) = self._rng.choices(list(self._controls), list(self._controls.values()))
+        noise = np.array([self._rng.gauss(0, 1) for _ in self.moves])
+        pushes = self._pushes[:, column] * (1 + SETTINGS.push_noise * noise)
+        return Control(column, self.moves[pushes.argmax()], self.moves[pushes.argmin()])
+
+    def some_column(self, among: list[int]) -> int:
+        """Draws a field, and mostly one that is steered or that advice was about."""
+        weights = [self._relevance.get(c, 0) + self._controls.get(c, 0) + 1e-3 for c in among]
+        return self._rng.choices(among, weights)[0]
+
+    def partner_of(self, column: int, among: list[int]) -> int | None:
+        """Draws a field to compare one with, and mostly one of a like size."""
+        others, now = [each for each in among if each != column], self.turns.states.now
+        if not others:
+            return None
+        drawn = [self.some_column(others) for _ in range(2)]
+        sizes = np.log(np.nansum(np.abs(now[:, [column, *drawn]]), axis=0) + 1e-9)
+        return drawn[int(np.abs(sizes[1:] - sizes[0]).argmin()) * (self._rng.random() < 0.7)]
+
+    def _control_weight(self, column: int) -> float:
+        strength = float(np.abs(self._pushes[:, column]).max())
+        return min(max(strength - SETTINGS.least_edge, 0) / SETTINGS.clear_edge, 1)
+
+    def _advise(self, payoffs: Rows, changes: Rows) -> None:
+        """Finds the tests that best say when a move pays, or when it changes a field."""
+        tests, states, rng = self._tests(), self.turns.states, self._rng
+        if not tests or len(self.moves) < 2:
+            return
+        changing = rng.sample(self.writer.columns, len(self.writer.columns))
+        changing.sort(key=lambda column: -self._controls.get(column, 0))
+        changes = changes[:, changing[: SETTINGS.studied_changes]]
+        holds = np.array([states.holds(test.high) for test in tests], np.float32).T
+        (high, high_error), (low, low_error) = (
+            self._edges(mask, np.hstack([payoffs, changes, -changes]))
+            for mask in (holds, 1 - holds)
+        )
+        contrast = (high * high_error - low * low_error) / np.hypot(high_error, low_error)
+        for side, own, other, sign in ((1, high, low, 1), (0, low, high, -1)):
+            scores = np.minimum(own, sign * contrast)
+            for target in range(scores.shape[2]):
+                weight = 1 if target < payoffs.shape[1] else SETTINGS.change_weight
+                best = np.argsort(-scores[:, :, target], axis=None)[: SETTINGS.advice_a_target]
+                for rank, (test, move) in enumerate(
+                    zip(*np.divmod(best, len(self.moves)), strict=True)
+                ):
+                    score = float(scores[test, move, target]) - SETTINGS.least_edge
+                    if score > 0:
+                        otherwise = self.moves[other[test, :, target].argmax()]
+                        advice = Advice(tests[test][side], self.moves[move], otherwise)
+                        gain = weight * min(score / SETTINGS.clear_edge, 1) / (1 + rank)
+                        self._advice[advice] = self._advice.get(advice, 0) + gain
+                        if (column := tests[test].column) is not None:
+                            self._relevance[column] = min(self._relevance[column] + gain, 1)
+
+    def _tests(self) -> list[Test]:
+        writer = self.writer
+        tests = [test for column in writer.columns for test in writer.all_on(column)]
+        tests += [writer.on_last(move.action or "") for move in self.moves]
+        for _ in range(min(len(writer.numeric) ** 2, SETTINGS.studied_pairs)):
+            column = self.some_column(writer.numeric)
+            if (other := self.partner_of(column, writer.numeric)) is not None:
+                tests.append(writer.on_pair(column, other))
+        tests = list(dict.fromkeys(tests))
+        return self._rng.sample(tests, min(len(tests), SETTINGS.most_studied_tests))
+
+    def _edges(self, masks: Rows, targets: Rows) -> tuple[Rows, Rows]:
+        """Says how much higher a target is after a move than after others, where a mask holds.
+
+        Returns that in standard errors, and those errors, each by mask, move and target.
+        """
+        targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-9)
+        by_move = [masks[own > 0].T @ targets[own > 0] for own in self._played.T]
+        sums, counts = np.stack(by_move, axis=1), (masks.T @ self._played)[:, :, None]
+        other_sums = sums.sum(axis=1, keepdims=True) - sums
+        others = counts.sum(axis=1, keepdims=True) - counts
+        errors = np.sqrt(1 / (counts + 1e-6) + 1 / (others + 1e-6))
+        gaps = sums / np.maximum(counts, 1) - other_sums / np.maximum(others, 1)
+        return gaps / errors, errors
+
+
+def _payoffs(trace: Trace, nearness: Nearness) -> Rows:
+    """Returns for each turn how much nearer it came, then and soon after, and how the run ended."""
+    distances, ending = nearness.distances(trace), trace.outcome.ending
+    ends = np.zeros(trace.reached, np.float32)
+    progress = ends.copy() if distances is None else -np.nan_to_num(np.diff(distances))
+    ends[-1] = trace.success - (ending in (Ending.FAILED, Ending.TERMINATED))
+    payoffs = [
+        progress,
+        _looking_ahead(progress, 0.8),
+        _looking_ahead(ends, 0.5),
+        _looking_ahead(ends, 0.9),
+    ]
+    return np.array(payoffs, np.float32).T
+
+
+def _looking_ahead(values: Rows, discount: float) -> Rows:
+    """Returns the discounted sum of what follows each value."""
+    sums = accumulate(reversed(values.tolist()), lambda later, value: value + discount * later)
+    return np.array(list(sums), np.float32)[::-1]
+
+
+def _tamed(changes: Rows) -> Rows:
+    """Shrinks the largest changes, such as a wrap-around, so that they do not hide the rest."""
+    usual = np.abs(changes).sum(axis=0) / np.maximum((changes != 0).sum(axis=0), 1)
+    tamed: Rows = np.tanh(changes / (usual + 1e-30) / 2)
+    return tamed

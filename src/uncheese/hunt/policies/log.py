@@ -1,0 +1,138 @@
+"""The turns that a hunt has seen, to screen policies on and to learn rules from."""
+
+import ast
+import math
+import random
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uncheese.cells import text_number
+from uncheese.hunt.context import HuntContext, Trace
+from uncheese.hunt.fields import ABSENT, Rows
+from uncheese.hunt.settings import SETTINGS
+from uncheese.hunt.states import Mask, States
+from uncheese.runs import Label, Move, Policy
+from uncheese.scenario import Range
+from uncheese.scenario.conditions import parsed
+from uncheese.search.plans import Plan
+
+Indexes = NDArray[np.intp]
+
+NO_RULE = -1
+
+
+@dataclass
+class Turns:
+    """States in which a move was chosen, with what was legal, played and seen next."""
+
+    states: States
+    after: Rows
+    moves: list[Move]
+    legal: list[Sequence[str] | None]  # None where every action was
+    _legal_masks: dict[str, Mask] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.moves)
+
+    def allows(self, action: str) -> Mask:
+        if action not in self._legal_masks:
+            is_legal = (names is None or action in names for names in self.legal)
+            self._legal_masks[action] = np.fromiter(is_legal, bool, len(self))
+        return self._legal_masks[action]
+
+    def choices(self, policy: Policy) -> Indexes:
+        """Returns for each turn a number for the move that a policy would play."""
+        choices = np.full(len(self), NO_RULE, np.intp)
+        for rule in reversed(policy):
+            fires = self.states.holds(rule.condition) & self.allows(rule.action)
+            choices[fires] = text_number(ascii(rule.move))
+        return choices
+
+
+class TurnLog:
+    """Keeps recent runs, and how expressions read their fields."""
+
+    def __init__(self, context: HuntContext) -> None:
+        self._context = context
+        self.labels: dict[int, Label] = {}  # by column
+        self.steps = 0  # of all the runs that it has been shown
+        self._columns: dict[str, int] = {}
+        self._named: dict[str, Label] = {}
+        self._policy_runs: deque[Trace] = deque()
+        self._script_runs: deque[Trace] = deque()
+
+    def add(self, trace: Trace) -> None:
+        if not trace.reached or not trace.table.size or trace.outcome.faulted:
+            return
+        self.steps += trace.reached
+        runs = self._policy_runs if trace.policy_plan else self._script_runs
+        runs.append(trace)
+        if len(runs) > SETTINGS.logged_runs:
+            runs.popleft()
+        for name, label in trace.outcome.labels.items():
+            if self._named.get(name) != label:
+                self._named[name] = label
+                self._learn_label(name, label)
+
+    def sample(self, rng: random.Random) -> list[Trace]:
+        """Draws runs of scripts and of policies in turn, up to a number of turns."""
+        kinds = [rng.sample(runs, len(runs)) for runs in (self._script_runs, self._policy_runs)]
+        sample, turns = [], [0, 0]
+        while any(kinds) and sum(turns) < SETTINGS.sampled_turns:
+            kind = min((0, 1), key=lambda each: turns[each] if kinds[each] else math.inf)
+            sample.append(kinds[kind].pop())
+            turns[kind] += sample[-1].reached
+        return sample
+
+    def turns(self, traces: Sequence[Trace], skipped: int = 0) -> Turns:
+        """Returns the turns of some runs, less the first few of each."""
+        parts: list[list[Rows]] = [[], [], [], [], [], []]
+        moves: list[Move] = []
+        legal: list[Sequence[str] | None] = []
+        for trace in traces:
+            table, played = self._context.fields.widened(trace.table), trace.outcome.played
+            count, opening = trace.reached, len(played) - trace.reached
+            steps = np.cumsum([0, *(move.hold for move in played)], dtype=np.float32)
+            names = ["", *(move.action or "" for move in played)]
+            lasts = np.array(list(map(text_number, names)), np.float32)
+            own = (table[:-1], table[np.maximum(np.arange(count) - 1, 0)], table[[0] * count])
+            for part, rows in zip(
+                parts, (*own, steps[opening:-1], lasts[opening:-1], table[1:]), strict=True
+            ):
+                part.append(rows[skipped:])
+            moves += trace.played.moves[skipped:]
+            legal += trace.outcome.legal[opening:-1][skipped:] or [None] * max(count - skipped, 0)
+        now, before, start, step, last, after = map(np.concatenate, parts)
+        optional = [column for column, label in self.labels.items() if label.guards]
+        for table in (now, before, after) if optional else ():
+            table[:, optional] = np.where(table[:, optional] == ABSENT, np.nan, table[:, optional])
+        return Turns(States(self._columns, now, before, start, step, last), after, moves, legal)
+
+    def _learn_label(self, name: str, label: Label) -> None:
+        names = self._context.fields.names
+        if name in names:
+            column = names.index(name)
+            old = self.labels.get(column, label)
+            texts = tuple(dict.fromkeys(old.texts + label.texts))[: SETTINGS.most_texts]
+            guards = tuple(sorted({*old.guards, *label.guards}))
+            self.labels[column] = label._replace(texts=texts, guards=guards)
+            self._columns[ast.unparse(parsed(label.expression))] = column
+
+
+def coarse(context: HuntContext, move: Move) -> Move:
+    """Returns a move with its hold and each argument at an end or the middle of its range."""
+    space = context.action_space
+    if move.action not in space.styles:
+        return Move(move.action)
+    plan = Plan(dict.fromkeys(space.space, 0), (move,))
+    for variable in space.variables(plan):
+        if variable.position is not None and isinstance(span := variable.parameter, Range):
+            share = round(2 * (variable.value - span.min) / (span.max - span.min)) / 2
+            plan = space.with_value(
+                plan, variable, span.nearest(span.min + share * (span.max - span.min))
+            )
+    return plan.moves[0]

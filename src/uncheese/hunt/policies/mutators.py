@@ -1,0 +1,240 @@
+"""Ways to make a policy, and to change one a little."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from random import Random
+
+import numpy as np
+
+from uncheese.hunt.context import HuntContext, Trace
+from uncheese.hunt.mutators import few, nudged
+from uncheese.hunt.policies.lessons import Lessons
+from uncheese.hunt.policies.log import Turns
+from uncheese.hunt.policies.tests import Test, TestWriter
+from uncheese.hunt.settings import SETTINGS
+from uncheese.runs import Move, PolicyRule
+from uncheese.scenario.conditions import (
+    is_guard,
+    joined,
+    numbers_in,
+    roundest,
+    tests_in,
+    with_number,
+)
+from uncheese.search.plans import Plan
+
+
+@dataclass(frozen=True)
+class Material:
+    """What policies are made from."""
+
+    context: HuntContext
+    lessons: Lessons
+    turns: Turns  # in which the policy is meant to play otherwise
+    writer: TestWriter  # for those turns
+    rules: list[PolicyRule]  # of other policies that do well
+    scripts: list[Trace]  # that came nearest
+
+    @property
+    def rng(self) -> Random:
+        return self.context.rng
+
+    def some_move(self) -> Move:
+        """Draws a move: one that has paid, one that a good script played, or any."""
+        rng, space = self.rng, self.context.action_space
+        kind = rng.random()
+        if kind < 0.3 and space.names:
+            return space.move(rng.choice(space.names), rng, SETTINGS.at_end_odds)
+        if kind < 0.55 and self.scripts:
+            move = rng.choice(rng.choice(self.scripts).played.moves)
+            return move if move.action in space.styles else Move(move.action)
+        return self.lessons.some_move()
+
+    def some_test(self, column: int | None = None) -> Test:
+        """Draws a test of any kind, on this field or on one that seems to matter."""
+        rng, writer = self.rng, self.writer
+        if column not in writer.columns:
+            if not writer.columns or rng.random() < SETTINGS.last_odds:
+                return writer.on_last(rng.choice(self.turns.moves).action or "")
+            column = self.lessons.some_column(writer.columns)
+        assert column is not None
+        kind = rng.random() if column in writer.numeric else 1
+        if kind < SETTINGS.change_odds:
+            return writer.on_change(column)
+        if kind < SETTINGS.change_odds + SETTINGS.pair_odds:
+            other = self.lessons.partner_of(column, writer.numeric)
+            return writer.on_level(column) if other is None else writer.on_pair(column, other)
+        return writer.on_level(column)
+
+    def some_condition(self) -> str:
+        test = self.some_test()
+        return self.rng.choice((test.low, test.high))
+
+    def some_rules(self) -> tuple[PolicyRule, Move]:
+        """Draws a rule, and a move for where it does not hold."""
+        rng, kind = self.rng, self.rng.random()
+        if kind < SETTINGS.advice_odds and (advice := self.lessons.some_advice()):
+            return PolicyRule.of(advice.condition, advice.move), advice.otherwise
+        if kind < SETTINGS.advice_odds + SETTINGS.control_odds and (
+            control := self.lessons.some_control()
+        ):
+            test, (low, high) = self.some_test(control.column), (control.up, control.down)
+            if rng.random() < SETTINGS.swing_odds:
+                low, high = high, low
+            if rng.random() < 0.5:
+                return PolicyRule.of(test.low, low), high
+            return PolicyRule.of(test.high, high), low
+        return PolicyRule.of(self.some_condition(), self.some_move()), self.some_move()
+
+    def some_start(self) -> Plan:
+        """Draws the values and the lead-in: none, or the beginning of a script that came near."""
+        rng, space = self.rng, self.context.action_space
+        if not self.scripts or rng.random() < SETTINGS.new_values_odds:
+            return Plan(space.random_values(rng), ())
+        script = rng.choice(self.scripts).played
+        is_led = rng.random() < SETTINGS.lead_in_odds
+        return script.with_moves(
+            script.moves[: int(len(script.moves) * rng.random() ** 2) * is_led]
+        )
+
+
+Mutator = Callable[[Material, Plan], Plan]
+
+
+def new_policy(material: Material) -> Plan:
+    """Returns one rule, and a move for all other turns."""
+    rule, otherwise = material.some_rules()
+    if material.rng.random() < SETTINGS.other_default_odds:
+        otherwise = material.some_move()
+    return material.some_start().with_rules((rule, PolicyRule.of(None, otherwise)))
+
+
+def add_rule(material: Material, plan: Plan) -> Plan:
+    return _inserted(material, plan, material.some_rules()[0])
+
+
+def add_two_rules(material: Material, plan: Plan) -> Plan:
+    """Adds two at once, since each may be of no use without the other."""
+    return add_rule(material, material.rng.choice((add_rule, rescue))(material, plan))
+
+
+def rescue(material: Material, plan: Plan) -> Plan:
+    """Adds a rule for the last turns of a run, where it died or got stuck."""
+    rng, turns, writer = material.rng, material.turns, material.writer
+    turn = max(len(turns) - 1 - int(rng.expovariate(0.3)), 0)
+    for _ in range(SETTINGS.rescue_draws):
+        rule = material.some_rules()[0]
+        if writer.columns and rng.random() < 0.3:
+            column = material.lessons.some_column(writer.columns)
+            test = writer.on_level(column, float(turns.states.now[turn, column]))
+            rule = replace(rule, condition=rng.choice((test.low, test.high)))
+        holds = turns.states.holds(rule.condition)
+        if holds[turn] and not holds.all() and rule.move != turns.moves[turn]:
+            return plan.with_rules((rule,), plan.policy)
+    return plan
+
+
+def borrow_rule(material: Material, plan: Plan) -> Plan:
+    return _inserted(material, plan, material.rng.choice(material.rules or plan.policy))
+
+
+def add_fallback(material: Material, plan: Plan) -> Plan:
+    """Adds a move to play whenever it is legal, or one for when the last is not."""
+    rule = PolicyRule.of(None, material.some_move())
+    return (
+        _inserted(material, plan, rule)
+        if material.rng.random() < 0.5
+        else plan.with_rules(plan.policy, (rule,))
+    )
+
+
+def drop_rule(material: Material, plan: Plan) -> Plan:
+    place = _place(material, plan)
+    return plan.with_rules(plan.policy[:place], plan.policy[place + 1 :])
+
+
+def move_rule(material: Material, plan: Plan) -> Plan:
+    place = _place(material, plan)
+    rest = plan.with_rules(plan.policy[:place], plan.policy[place + 1 :])
+    return _inserted(material, rest, plan.policy[place])
+
+
+def change_move(material: Material, plan: Plan) -> Plan:
+    place = material.rng.randrange(len(plan.policy))
+    return _with_rule(
+        plan, place, PolicyRule.of(plan.policy[place].condition, material.some_move())
+    )
+
+
+def change_test(material: Material, plan: Plan) -> Plan:
+    """Gives a rule another test on the same field, the way round that agrees most with the old."""
+    place, states = _place(material, plan), material.turns.states
+    old = plan.policy[place].condition or ""
+    read = [c for c in material.writer.columns if material.writer.name_of(c) in old]
+    test = material.some_test(material.rng.choice(read) if read else None)
+    new = max(
+        (test.low, test.high),
+        key=lambda each: np.sum(states.holds(each) == states.holds(old or None)),
+    )
+    return _with_rule(plan, place, replace(plan.policy[place], condition=new))
+
+
+def add_test(material: Material, plan: Plan) -> Plan:
+    place = _place(material, plan)
+    tests = tests_in(plan.policy[place].condition)
+    if sum(not is_guard(test) for test in tests) >= SETTINGS.most_tests:
+        return plan
+    condition = joined([*tests, *tests_in(material.some_condition())])
+    return _with_rule(plan, place, replace(plan.policy[place], condition=condition))
+
+
+def nudge_number(material: Material, plan: Plan) -> Plan:
+    place, rng = _place(material, plan), material.rng
+    numbers = numbers_in(plan.policy[place].condition or "True")
+    if not numbers:
+        return plan
+    match = rng.choice(numbers)
+    old = float(match[1])
+    change = rng.choice((-1, 1)) * (abs(old) or 1) * 0.7 * 10 ** -rng.random()
+    if match[1].lstrip("-").isdecimal() and abs(change) < 2 and rng.random() < 0.8:
+        new = old + (1 if change > 0 else -1)
+    else:
+        new = roundest(*sorted((old + change / 2, old + 3 * change / 2)))
+    return _with_rule(plan, place, replace(plan.policy[place], condition=with_number(match, new)))
+
+
+def change_lead_in(material: Material, plan: Plan) -> Plan:
+    rng, kind = material.rng, material.rng.random()
+    if kind < 0.3:
+        return material.some_start().with_rules(plan.policy)
+    place = rng.randint(0, len(plan.moves))
+    if kind < 0.6 and plan.moves:
+        return plan.with_moves(
+            plan.moves[:place], plan.moves[place + few(material.context, 8, 0.7) :]
+        )
+    return plan.with_moves(plan.moves[:place], (material.some_move(),), plan.moves[place:])
+
+
+def nudge_values(material: Material, plan: Plan) -> Plan:
+    return nudged(material.context, plan, len(plan.moves))
+
+
+MUTATORS: dict[Mutator, float] = {
+    add_rule: 6, add_two_rules: 1, rescue: 3, borrow_rule: 2, add_fallback: 0.7, drop_rule: 1,
+    move_rule: 1, change_move: 1.5, change_test: 3, add_test: 1, nudge_number: 2, change_lead_in: 1,
+    nudge_values: 3,
+}  # fmt: skip
+
+
+def _place(material: Material, plan: Plan) -> int:
+    """Picks a rule, but not the last if there are others."""
+    return material.rng.randrange(max(len(plan.policy) - 1, 1))
+
+
+def _inserted(material: Material, plan: Plan, rule: PolicyRule) -> Plan:
+    place = material.rng.randrange(len(plan.policy) or 1)
+    return plan.with_rules(plan.policy[:place], (rule,), plan.policy[place:])
+
+
+def _with_rule(plan: Plan, place: int, rule: PolicyRule) -> Plan:
+    return plan.with_rules(plan.policy[:place], (rule,), plan.policy[place + 1 :])

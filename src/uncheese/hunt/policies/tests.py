@@ -1,0 +1,147 @@
+"""Writes the tests that conditions are made of, with numbers taken from logged states."""
+
+import random
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from uncheese.hunt.fields import Rows
+from uncheese.hunt.settings import SETTINGS
+from uncheese.hunt.states import States
+from uncheese.runs import Label
+from uncheese.scenario.conditions import as_text, joined, roundest
+
+
+class Test(NamedTuple):
+    """Two conditions that split the states: where a field is low, and where it is high."""
+
+    low: str
+    high: str
+    column: int | None = None
+
+
+class TestWriter:
+    """Writes tests on the fields that vary among some states."""
+
+    def __init__(self, states: States, labels: Mapping[int, Label], rng: random.Random) -> None:
+        self._states, self._labels, self._rng = states, labels, rng
+        now = states.now
+        varies = np.fmax.reduce(now, axis=0, initial=-np.inf) > np.fmin.reduce(
+            now, axis=0, initial=np.inf
+        )
+        self.columns = [c for c in labels if c < len(varies) and varies[c]]
+        self.numeric = [c for c in self.columns if not (labels[c].is_flag or labels[c].texts)]
+
+    def name_of(self, column: int) -> str:
+        return self._labels[column].expression
+
+    def all_on(self, column: int) -> Iterator[Test]:
+        """Yields a few tests that between them split a field's values in most ways."""
+        if column not in self.numeric:
+            yield from self._on_each_value(column)
+            return
+        yield self.on_change(column)
+        values = _present(self._states.now[:, column])
+        if len(distinct := np.unique(values)) <= SETTINGS.few_values:
+            yield from (self._at(column, value) for value in distinct.tolist())
+        yield from (self._at(column, value) for value in (0, distinct[0]) if value in distinct)
+        yield from (self.on_level(column) for _ in range(SETTINGS.levels_a_field))
+
+    def on_level(self, column: int, near: float | None = None) -> Test:
+        """Compares a field with a constant. With `near`, that value is well on one side of it."""
+        if column not in self.numeric:
+            return self._rng.choice(list(self._on_each_value(column)))
+        values = _present(self._states.now[:, column])
+        number = self._cut(values, near)
+        name, lowest = self._labels[column].expression, float(values.min())
+        if not _is_whole(values):
+            return self._test(f"{name} < {as_text(number)}", f"{name} > {as_text(number)}", column)
+        if number <= values[values > lowest].min() and lowest == 0:
+            return self._test(f"{name} == 0", f"{name} > 0", column)
+        return self._test(f"{name} < {as_text(number)}", f"{name} >= {as_text(number)}", column)
+
+    def on_change(self, column: int) -> Test:
+        """Compares a field with its last value."""
+        name, guards = self._labels[column].expression, self._labels[column].guards
+        if (
+            guards
+            or not name.partition(".")[0].partition("[")[0].isidentifier()
+            or name.startswith(("state", "len("))
+        ):
+            return self.on_level(column)  # `prev` may not have it
+        return self._test(f"{name} < prev.{name}", f"{name} > prev.{name}", column)
+
+    def on_pair(self, column: int, other: int) -> Test:
+        """Compares a field with another, which may be negated, and shifted by a constant."""
+        now, rng = self._states.now, self._rng
+        name, other_name = self._labels[column].expression, self._labels[other].expression
+        is_signed = all(
+            np.nanmin(now[:, each]) < 0 < np.nanmax(now[:, each]) for each in (column, other)
+        )
+        if is_signed and rng.random() < 0.5:
+            left, right = f"{name} + {other_name}", "0"
+        else:
+            gaps = _present(now[:, column] - now[:, other])
+            if not len(gaps) or gaps.min() == gaps.max():
+                return self.on_level(column)
+            shift = self._cut(gaps, None)
+            left, right = (
+                name,
+                other_name + (f" {'+-'[shift < 0]} {as_text(abs(shift))}" * (shift != 0)),
+            )
+        return self._test(f"{left} < {right}", f"{left} > {right}", column, other)
+
+    def on_last(self, action: str) -> Test:
+        return Test(f"last != {action!r}", f"last == {action!r}")
+
+    def _on_each_value(self, column: int) -> Iterator[Test]:
+        label = self._labels[column]
+        name = label.expression
+        if label.is_flag:
+            yield self._test(f"not {name}", name, column)
+        for _, text in label.texts:
+            yield self._test(f"{name} != {text!r}", f"{name} == {text!r}", column)
+
+    def _at(self, column: int, value: float) -> Test:
+        name = self._labels[column].expression
+        if value % 1:  # which a float32 may not hold exactly
+            return self.on_level(column, value)
+        return self._test(f"{name} != {as_text(value)}", f"{name} == {as_text(value)}", column)
+
+    def _cut(self, values: Rows, near: float | None) -> float:
+        """Draws a round number that has some of these values below it, and some not."""
+        rng, values = self._rng, np.sort(values)
+        if values[0] < 0 < values[-1] and near is None and rng.random() < SETTINGS.zero_odds:
+            return 0
+        if rng.random() < 0.5:  # or the commonest values would hide the rest
+            values = np.unique(values)
+        middle = rng.random() * len(values)
+        if near is not None:
+            middle = int(np.searchsorted(values, near)) + 0.5 + rng.gauss(0, len(values) / 8)
+        reach = 0.5 + len(values) * SETTINGS.cut_reach
+        low, high = (
+            float(values[int(min(max(end, 0), len(values) - 1))])
+            for end in (middle - reach, middle + reach)
+        )
+        if low == high:
+            is_top = high == values[-1]
+            low, high = (
+                (float(values[values < high][-1]), high)
+                if is_top
+                else (low, float(values[values > low][0]))
+            )
+        number = roundest(low, high)
+        return float(np.ceil(number)) if _is_whole(values) else number
+
+    def _test(self, low: str, high: str, *columns: int) -> Test:
+        guards = [text for column in columns for _, text in self._labels[column].guards]
+        return Test(joined([*guards, low]) or low, joined([*guards, high]) or high, columns[0])
+
+
+def _present(values: Rows) -> Rows:
+    return values[~np.isnan(values)]
+
+
+def _is_whole(values: Rows) -> bool:
+    return bool((values == np.rint(values)).all())

@@ -1,0 +1,157 @@
+"""The default hunt: shares the steps among searches for sequences, for loops and for policies.
+
+Go-Explore has most of them, unless a loop or a policy does better on new seeds than its runs do.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, cast
+
+from uncheese.hunt.context import HuntContext, Trace
+from uncheese.hunt.go_explore import GoExplore
+from uncheese.hunt.loops.search import LoopSearch
+from uncheese.hunt.model import GameModel
+from uncheese.hunt.nearness import Nearness, Result
+from uncheese.hunt.policies.search import PolicySearch
+from uncheese.hunt.race import Race
+from uncheese.hunt.settings import SETTINGS, RaceShares
+from uncheese.hunt.walk import Leg
+from uncheese.results import Results
+from uncheese.runs import Ending, Outcome
+from uncheese.search.task import Task
+
+
+@dataclass(eq=False)
+class Account:
+    """One search, and the steps that it is owed."""
+
+    next_task: Callable[[], Task[object] | None]
+    share: float = 0.0
+    credit: float = 0.0
+    tasks: int = 0  # in flight
+
+
+class Portfolio:
+    """Gives each task to the search that is furthest behind its share."""
+
+    def __init__(self, context: HuntContext) -> None:
+        self._context = context
+        self._model = model = GameModel(context, self._see)
+        self._nearness = Nearness(context)
+        self._scripts: list[Trace] = []  # that came nearest
+        self._script_results: list[Result] = []
+        self._recent: deque[Result] = deque(maxlen=SETTINGS.compared_runs)
+        self._sequences = GoExplore(context, model)
+        self._loops = LoopSearch(context, model, self._nearness)
+        self._policies = PolicySearch(context, model, self._nearness, self._scripts)
+        searches = (self._sequences, self._loops, self._policies)
+        self._accounts = [Account(search.next_task) for search in searches]
+        self._accounts[0].share, self._shared_at = 1, 0
+
+    def results(self) -> Results:
+        tried = len(self._policies.race.tried)
+        return Results(notes=self._sequences.notes, gains=self._loops.gains, policies_tried=tried)
+
+    def start_from(self, traces: list[Trace]) -> None:
+        self._sequences.start_from(traces)
+        if plan := traces[0].policy_plan:
+            self._policies.start_from(plan)
+
+    def next_task(self) -> Task[None] | None:
+        self._share_out()
+        for account in sorted(self._accounts, key=lambda each: -each.credit):
+            is_main = account is self._accounts[0]
+            if not is_main and (not account.share or account.credit < 0):
+                continue
+            if not is_main and account.tasks >= self._context.width:
+                return None
+            if task := account.next_task():
+                account.tasks += 1
+                return self._charged(account, task)
+            if is_main:
+                return None
+            self._pay(account, account.credit + SETTINGS.idle_steps)  # so that it rests a while
+        return None
+
+    def _charged(self, account: Account, task: Task[object]) -> Task[None]:
+        """Charges a task's runs as they are asked for, and settles up when they are told."""
+        outcomes = cast(list[Outcome], None)  # None starts a generator
+        while True:
+            try:
+                runs = task.send(outcomes)
+            except StopIteration:
+                account.tasks -= 1
+                return
+            guess = len(runs) * self._context.budget.steps_a_run
+            self._pay(account, guess)
+            outcomes = yield runs
+            self._pay(account, sum(map(_cost_of, outcomes)) - guess)
+
+    def _pay(self, payer: Account, steps: float) -> None:
+        payer.credit -= steps
+        for account in self._accounts:
+            account.credit += steps * account.share
+
+    def _share_out(self) -> None:
+        context, (sequences, loops, policies) = self._context, self._accounts
+        if self._model.archive is None or context.budget.runs < self._shared_at:
+            return
+        self._shared_at = context.budget.runs + 1 + min(context.budget.runs // 20, 20)
+        if context.action_space.length < SETTINGS.shortest_reactive_length:
+            return
+        if context.seeks_bug:
+            loops.share = SETTINGS.loops_for_a_bug
+        else:
+            bar = self._bar()
+            loops.share = _share_of(self._loops.race, bar, SETTINGS.loop_shares)
+            shares = SETTINGS.policy_shares[self._model.has_luck]
+            policies.share = _share_of(self._policies.race, max(bar, self._loops.race.lead), shares)
+        total = max(loops.share + policies.share + SETTINGS.least_sequence_share, 1)
+        loops.share, policies.share = loops.share / total, policies.share / total
+        sequences.share = 1 - loops.share - policies.share
+
+    def _bar(self) -> float:
+        """Returns the mean score that the best sequences seem to have on new seeds."""
+        scores = sorted(map(self._nearness.score, self._recent)) or [0.0]
+        misses = [score for score in scores if score < 1] or [0.0]
+        usual = misses[int(SETTINGS.bar_quantile * len(misses))]
+        return usual + self._sequences.best_rate * (1 - usual)
+
+    def _see(self, leg: Leg, is_studied: bool, is_raced: bool) -> None:
+        """Takes each run of the hunt."""
+        trace = leg.trace
+        self._loops.see(leg, is_studied=is_studied)
+        if self._context.seeks_bug:
+            return
+        if is_studied or trace.outcome.labels:
+            self._policies.log.add(trace)
+        if leg.base.depth or trace.policy_plan or not trace.reached:
+            return
+        result = self._nearness.result(trace)
+        if not is_raced and not (leg.elite and leg.elite.origin == leg.origin):
+            self._recent.append(result)
+        self._keep_if_near(trace, result)
+
+    def _keep_if_near(self, trace: Trace, result: Result) -> None:
+        scripts, results, score = self._scripts, self._script_results, self._nearness.score
+        if len(scripts) >= SETTINGS.kept_scripts:
+            worst = min(range(len(results)), key=lambda place: score(results[place]))
+            if score(result) < score(results[worst]):
+                return
+            del scripts[worst], results[worst]
+        scripts.append(trace)
+        results.append(result)
+
+
+def _share_of(race: Race[Any], bar: float, shares: RaceShares) -> float:
+    """Returns a race's share: much at first, and after that by how it compares with a bar."""
+    standing = min(max(race.lead, 0) / (bar + 1e-9), 1.2) / 1.2
+    earned = shares.most * standing**shares.power / (1 + race.idle / shares.stale_runs)
+    first = shares.first / (1 + (race.runs / shares.first_runs) ** 2)
+    return max(earned, first, shares.least)
+
+
+def _cost_of(outcome: Outcome) -> int:
+    fault = SETTINGS.steps_a_hang if outcome.ending is Ending.HANG else SETTINGS.steps_a_crash
+    return max(outcome.steps, 1) + fault * outcome.faulted

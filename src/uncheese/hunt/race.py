@@ -1,0 +1,175 @@
+"""Races short plans against each other on new seeds (Birattari et al., "F-Race", 2002).
+
+A plan plays on only while it may be better than the one that it was made from. The best few stay,
+to be changed in their turn, and triage hears of each that wins.
+"""
+
+import math
+from collections import Counter, deque
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
+
+from uncheese.hunt.context import HuntContext, Trace
+from uncheese.hunt.model import GameModel
+from uncheese.hunt.nearness import Nearness, Result
+from uncheese.hunt.settings import SETTINGS
+from uncheese.runs import Patience
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.stats.rates import chance_above, clearly_above
+from uncheese.triage.candidates import Candidate
+
+Form = TypeVar("Form")
+
+
+@dataclass(eq=False)
+class Entrant(Generic[Form]):
+    """A plan in a race, with the form that it was made from."""
+
+    form: Form
+    plan: Plan
+    results: deque[Result] = field(default_factory=lambda: deque(maxlen=SETTINGS.raced_runs))
+    traces: deque[Trace] = field(default_factory=lambda: deque(maxlen=SETTINGS.kept_traces))
+    losses: deque[Trace] = field(default_factory=lambda: deque(maxlen=SETTINGS.kept_traces))
+    candidate: Candidate | None = None  # from its first win on
+    mean: float = 0.0  # of its scores
+    scatter: float = 0.0  # the sum of their squared distances from it
+    asked: int = 0  # runs, with those still in flight
+    told: int = 0
+    children: int = 0
+
+
+class Race(Generic[Form]):
+    """Keeps the best plans of one kind."""
+
+    def __init__(self, context: HuntContext, model: GameModel, nearness: Nearness) -> None:
+        self._context, self._model, self._nearness = context, model, nearness
+        self.entrants: list[Entrant[Form]] = []  # the best first
+        self.tried: set[int] = set()  # a digest of each plan
+        self.runs = self.idle = 0  # in all, and since the lead last rose
+        self._spread = SETTINGS.first_spread  # of one plan's scores
+
+    @property
+    def lead(self) -> float:
+        """A cautious guess at the mean score of its best plan."""
+        return self._cautious(self.entrants[0]) if self.entrants else 0.0
+
+    def next_test(self) -> Task[Trace] | None:
+        """Returns a run of a plan that may be reliable or whose rank is in doubt, if any."""
+        rng, bar = self._context.rng, clearly_above(self._context.threshold)
+        for entrant in self.entrants:
+            if (own := entrant.candidate) and not own.is_retired:
+                waiting = entrant.asked - entrant.told
+                odds = chance_above(
+                    own.successes + 1 + bar * waiting, own.trials + 1 + waiting, bar
+                )
+                is_due = rng.random() * own.trials < SETTINGS.sure_tests
+                if odds > SETTINGS.least_entrant_chance and is_due:
+                    return self.test(entrant)
+        for entrant in self.entrants[: SETTINGS.leaders]:
+            wanted = min(2 + entrant.children / SETTINGS.children_a_test, SETTINGS.raced_runs)
+            is_steady = entrant.told >= 2 and not entrant.scatter
+            if entrant.asked < wanted and not is_steady and rng.random() < SETTINGS.test_odds:
+                return self.test(entrant)
+        return None
+
+    def draw_parent(self) -> Entrant[Form]:
+        weights = [
+            1 / (rank + 1) ** SETTINGS.rank_power / (1 + each.children / SETTINGS.stale_children)
+            for rank, each in enumerate(self.entrants)
+        ]
+        (parent,) = self._context.rng.choices(self.entrants, weights)
+        parent.children += 1
+        return parent
+
+    def enter(
+        self,
+        entrant: Entrant[Form],
+        parent: Entrant[Form] | None = None,
+        loss: Trace | None = None,
+        patience: Patience | None = None,
+    ) -> Task[None]:
+        """Races a new plan. Given a loss of its parent, it must first do as well on that seed."""
+        self.tried.add(entrant.plan.digest)
+        score, result = self._nearness.score, self._nearness.result
+        trace = yield from self._play(entrant, loss.seed if loss else None, patience)
+        if loss and score(entrant.results[0]) < score(result(loss)):
+            return
+        while (
+            trace.reached and entrant.told < SETTINGS.first_runs and self._may_lead(entrant, parent)
+        ):
+            trace = yield from self._play(entrant, None, patience)
+        self.entrants.append(entrant)
+        self._rank()
+
+    def test(self, entrant: Entrant[Form]) -> Task[Trace]:
+        trace = yield from self._play(entrant, None, None)
+        self._rank()
+        return trace
+
+    def _play(
+        self, entrant: Entrant[Form], seed: int | None, patience: Patience | None
+    ) -> Task[Trace]:
+        context, plan = self._context, entrant.plan
+        entrant.asked += 1
+        run = context.evaluator.run(plan, context.evaluator.seeds.draw() if seed is None else seed)
+        (trace,) = yield from context.play_runs([plan], [replace(run, patience=patience)])
+        self.runs, self.idle, entrant.told = self.runs + 1, self.idle + 1, entrant.told + 1
+        self._model.learn_from_race(trace)
+        entrant.results.append(self._nearness.result(trace))
+        entrant.traces.append(trace)
+        if not trace.success:
+            entrant.losses.append(trace)
+        if entrant.candidate and context.exploits:
+            entrant.candidate.note(trace)
+            context.exploits.enter(entrant.candidate)
+        elif trace.success:
+            entrant.candidate = Candidate(plan, trace)
+            entrant.candidate.is_retired = not context.triage.is_new(trace)
+        self._measure(entrant)
+        return trace
+
+    def _may_lead(self, entrant: Entrant[Form], parent: Entrant[Form] | None) -> bool:
+        if self._is_settled(entrant) or (entrant.told >= 2 and not entrant.scatter):
+            return False
+        rival = parent or (self.entrants[0] if self.entrants else None)
+        hope = entrant.mean + SETTINGS.optimism * self._spread / math.sqrt(entrant.told)
+        return rival is not None and hope > rival.mean + SETTINGS.least_lead * self._spread
+
+    def _is_settled(self, entrant: Entrant[Form]) -> bool:
+        """Whether it has been reported, or copies a finding."""
+        own = entrant.candidate
+        return own is not None and (own.is_retired or not self._context.triage.is_new(own.win))
+
+    def _measure(self, entrant: Entrant[Form]) -> None:
+        scores = list(map(self._nearness.score, entrant.results))
+        entrant.mean = math.fsum(scores) / len(scores)
+        entrant.scatter = sum((score - entrant.mean) ** 2 for score in scores) * (
+            len({*scores}) > 1
+        )
+
+    def _cautious(self, entrant: Entrant[Form]) -> float:
+        doubt = self._spread / math.sqrt(len(entrant.results))
+        return (
+            entrant.mean - doubt - SETTINGS.cost_of_a_term * len(entrant.plan.policy) * entrant.mean
+        )
+
+    def _rank(self) -> None:
+        """Sorts the entrants, and keeps the best few that use each set of actions."""
+        leader = self.entrants[0] if self.entrants else None
+        entrants = [each for each in self.entrants if not self._is_settled(each)]
+        for entrant in entrants:
+            self._measure(entrant)
+        best = sorted(entrants, key=lambda each: -each.mean)[: 2 * SETTINGS.leaders]
+        scatter = sum(each.scatter for each in best) + self._spread**2 / 2
+        self._spread = math.sqrt(scatter / (sum(len(each.results) - 1 for each in best) + 1))
+        alike: Counter[frozenset[str | None]] = Counter()
+        self.entrants = []
+        for entrant in sorted(entrants, key=self._cautious, reverse=True):
+            actions = frozenset(each.action for each in entrant.plan.policy or entrant.plan.moves)
+            alike[actions] += 1
+            if alike[actions] <= SETTINGS.alike_entrants:
+                self.entrants.append(entrant)
+        del self.entrants[SETTINGS.most_entrants :]
+        if leader and self.entrants and self.lead > leader.mean * (1 + SETTINGS.least_progress):
+            self.idle = 0

@@ -1,0 +1,60 @@
+"""The passes that shrink a policy: to the fewest rules, the fewest tests, the roundest numbers."""
+
+from dataclasses import replace
+
+from uncheese.scenario.conditions import (
+    is_guard,
+    joined,
+    numbers_in,
+    rounder,
+    tests_in,
+    with_number,
+)
+from uncheese.search.evaluator import Trial
+from uncheese.search.plans import Plan
+
+
+def as_script(win: Trial, plan: Plan) -> list[Plan]:
+    """Plays the moves of one of its wins, if those are no harder to learn."""
+    return [win.played] if plan.policy and win.played.terms <= plan.terms else []
+
+
+def without_lead_in(plan: Plan) -> list[Plan]:
+    return [plan.with_moves()] if plan.moves and plan.policy else []
+
+
+def without_rule(plan: Plan) -> list[Plan]:
+    """Drops one rule. If that was the last, the one before it now holds always."""
+    rules = plan.policy
+    if len(rules) < 2:
+        return []
+    options = [
+        plan.with_rules(rules[:place], rules[place + 1 :]) for place in range(len(rules) - 1)
+    ]
+    return [*options, plan.with_rules(rules[:-2], (replace(rules[-2], condition=None),))]
+
+
+def without_test(plan: Plan) -> list[Plan]:
+    """Drops one test of a condition that has several, or the whole condition of the last rule."""
+    options = [_with_condition(plan, len(plan.policy) - 1, None)] if plan.policy else []
+    for place, rule in enumerate(plan.policy):
+        tests = tests_in(rule.condition)
+        needed = [test for test in tests if not is_guard(test)]
+        for test in needed if len(needed) > 1 else ():
+            options.append(_with_condition(plan, place, joined(t for t in tests if t != test)))
+    return [option for option in options if option != plan]
+
+
+def rounder_numbers(plan: Plan) -> list[Plan]:
+    return [
+        _with_condition(plan, place, with_number(match, number))
+        for place, rule in enumerate(plan.policy)
+        for match in numbers_in(rule.condition or "True")
+        for number in rounder(float(match[1]))
+    ]
+
+
+def _with_condition(plan: Plan, place: int, condition: str | None) -> Plan:
+    rules = plan.policy
+    rule = replace(rules[place], condition=condition)
+    return plan.with_rules(rules[:place], (rule,), rules[place + 1 :])
