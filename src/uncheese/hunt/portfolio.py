@@ -47,7 +47,8 @@ class Portfolio:
         self._policies = PolicySearch(context, model, self._nearness, self._scripts)
         searches = (self._sequences, self._loops, self._policies)
         self._accounts = [Account(search.next_task) for search in searches]
-        self._accounts[0].share, self._shared_at = 1, 0
+        self._accounts[0].share = 1
+        self._record, self._record_at, self._shared_at = 0.0, 0, 0
 
     def results(self) -> Results:
         tried = len(self._policies.race.tried)
@@ -104,9 +105,10 @@ class Portfolio:
             loops.share = SETTINGS.loops_for_a_bug
         else:
             bar = self._bar()
-            loops.share = _share_of(self._loops.race, bar, SETTINGS.loop_shares)
+            loops.share = _share_of(self._loops.race, bar, SETTINGS.loop_shares, 0)
             shares = SETTINGS.policy_shares[self._model.has_luck]
-            policies.share = _share_of(self._policies.race, max(bar, self._loops.race.lead), shares)
+            bar = max(bar, self._loops.race.lead)
+            policies.share = _share_of(self._policies.race, bar, shares, self._stall(bar))
         total = max(loops.share + policies.share + SETTINGS.least_sequence_share, 1)
         loops.share, policies.share = loops.share / total, policies.share / total
         sequences.share = 1 - loops.share - policies.share
@@ -117,6 +119,13 @@ class Portfolio:
         misses = [score for score in scores if score < 1] or [0.0]
         usual = misses[int(SETTINGS.bar_quantile * len(misses))]
         return usual + self._sequences.best_rate * (1 - usual)
+
+    def _stall(self, bar: float) -> float:
+        """Returns the share of the hunt that has passed since the bar last rose."""
+        steps = self._context.budget.steps
+        if bar > self._record + SETTINGS.least_progress:
+            self._record, self._record_at = bar, steps
+        return 1 - self._record_at / steps if steps else 0
 
     def _see(self, leg: Leg, is_studied: bool, is_raced: bool) -> None:
         """Takes each run of the hunt."""
@@ -144,12 +153,12 @@ class Portfolio:
         results.append(result)
 
 
-def _share_of(race: Race[Any], bar: float, shares: RaceShares) -> float:
+def _share_of(race: Race[Any], bar: float, shares: RaceShares, stall: float) -> float:
     """Returns a race's share: much at first, and after that by how it compares with a bar."""
-    standing = min(max(race.lead, 0) / (bar + 1e-9), 1.2) / 1.2
-    earned = shares.most * standing**shares.power / (1 + race.idle / shares.stale_runs)
+    standing = max(race.lead, 0) / (bar + 1e-9) / (1 + race.idle / shares.stale_runs)
+    earned = shares.most * min(standing, 1) ** shares.power
     first = shares.first / (1 + (race.runs / shares.first_runs) ** 2)
-    return max(earned, first, shares.least)
+    return max(earned, first, shares.least + stall * shares.on_a_stall)
 
 
 def _cost_of(outcome: Outcome) -> int:

@@ -7,6 +7,7 @@ to be changed in their turn, and triage hears of each that wins.
 import math
 from collections import Counter, deque
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from uncheese.hunt.context import HuntContext, Trace
@@ -14,9 +15,10 @@ from uncheese.hunt.model import GameModel
 from uncheese.hunt.nearness import Nearness, Result
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Patience
+from uncheese.scenario.conditions import tests_in
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
-from uncheese.stats.rates import chance_above, clearly_above
+from uncheese.stats.rates import chance_above
 from uncheese.triage.candidates import Candidate
 
 Form = TypeVar("Form")
@@ -33,10 +35,18 @@ class Entrant(Generic[Form]):
     losses: deque[Trace] = field(default_factory=lambda: deque(maxlen=SETTINGS.kept_traces))
     candidate: Candidate | None = None  # from its first win on
     mean: float = 0.0  # of its scores
+    merit: float = 0.0  # the same without their luckiest, and less for a plan with many parts
     scatter: float = 0.0  # the sum of their squared distances from it
     asked: int = 0  # runs, with those still in flight
     told: int = 0
     children: int = 0
+
+    @cached_property
+    def plainness(self) -> float:
+        """A factor on its score, which is the lower the more there is to learn by heart."""
+        tests = [test for rule in self.plan.policy for test in tests_in(rule.condition)]
+        parts = self.plan.terms + len(tests) + sum(" + " in test or " - " in test for test in tests)
+        return 1 / (1 + SETTINGS.cost_of_a_part * parts)
 
 
 class Race(Generic[Form]):
@@ -47,27 +57,28 @@ class Race(Generic[Form]):
         self.entrants: list[Entrant[Form]] = []  # the best first
         self.tried: set[int] = set()  # a digest of each plan
         self.runs = self.idle = 0  # in all, and since the lead last rose
+        self._record = 0.0
         self._spread = SETTINGS.first_spread  # of one plan's scores
 
     @property
     def lead(self) -> float:
         """A cautious guess at the mean score of its best plan."""
-        return self._cautious(self.entrants[0]) if self.entrants else 0.0
+        return self.entrants[0].merit if self.entrants else 0.0
 
     def next_test(self) -> Task[Trace] | None:
         """Returns a run of a plan that may be reliable or whose rank is in doubt, if any."""
-        rng, bar = self._context.rng, clearly_above(self._context.threshold)
+        rng, bar = self._context.rng, (1 + self._context.threshold) / 2
         for entrant in self.entrants:
             if (own := entrant.candidate) and not own.is_retired:
                 waiting = entrant.asked - entrant.told
                 odds = chance_above(
                     own.successes + 1 + bar * waiting, own.trials + 1 + waiting, bar
                 )
-                is_due = rng.random() * own.trials < SETTINGS.sure_tests
-                if odds > SETTINGS.least_entrant_chance and is_due:
+                is_unbeaten = not entrant.losses and waiting <= own.trials < SETTINGS.sure_tests
+                if is_unbeaten or rng.random() * (1 + own.trials / SETTINGS.sure_tests) < odds:
                     return self.test(entrant)
         for entrant in self.entrants[: SETTINGS.leaders]:
-            wanted = min(2 + entrant.children / SETTINGS.children_a_test, SETTINGS.raced_runs)
+            wanted = min(1 + entrant.children / SETTINGS.children_a_test, SETTINGS.raced_runs)
             is_steady = entrant.told >= 2 and not entrant.scatter
             if entrant.asked < wanted and not is_steady and rng.random() < SETTINGS.test_odds:
                 return self.test(entrant)
@@ -95,9 +106,8 @@ class Race(Generic[Form]):
         trace = yield from self._play(entrant, loss.seed if loss else None, patience)
         if loss and score(entrant.results[0]) < score(result(loss)):
             return
-        while (
-            trace.reached and entrant.told < SETTINGS.first_runs and self._may_lead(entrant, parent)
-        ):
+        most = min(1 + self.runs // SETTINGS.runs_a_first_run, SETTINGS.first_runs)
+        while trace.reached and entrant.told < most and self._may_lead(entrant, parent):
             trace = yield from self._play(entrant, None, patience)
         self.entrants.append(entrant)
         self._rank()
@@ -144,19 +154,14 @@ class Race(Generic[Form]):
     def _measure(self, entrant: Entrant[Form]) -> None:
         scores = list(map(self._nearness.score, entrant.results))
         entrant.mean = math.fsum(scores) / len(scores)
+        luck = max(scores) - min(scores) if scores[1:] else SETTINGS.first_doubt * scores[0]
+        entrant.merit = (entrant.mean - luck / len(scores)) * entrant.plainness
         entrant.scatter = sum((score - entrant.mean) ** 2 for score in scores) * (
             len({*scores}) > 1
         )
 
-    def _cautious(self, entrant: Entrant[Form]) -> float:
-        doubt = self._spread / math.sqrt(len(entrant.results))
-        return (
-            entrant.mean - doubt - SETTINGS.cost_of_a_term * len(entrant.plan.policy) * entrant.mean
-        )
-
     def _rank(self) -> None:
         """Sorts the entrants, and keeps the best few that use each set of actions."""
-        leader = self.entrants[0] if self.entrants else None
         entrants = [each for each in self.entrants if not self._is_settled(each)]
         for entrant in entrants:
             self._measure(entrant)
@@ -165,11 +170,12 @@ class Race(Generic[Form]):
         self._spread = math.sqrt(scatter / (sum(len(each.results) - 1 for each in best) + 1))
         alike: Counter[frozenset[str | None]] = Counter()
         self.entrants = []
-        for entrant in sorted(entrants, key=self._cautious, reverse=True):
+        for entrant in sorted(entrants, key=lambda each: -each.merit):
             actions = frozenset(each.action for each in entrant.plan.policy or entrant.plan.moves)
             alike[actions] += 1
             if alike[actions] <= SETTINGS.alike_entrants:
                 self.entrants.append(entrant)
         del self.entrants[SETTINGS.most_entrants :]
-        if leader and self.entrants and self.lead > leader.mean * (1 + SETTINGS.least_progress):
-            self.idle = 0
+        self._record *= 1 - SETTINGS.record_decay  # since nearer misses lower all scores
+        if self.lead > self._record * (1 + SETTINGS.least_progress):
+            self._record, self.idle = self.lead, 0

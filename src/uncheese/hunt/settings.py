@@ -10,6 +10,7 @@ class RaceShares(NamedTuple):
     first: float
     first_runs: int  # after which that has halved
     least: float
+    on_a_stall: float  # more, when the sequences have long come no nearer
     most: float  # when it is well ahead of the sequences
     power: float  # of how it compares with them
     stale_runs: int  # without progress, which halve what it has earned
@@ -186,10 +187,10 @@ class HuntSettings:
     effects_a_run: int = 6
 
     # Sharing the steps among sequences, loops and policies
-    loop_shares = RaceShares(0.15, 30, 0.04, 0.6, 4, 60)
+    loop_shares = RaceShares(0.15, 30, 0.04, 0, 0.6, 4, 60)
     policy_shares = (
-        RaceShares(0.3, 15, 0.03, 0.5, 6, 60),
-        RaceShares(0.6, 30, 0.06, 0.85, 3, 300),  # once luck has been seen to matter
+        RaceShares(0.3, 15, 0.03, 0.05, 0.5, 6, 60),
+        RaceShares(0.7, 30, 0.08, 0.4, 0.85, 3, 500),  # once luck has been seen to matter
     )
     loops_for_a_bug: float = 0.02
     least_sequence_share: float = 0.1
@@ -202,6 +203,7 @@ class HuntSettings:
     # Races
     best_miss: float = 0.7  # the score of the nearest miss; a success has 1
     first_runs: int = 5  # that a new plan may play in a row
+    runs_a_first_run: int = 25  # of the race, for each of those beyond one
     raced_runs: int = 40  # the latest, by which a plan is ranked
     kept_traces: int = 4
     first_spread: float = 0.1
@@ -211,10 +213,11 @@ class HuntSettings:
     test_odds: float = 0.5
     children_a_test: int = 5
     sure_tests: int = 15  # of a plan that may be reliable, after which it gets ever fewer
-    least_entrant_chance: float = 0.25  # that it is clearly over the threshold
+    first_doubt: float = 0.3  # the share of a plan's first score that is put down to luck
     rank_power: float = 1.3
     stale_children: int = 40  # that halve a plan's odds of having more
-    cost_of_a_term: float = 0.01  # as a share of the mean score
+    cost_of_a_part: float = 0.03  # of a plan, as a share of its score
+    record_decay: float = 0.002  # for each plan that is ranked
     alike_entrants: int = 3  # with one set of actions
     most_entrants: int = 20
 
@@ -223,8 +226,14 @@ class HuntSettings:
     most_tests: int = 2  # in one condition
     first_policies: int = 16  # among which ever fewer are new, and ever more are children
     new_policy_odds: float = 0.2
+    lost_odds: float = 0.5  # more, while no policy comes near
     draws_a_policy: int = 8
-    draws_a_child: int = 8
+    draws: tuple[int, int] = (4, 40)  # the fewest and the most, for one policy that is played
+    steps_a_draw: int = 6  # in a run
+    first_draws: int = 30
+    longest_shortlist: int = 200
+    remembered_policies: int = 200
+    suspects: int = 3
     screened_runs: int = 2  # of a parent, beside the one that its child must play otherwise in
     policy_patience: int = 6  # the fewest turns
     logged_runs: int = 300  # of each kind
@@ -236,12 +245,13 @@ class HuntSettings:
     studied_pairs: int = 200
     studied_changes: int = 10  # fields whose changes advice is sought for
     few_values: int = 8
-    levels_a_field: int = 4
+    levels_a_field: int = 20
     cut_reach: float = 0.06  # the share of the values by which a number may move to be rounder
     least_edge: float = 2.0  # standard errors
     clear_edge: float = 4.0  # beyond those
     advice_a_target: int = 5
     change_weight: float = 0.3  # of advice that only changes a field
+    namesake_weight: float = 3  # of a partner whose name ends alike, as in hero.x and foe.x
     push_noise: float = 0.3
     advice_odds: float = 0.35
     control_odds: float = 0.4
@@ -253,6 +263,7 @@ class HuntSettings:
     other_default_odds: float = 0.3
     new_values_odds: float = 0.2
     lead_in_odds: float = 0.25
+    more_rules_odds: float = 0.6  # in a new policy, once the race is long
     rescue_draws: int = 12
 
     # Loops

@@ -1,5 +1,6 @@
 """Learns from logged turns what each move does, and when it pays. It costs no step of the game."""
 
+import math
 from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
@@ -46,15 +47,21 @@ class Lessons:
         played = np.array([places.get(plain[move], -1) for move in turns.moves])
         self._played = (played[:, None] == np.arange(len(self.moves))).astype(np.float32)
 
-        payoffs = np.concatenate([_payoffs(trace, nearness) for trace in traces])
+        payoffs = _tamed(np.concatenate([_payoffs(trace, nearness) for trace in traces]))
         changes = np.nan_to_num(turns.after - turns.states.now)
         everywhere = np.ones((len(turns), 1), np.float32)
         self._merits = self._edges(everywhere, payoffs)[0][0].max(axis=1)
-        self._pushes = self._edges(everywhere, _tamed(changes))[0][0]
+        self._pushes = _pushes(turns.states.now, self._played, _tamed(changes))
         self._controls = {
             c: self._control_weight(c) for c in self.writer.columns if not log.labels[c].texts
         }
-        self._relevance = dict.fromkeys(self.writer.columns, 1 / (len(self.writer.columns) or 1))
+        self._spreads = np.nan_to_num(turns.states.now).std(axis=0)
+        interests = {
+            c: _interest(turns.states.now[:, c], changes[:, c]) for c in self.writer.columns
+        }
+        self._relevance = {
+            c: each / (sum(interests.values()) + 1e-9) for c, each in interests.items()
+        }
         self._advice: dict[Advice, float] = {}
         self._advise(payoffs, np.sign(changes))
 
@@ -80,17 +87,22 @@ class Lessons:
         return self._rng.choices(among, weights)[0]
 
     def partner_of(self, column: int, among: list[int]) -> int | None:
-        """Draws a field to compare one with, and mostly one of a like size."""
-        others, now = [each for each in among if each != column], self.turns.states.now
-        if not others:
+        """Draws a field to compare one with, and mostly one that is like it in name and size."""
+        many = self.writer.has_many_values
+        others = [each for each in among if each != column and many(each)]
+        if not others or not many(column):
             return None
-        drawn = [self.some_column(others) for _ in range(2)]
-        sizes = np.log(np.nansum(np.abs(now[:, [column, *drawn]]), axis=0) + 1e-9)
-        return drawn[int(np.abs(sizes[1:] - sizes[0]).argmin()) * (self._rng.random() < 0.7)]
+        spreads, name = self._spreads + 1e-30, self.writer.name_of(column)
+        weights = [
+            (self._relevance.get(other, 0) + self._controls.get(other, 0) / 4 + 1e-3)
+            / (1 + (math.log(spreads[other] / spreads[column]) / 1.5) ** 2)
+            * (1 + SETTINGS.namesake_weight * (name[-1] == self.writer.name_of(other)[-1] != "]"))
+            for other in others
+        ]
+        return self._rng.choices(others, weights)[0]
 
     def _control_weight(self, column: int) -> float:
-        strength = float(np.abs(self._pushes[:, column]).max())
-        return min(max(strength - SETTINGS.least_edge, 0) / SETTINGS.clear_edge, 1)
+        return min(float(np.ptp(self._pushes[:, column])), 1) ** 2
 
     def _advise(self, payoffs: Rows, changes: Rows) -> None:
         """Finds the tests that best say when a move pays, or when it changes a field."""
@@ -168,6 +180,27 @@ def _looking_ahead(values: Rows, discount: float) -> Rows:
     """Returns the discounted sum of what follows each value."""
     sums = accumulate(reversed(values.tolist()), lambda later, value: value + discount * later)
     return np.array(list(sums), np.float32)[::-1]
+
+
+def _pushes(states: Rows, played: Rows, changes: Rows) -> Rows:
+    """Returns how each move changes each field, beside what the state would have brought anyway.
+
+    It is a ridge regression, in which whatever chance could explain is taken for zero.
+    """
+    states = np.nan_to_num(states).astype(np.float64)
+    causes = np.hstack([played, (states - states.mean(axis=0)) / (states.std(axis=0) + 1e-9)])
+    causes, effects = causes - causes.mean(axis=0), changes - changes.mean(axis=0)
+    slopes = np.linalg.solve(causes.T @ causes + np.eye(causes.shape[1]), causes.T @ effects)
+    errors = (effects - causes @ slopes).std(axis=0) / np.sqrt(played.sum(axis=0))[:, None]
+    pushes = slopes[: played.shape[1]] - np.median(slopes[: played.shape[1]], axis=0)
+    sizes = np.maximum(np.abs(pushes) - SETTINGS.least_edge * errors, 0)
+    return np.copysign(sizes, pushes, dtype=np.float32)
+
+
+def _interest(values: Rows, changes: Rows) -> float:
+    """Says how likely a field is to matter. One that hardly varies, or only counts on, is not."""
+    variety = min(float(np.mean(values != np.median(values))) / 0.1, 1)
+    return variety * (0.2 if max(np.mean(changes > 0), np.mean(changes < 0)) > 0.98 else 1)
 
 
 def _tamed(changes: Rows) -> Rows:

@@ -3,6 +3,7 @@
 import ast
 import math
 import random
+import zlib
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -51,6 +52,10 @@ class Turns:
             fires = self.states.holds(rule.condition) & self.allows(rule.action)
             choices[fires] = text_number(ascii(rule.move))
         return choices
+
+    def behaviour(self, plan: Plan) -> int:
+        """Returns a hash that two plans share if they would play alike in these turns."""
+        return zlib.crc32(self.choices(plan.policy).tobytes(), plan.with_rules().digest)
 
 
 class TurnLog:

@@ -66,6 +66,13 @@ class Material:
             return writer.on_level(column) if other is None else writer.on_pair(column, other)
         return writer.on_level(column)
 
+    def suspect(self, among: list[int]) -> int:
+        """Draws a field, and mostly one that was at an unusual value when the last run ended."""
+        drawn = [self.lessons.some_column(among) for _ in range(SETTINGS.suspects)]
+        values = np.nan_to_num(self.turns.states.now[:, drawn])
+        gaps = np.abs(values[-1] - values.mean(axis=0)) / (values.std(axis=0) + 1e-30)
+        return drawn[int(gaps.argmax())]
+
     def some_condition(self) -> str:
         test = self.some_test()
         return self.rng.choice((test.low, test.high))
@@ -86,13 +93,13 @@ class Material:
             return PolicyRule.of(test.high, high), low
         return PolicyRule.of(self.some_condition(), self.some_move()), self.some_move()
 
-    def some_start(self) -> Plan:
+    def some_start(self, lead_in_odds: float) -> Plan:
         """Draws the values and the lead-in: none, or the beginning of a script that came near."""
         rng, space = self.rng, self.context.action_space
         if not self.scripts or rng.random() < SETTINGS.new_values_odds:
             return Plan(space.random_values(rng), ())
         script = rng.choice(self.scripts).played
-        is_led = rng.random() < SETTINGS.lead_in_odds
+        is_led = rng.random() < lead_in_odds
         return script.with_moves(
             script.moves[: int(len(script.moves) * rng.random() ** 2) * is_led]
         )
@@ -101,12 +108,20 @@ class Material:
 Mutator = Callable[[Material, Plan], Plan]
 
 
-def new_policy(material: Material) -> Plan:
-    """Returns one rule, and a move for all other turns."""
+def new_policy(material: Material, lateness: float) -> Plan:
+    """Returns a rule, and a move for all other turns.
+
+    The later in a search it is, from 0 to 1, the likelier are more rules and a lead-in.
+    """
     rule, otherwise = material.some_rules()
     if material.rng.random() < SETTINGS.other_default_odds:
         otherwise = material.some_move()
-    return material.some_start().with_rules((rule, PolicyRule.of(None, otherwise)))
+    plan = material.some_start(lateness * SETTINGS.lead_in_odds).with_rules(
+        (rule, PolicyRule.of(None, otherwise))
+    )
+    for _ in range(few(material.context, 3, lateness * SETTINGS.more_rules_odds) - 1):
+        plan = add_rule(material, plan)
+    return plan
 
 
 def add_rule(material: Material, plan: Plan) -> Plan:
@@ -124,8 +139,8 @@ def rescue(material: Material, plan: Plan) -> Plan:
     turn = max(len(turns) - 1 - int(rng.expovariate(0.3)), 0)
     for _ in range(SETTINGS.rescue_draws):
         rule = material.some_rules()[0]
-        if writer.columns and rng.random() < 0.3:
-            column = material.lessons.some_column(writer.columns)
+        if writer.columns and rng.random() < 0.4:
+            column = material.suspect(writer.columns)
             test = writer.on_level(column, float(turns.states.now[turn, column]))
             rule = replace(rule, condition=rng.choice((test.low, test.high)))
         holds = turns.states.holds(rule.condition)
@@ -179,6 +194,19 @@ def change_test(material: Material, plan: Plan) -> Plan:
     return _with_rule(plan, place, replace(plan.policy[place], condition=new))
 
 
+def add_term(material: Material, plan: Plan) -> Plan:
+    """Adds a second field to the one that a rule compares with zero, as a speed to a position."""
+    place, writer = _place(material, plan), material.writer
+    condition = plan.policy[place].condition or ""
+    field, _, rest = condition.partition(" ")
+    others = [c for c in writer.numeric if writer.is_signed(c) and writer.name_of(c) != field]
+    if rest not in ("< 0", "> 0") or not others:
+        return plan
+    other = writer.name_of(material.suspect(others))
+    condition = f"{field} {material.rng.choice('++-')} {other} {rest}"
+    return _with_rule(plan, place, replace(plan.policy[place], condition=condition))
+
+
 def add_test(material: Material, plan: Plan) -> Plan:
     place = _place(material, plan)
     tests = tests_in(plan.policy[place].condition)
@@ -206,7 +234,7 @@ def nudge_number(material: Material, plan: Plan) -> Plan:
 def change_lead_in(material: Material, plan: Plan) -> Plan:
     rng, kind = material.rng, material.rng.random()
     if kind < 0.3:
-        return material.some_start().with_rules(plan.policy)
+        return material.some_start(0.5).with_rules(plan.policy)
     place = rng.randint(0, len(plan.moves))
     if kind < 0.6 and plan.moves:
         return plan.with_moves(
@@ -221,7 +249,7 @@ def nudge_values(material: Material, plan: Plan) -> Plan:
 
 MUTATORS: dict[Mutator, float] = {
     add_rule: 6, add_two_rules: 1, rescue: 3, borrow_rule: 2, add_fallback: 0.7, drop_rule: 1,
-    move_rule: 1, change_move: 1.5, change_test: 3, add_test: 1, nudge_number: 2, change_lead_in: 1,
+    move_rule: 1, change_move: 1.5, change_test: 3, add_term: 2, add_test: 1, nudge_number: 2, change_lead_in: 1,
     nudge_values: 3,
 }  # fmt: skip
 

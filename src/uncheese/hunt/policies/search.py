@@ -1,7 +1,8 @@
 """Evolves policies. Each is screened on logged turns before it plays a step."""
 
-import zlib
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,34 @@ from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Patience, PolicyRule
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
+
+
+class Shortlist:
+    """Policies that have been drawn, with those that play alike on logged turns counted as one.
+
+    One that is drawn often is a plain one that the log speaks for, so it is played first.
+    """
+
+    def __init__(self, tried: Iterable[int] = ()) -> None:
+        self._tried = set(tried)
+        self._counts: Counter[int] = Counter()
+        self._plans: dict[int, Plan] = {}  # the shortest of each
+
+    def add(self, behaviour: int, plan: Plan) -> None:
+        if behaviour not in self._tried:
+            self._counts[behaviour] += 1
+            known = self._plans.get(behaviour, plan)
+            self._plans[behaviour] = min(known, plan, key=lambda each: len(repr(each)))
+
+    def pop(self) -> Plan | None:
+        if not self._counts:
+            return None
+        behaviour = max(reversed(self._counts), key=self._counts.__getitem__)
+        self._tried.add(behaviour)
+        del self._counts[behaviour]
+        for oldest in list(self._counts)[: -SETTINGS.longest_shortlist]:
+            del self._counts[oldest], self._plans[oldest]
+        return self._plans.pop(behaviour)
 
 
 class PolicySearch:
@@ -37,7 +66,8 @@ class PolicySearch:
         self.log = TurnLog(context)
         self._lessons: Lessons | None = None
         self._studied_at = 0.0
-        self._behaviours: set[int] = set()  # on the lessons' turns, of the policies tried
+        self._shortlists: dict[Entrant[Plan] | None, Shortlist] = {}  # by parent
+        self._new_ones: deque[Plan] = deque(maxlen=SETTINGS.remembered_policies)  # that were tried
         self._starts: list[Plan] = []
 
     def start_from(self, plan: Plan) -> None:
@@ -54,7 +84,10 @@ class PolicySearch:
         if test := race.next_test():
             return test
         self._study_if_due()
-        new_odds = max(SETTINGS.new_policy_odds, 1 - len(race.tried) / SETTINGS.first_policies)
+        # Changing a policy pays once some policy comes near.
+        is_lost = max(1 - 2 * race.lead / SETTINGS.best_miss, 0)
+        least_odds = SETTINGS.new_policy_odds + SETTINGS.lost_odds * is_lost
+        new_odds = max(least_odds, 1 - len(race.tried) / SETTINGS.first_policies)
         for _ in range(SETTINGS.draws_a_policy):
             is_new = not race.entrants or rng.random() < new_odds
             if task := self._new() if is_new else self._child_of(race.draw_parent()):
@@ -74,34 +107,56 @@ class PolicySearch:
     def _study_if_due(self) -> None:
         if self._lessons is None or self.log.steps > self._studied_at * SETTINGS.study_growth:
             self._lessons = Lessons(self._context, self.log, self._nearness)
-            self._studied_at = self.log.steps
-            self._behaviours = {self._behaviour(each.plan) for each in self.race.entrants}
+            self._studied_at, self._shortlists = self.log.steps, {}
 
     def _new(self) -> Task[None] | None:
         assert self._lessons
-        turns = self._lessons.turns
-        plan = _pruned(new_policy(self._material(turns, self._lessons.writer)), [turns])
-        return self._entered(plan)
+        turns, tried, first = self._lessons.turns, len(self.race.tried), SETTINGS.first_policies
+        material = self._material(turns, self._lessons.writer)
+        lateness = max(tried - first, 0) / (tried + first)
+        if None not in self._shortlists:
+            self._shortlists[None] = Shortlist(map(turns.behaviour, self._new_ones))
+        shortlist = self._shortlists[None]
+        for _ in range(self._draws()):
+            plan = _pruned(new_policy(material, lateness), [turns])
+            if self._may_enter(plan):
+                shortlist.add(turns.behaviour(plan), plan)
+        if (best := shortlist.pop()) is None:
+            return None
+        self._new_ones.append(best)
+        return self.race.enter(Entrant(best, best), patience=self._patience())
 
     def _child_of(self, parent: Entrant[Plan]) -> Task[None] | None:
         """Changes a policy so that it would play otherwise in a run, a lost one if it has any."""
         assert self._lessons
         rng, old = self._context.rng, parent.plan
-        run = rng.choice(parent.losses or parent.traces)
-        if run.reached <= len(old.moves) or not run.table.size or run.outcome.faulted:
+        runs = [*parent.traces, *parent.losses]
+        runs = [run for run in runs if run.reached > len(old.moves) and not run.outcome.faulted]
+        if not runs:
             return None
-        others = [each for each in parent.traces if each is not run and each.table.size]
-        turns = self.log.turns([*others[-SETTINGS.screened_runs :], run], len(old.moves))
+        run = rng.choice([run for run in runs if not run.success] or runs)
+        others = [each for each in runs if each is not run][: SETTINGS.screened_runs]
+        turns = self.log.turns([*others, run], len(old.moves))
         material = self._material(turns, TestWriter(turns.states, self.log.labels, rng))
-        before = turns.choices(old.policy)
-        for _ in range(SETTINGS.draws_a_child):
-            (mutator,) = rng.choices(list(MUTATORS), list(MUTATORS.values()))
-            plan = _pruned(mutator(material, old), [turns, self._lessons.turns])
-            differs = (turns.choices(plan.policy) != before)[len(old.moves) - run.reached :].any()
-            is_other = differs or plan.with_rules(old.policy) != old
-            if is_other and (task := self._entered(plan, parent, None if run.success else run)):
-                return task
-        return None
+        before, own = turns.choices(old.policy), slice(len(old.moves) - run.reached, None)
+        shortlist = self._shortlists.setdefault(parent, Shortlist())
+        for mutator in rng.choices(list(MUTATORS), list(MUTATORS.values()), k=self._draws()):
+            plan = mutator(material, old)
+            differs = (turns.choices(plan.policy) != before)[own].any()
+            if differs or plan.terms < old.terms or plan.with_rules(old.policy) != old:
+                plan = _pruned(plan, [turns, self._lessons.turns])
+                if self._may_enter(plan):
+                    shortlist.add(self._lessons.turns.behaviour(plan), plan)
+        if (best := shortlist.pop()) is None or not self._may_enter(best):
+            return None
+        loss = None if run.success else run
+        return self.race.enter(Entrant(best, best), parent, loss, self._patience())
+
+    def _draws(self) -> int:
+        """Returns how many policies to draw for one that is played: the dearer a run, the more."""
+        draws = self._context.budget.steps_a_run / SETTINGS.steps_a_draw
+        draws += SETTINGS.first_draws / (1 + len(self.race.tried) / SETTINGS.first_policies)
+        return min(max(round(draws), SETTINGS.draws[0]), SETTINGS.draws[1])
 
     def _material(self, turns: Turns, writer: TestWriter) -> Material:
         assert self._lessons
@@ -109,23 +164,10 @@ class PolicySearch:
         rules = [rule for each in entrants for rule in each.plan.policy if rule.condition]
         return Material(self._context, self._lessons, turns, writer, rules, self._scripts)
 
-    def _entered(
-        self, plan: Plan, parent: Entrant[Plan] | None = None, loss: Trace | None = None
-    ) -> Task[None] | None:
-        """Races a policy, unless it is too long or plays like one that has been tried."""
+    def _may_enter(self, plan: Plan) -> bool:
         has_turns = len(plan.moves) < self._context.action_space.length
-        if not 0 < len(plan.policy) <= SETTINGS.most_rules or not has_turns:
-            return None
-        behaviour = self._behaviour(plan)
-        if plan.digest in self.race.tried or (parent is None and behaviour in self._behaviours):
-            return None
-        self._behaviours.add(behaviour)
-        return self.race.enter(Entrant(plan, plan), parent, loss, self._patience())
-
-    def _behaviour(self, plan: Plan) -> int:
-        assert self._lessons
-        choices = self._lessons.turns.choices(plan.policy)
-        return zlib.crc32(choices.tobytes(), plan.with_rules().digest)
+        is_short = 0 < len(plan.policy) <= SETTINGS.most_rules
+        return has_turns and is_short and plan.digest not in self.race.tried
 
     def _patience(self) -> Patience | None:
         """Returns when to give up on a new policy, unless waiting may be what meets the goal."""
@@ -154,4 +196,6 @@ def _pruned(plan: Plan, samples: Sequence[Turns]) -> Plan:
             for turns, own in zip(samples, choices, strict=True)
         ):
             plan = plan.with_rules(rest)
-    return plan
+    return plan.with_rules(
+        plan.policy[:-1], tuple(replace(r, condition=None) for r in plan.policy[-1:])
+    )

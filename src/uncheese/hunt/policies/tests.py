@@ -26,15 +26,23 @@ class TestWriter:
 
     def __init__(self, states: States, labels: Mapping[int, Label], rng: random.Random) -> None:
         self._states, self._labels, self._rng = states, labels, rng
-        now = states.now
-        varies = np.fmax.reduce(now, axis=0, initial=-np.inf) > np.fmin.reduce(
-            now, axis=0, initial=np.inf
-        )
-        self.columns = [c for c in labels if c < len(varies) and varies[c]]
+        self._counts: dict[int, int] = {}
+        self._lows = np.fmin.reduce(states.now, axis=0, initial=np.inf)
+        self._highs = np.fmax.reduce(states.now, axis=0, initial=-np.inf)
+        varying = np.flatnonzero(self._lows < self._highs).tolist()
+        self.columns = [column for column in varying if column in labels]
         self.numeric = [c for c in self.columns if not (labels[c].is_flag or labels[c].texts)]
 
     def name_of(self, column: int) -> str:
         return self._labels[column].expression
+
+    def is_signed(self, column: int) -> bool:
+        return bool(self._lows[column] < 0 < self._highs[column])
+
+    def has_many_values(self, column: int) -> bool:
+        if column not in self._counts:
+            self._counts[column] = len(np.unique(self._states.now[:, column]))
+        return self._counts[column] > SETTINGS.few_values
 
     def all_on(self, column: int) -> Iterator[Test]:
         """Yields a few tests that between them split a field's values in most ways."""
@@ -46,7 +54,10 @@ class TestWriter:
         if len(distinct := np.unique(values)) <= SETTINGS.few_values:
             yield from (self._at(column, value) for value in distinct.tolist())
         yield from (self._at(column, value) for value in (0, distinct[0]) if value in distinct)
-        yield from (self.on_level(column) for _ in range(SETTINGS.levels_a_field))
+        levels = min(
+            max(SETTINGS.most_studied_tests // len(self.columns) // 3, 3), 2 * len(distinct)
+        )
+        yield from (self.on_level(column) for _ in range(min(levels, SETTINGS.levels_a_field)))
 
     def on_level(self, column: int, near: float | None = None) -> Test:
         """Compares a field with a constant. With `near`, that value is well on one side of it."""
@@ -76,10 +87,7 @@ class TestWriter:
         """Compares a field with another, which may be negated, and shifted by a constant."""
         now, rng = self._states.now, self._rng
         name, other_name = self._labels[column].expression, self._labels[other].expression
-        is_signed = all(
-            np.nanmin(now[:, each]) < 0 < np.nanmax(now[:, each]) for each in (column, other)
-        )
-        if is_signed and rng.random() < 0.5:
+        if self.is_signed(column) and self.is_signed(other) and rng.random() < 0.5:
             left, right = f"{name} + {other_name}", "0"
         else:
             gaps = _present(now[:, column] - now[:, other])
