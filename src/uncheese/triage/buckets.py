@@ -1,7 +1,7 @@
 """Deduplication: a bucket for each distinct finding, with the count of its copies."""
 
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from uncheese.folds import terms
 from uncheese.results import Finding
@@ -33,8 +33,11 @@ class Bucket:
     def holds(self, hit: Trial) -> bool:
         """Whether a hit is a copy, as far as can be told before it is shrunk.
 
-        A long run uses most actions by chance, so it must also end as the finding does.
+        A long run uses most actions by chance, so it must also end as the finding does. A policy
+        wanders before it wins, so where it ends says little.
         """
+        if hit.policy_plan:
+            hit = replace(hit, signature=replace(hit.signature, place={}))
         signature, last = self.signature, hit.signature.actions[-1:]
         ends_alike = bool(signature.code) or not signature.actions
         ends_alike = ends_alike or self.last_actions.union(signature.actions).issuperset(last)

@@ -44,6 +44,7 @@ class TriageSettings:
     least_other_seeds: int = 10
     recorded_steps: int = 40  # a longer plan is recorded only once it has shrunk
     least_rounds: int = 3  # of a loop, for it to be kept in that shape
+    longest_plain_loop: int = 8  # moves; a shorter loop may lose its shape to get shorter still
     pairs_up_to: int = 14  # moves; there are too many pairs in longer plans
     same_on_every_seed_runs: int = 4  # that settle it for a plan with no chance in it
     substitutes: int = 4  # other actions that must all do, for an action not to matter

@@ -175,7 +175,7 @@ def _simpler_loops(plan: Plan) -> list[Plan]:
 def _unless_in_a_loop(cut: ShrinkPass, plan: Plan) -> list[Plan]:
     """Leaves out the cuts that would make one round of a loop unlike the others."""
     options = cut(plan)
-    if not _loop_in(plan):
+    if len(plan.moves) <= SETTINGS.longest_plain_loop or not _loop_in(plan):
         return options
     most = plan.terms
     return [option for option in options if option.terms <= most]

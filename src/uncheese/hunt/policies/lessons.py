@@ -11,7 +11,7 @@ from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.fields import Rows
 from uncheese.hunt.nearness import Nearness
 from uncheese.hunt.policies.log import TurnLog, coarse
-from uncheese.hunt.policies.tests import Test, TestWriter
+from uncheese.hunt.policies.splits import Split, SplitWriter
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Ending, Move
 
@@ -39,7 +39,8 @@ class Lessons:
         self._rng = rng = context.rng
         traces = log.sample(rng)
         self.turns = turns = log.turns(traces)
-        self.writer = TestWriter(turns.states, log.labels, rng)
+        self.labels = dict(log.labels)  # the log's may grow beyond these turns' columns
+        self.writer = SplitWriter(turns.states, self.labels, rng)
         plain = {move: coarse(context, move) for move in dict.fromkeys(turns.moves)}
         uses = Counter(map(plain.__getitem__, turns.moves)).most_common(SETTINGS.most_studied_moves)
         self.moves = [move for move, _ in uses]
@@ -135,7 +136,7 @@ class Lessons:
                         if (column := tests[test].column) is not None:
                             self._relevance[column] = min(self._relevance[column] + gain, 1)
 
-    def _tests(self) -> list[Test]:
+    def _tests(self) -> list[Split]:
         writer = self.writer
         tests = [test for column in writer.columns for test in writer.all_on(column)]
         tests += [writer.on_last(move.action or "") for move in self.moves]
@@ -194,7 +195,7 @@ def _pushes(states: Rows, played: Rows, changes: Rows) -> Rows:
     errors = (effects - causes @ slopes).std(axis=0) / np.sqrt(played.sum(axis=0))[:, None]
     pushes = slopes[: played.shape[1]] - np.median(slopes[: played.shape[1]], axis=0)
     sizes = np.maximum(np.abs(pushes) - SETTINGS.least_edge * errors, 0)
-    return np.copysign(sizes, pushes, dtype=np.float32)
+    return np.asarray(np.copysign(sizes, pushes), np.float32)
 
 
 def _interest(values: Rows, changes: Rows) -> float:

@@ -10,7 +10,7 @@ from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.mutators import few, nudged
 from uncheese.hunt.policies.lessons import Lessons
 from uncheese.hunt.policies.log import Turns
-from uncheese.hunt.policies.tests import Test, TestWriter
+from uncheese.hunt.policies.splits import Split, SplitWriter
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Move, PolicyRule
 from uncheese.scenario.conditions import (
@@ -31,7 +31,7 @@ class Material:
     context: HuntContext
     lessons: Lessons
     turns: Turns  # in which the policy is meant to play otherwise
-    writer: TestWriter  # for those turns
+    writer: SplitWriter  # for those turns
     rules: list[PolicyRule]  # of other policies that do well
     scripts: list[Trace]  # that came nearest
 
@@ -50,7 +50,7 @@ class Material:
             return move if move.action in space.styles else Move(move.action)
         return self.lessons.some_move()
 
-    def some_test(self, column: int | None = None) -> Test:
+    def some_split(self, column: int | None = None) -> Split:
         """Draws a test of any kind, on this field or on one that seems to matter."""
         rng, writer = self.rng, self.writer
         if column not in writer.columns:
@@ -74,7 +74,7 @@ class Material:
         return drawn[int(gaps.argmax())]
 
     def some_condition(self) -> str:
-        test = self.some_test()
+        test = self.some_split()
         return self.rng.choice((test.low, test.high))
 
     def some_rules(self) -> tuple[PolicyRule, Move]:
@@ -85,7 +85,7 @@ class Material:
         if kind < SETTINGS.advice_odds + SETTINGS.control_odds and (
             control := self.lessons.some_control()
         ):
-            test, (low, high) = self.some_test(control.column), (control.up, control.down)
+            test, (low, high) = self.some_split(control.column), (control.up, control.down)
             if rng.random() < SETTINGS.swing_odds:
                 low, high = high, low
             if rng.random() < 0.5:
@@ -186,7 +186,7 @@ def change_test(material: Material, plan: Plan) -> Plan:
     place, states = _place(material, plan), material.turns.states
     old = plan.policy[place].condition or ""
     read = [c for c in material.writer.columns if material.writer.name_of(c) in old]
-    test = material.some_test(material.rng.choice(read) if read else None)
+    test = material.some_split(material.rng.choice(read) if read else None)
     new = max(
         (test.low, test.high),
         key=lambda each: np.sum(states.holds(each) == states.holds(old or None)),
@@ -249,8 +249,8 @@ def nudge_values(material: Material, plan: Plan) -> Plan:
 
 MUTATORS: dict[Mutator, float] = {
     add_rule: 6, add_two_rules: 1, rescue: 3, borrow_rule: 2, add_fallback: 0.7, drop_rule: 1,
-    move_rule: 1, change_move: 1.5, change_test: 3, add_term: 2, add_test: 1, nudge_number: 2, change_lead_in: 1,
-    nudge_values: 3,
+    move_rule: 1, change_move: 1.5, change_test: 3, add_term: 2, add_test: 1, nudge_number: 2,
+    change_lead_in: 1, nudge_values: 3,
 }  # fmt: skip
 
 

@@ -13,7 +13,7 @@ from uncheese.hunt.nearness import Nearness
 from uncheese.hunt.policies.lessons import Lessons
 from uncheese.hunt.policies.log import TurnLog, Turns
 from uncheese.hunt.policies.mutators import MUTATORS, Material, new_policy
-from uncheese.hunt.policies.tests import TestWriter
+from uncheese.hunt.policies.splits import SplitWriter
 from uncheese.hunt.race import Entrant, Race
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Patience, PolicyRule
@@ -137,7 +137,7 @@ class PolicySearch:
         run = rng.choice([run for run in runs if not run.success] or runs)
         others = [each for each in runs if each is not run][: SETTINGS.screened_runs]
         turns = self.log.turns([*others, run], len(old.moves))
-        material = self._material(turns, TestWriter(turns.states, self.log.labels, rng))
+        material = self._material(turns, SplitWriter(turns.states, self._lessons.labels, rng))
         before, own = turns.choices(old.policy), slice(len(old.moves) - run.reached, None)
         shortlist = self._shortlists.setdefault(parent, Shortlist())
         for mutator in rng.choices(list(MUTATORS), list(MUTATORS.values()), k=self._draws()):
@@ -158,7 +158,7 @@ class PolicySearch:
         draws += SETTINGS.first_draws / (1 + len(self.race.tried) / SETTINGS.first_policies)
         return min(max(round(draws), SETTINGS.draws[0]), SETTINGS.draws[1])
 
-    def _material(self, turns: Turns, writer: TestWriter) -> Material:
+    def _material(self, turns: Turns, writer: SplitWriter) -> Material:
         assert self._lessons
         entrants = self.race.entrants[: SETTINGS.most_entrants // 2]
         rules = [rule for each in entrants for rule in each.plan.policy if rule.condition]

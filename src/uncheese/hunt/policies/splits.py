@@ -13,7 +13,7 @@ from uncheese.runs import Label
 from uncheese.scenario.conditions import as_text, joined, roundest
 
 
-class Test(NamedTuple):
+class Split(NamedTuple):
     """Two conditions that split the states: where a field is low, and where it is high."""
 
     low: str
@@ -21,7 +21,7 @@ class Test(NamedTuple):
     column: int | None = None
 
 
-class TestWriter:
+class SplitWriter:
     """Writes tests on the fields that vary among some states."""
 
     def __init__(self, states: States, labels: Mapping[int, Label], rng: random.Random) -> None:
@@ -44,7 +44,7 @@ class TestWriter:
             self._counts[column] = len(np.unique(self._states.now[:, column]))
         return self._counts[column] > SETTINGS.few_values
 
-    def all_on(self, column: int) -> Iterator[Test]:
+    def all_on(self, column: int) -> Iterator[Split]:
         """Yields a few tests that between them split a field's values in most ways."""
         if column not in self.numeric:
             yield from self._on_each_value(column)
@@ -59,7 +59,7 @@ class TestWriter:
         )
         yield from (self.on_level(column) for _ in range(min(levels, SETTINGS.levels_a_field)))
 
-    def on_level(self, column: int, near: float | None = None) -> Test:
+    def on_level(self, column: int, near: float | None = None) -> Split:
         """Compares a field with a constant. With `near`, that value is well on one side of it."""
         if column not in self.numeric:
             return self._rng.choice(list(self._on_each_value(column)))
@@ -67,12 +67,12 @@ class TestWriter:
         number = self._cut(values, near)
         name, lowest = self._labels[column].expression, float(values.min())
         if not _is_whole(values):
-            return self._test(f"{name} < {as_text(number)}", f"{name} > {as_text(number)}", column)
+            return self._split(f"{name} < {as_text(number)}", f"{name} > {as_text(number)}", column)
         if number <= values[values > lowest].min() and lowest == 0:
-            return self._test(f"{name} == 0", f"{name} > 0", column)
-        return self._test(f"{name} < {as_text(number)}", f"{name} >= {as_text(number)}", column)
+            return self._split(f"{name} == 0", f"{name} > 0", column)
+        return self._split(f"{name} < {as_text(number)}", f"{name} >= {as_text(number)}", column)
 
-    def on_change(self, column: int) -> Test:
+    def on_change(self, column: int) -> Split:
         """Compares a field with its last value."""
         name, guards = self._labels[column].expression, self._labels[column].guards
         if (
@@ -81,9 +81,9 @@ class TestWriter:
             or name.startswith(("state", "len("))
         ):
             return self.on_level(column)  # `prev` may not have it
-        return self._test(f"{name} < prev.{name}", f"{name} > prev.{name}", column)
+        return self._split(f"{name} < prev.{name}", f"{name} > prev.{name}", column)
 
-    def on_pair(self, column: int, other: int) -> Test:
+    def on_pair(self, column: int, other: int) -> Split:
         """Compares a field with another, which may be negated, and shifted by a constant."""
         now, rng = self._states.now, self._rng
         name, other_name = self._labels[column].expression, self._labels[other].expression
@@ -98,24 +98,24 @@ class TestWriter:
                 name,
                 other_name + (f" {'+-'[shift < 0]} {as_text(abs(shift))}" * (shift != 0)),
             )
-        return self._test(f"{left} < {right}", f"{left} > {right}", column, other)
+        return self._split(f"{left} < {right}", f"{left} > {right}", column, other)
 
-    def on_last(self, action: str) -> Test:
-        return Test(f"last != {action!r}", f"last == {action!r}")
+    def on_last(self, action: str) -> Split:
+        return Split(f"last != {action!r}", f"last == {action!r}")
 
-    def _on_each_value(self, column: int) -> Iterator[Test]:
+    def _on_each_value(self, column: int) -> Iterator[Split]:
         label = self._labels[column]
         name = label.expression
         if label.is_flag:
-            yield self._test(f"not {name}", name, column)
+            yield self._split(f"not {name}", name, column)
         for _, text in label.texts:
-            yield self._test(f"{name} != {text!r}", f"{name} == {text!r}", column)
+            yield self._split(f"{name} != {text!r}", f"{name} == {text!r}", column)
 
-    def _at(self, column: int, value: float) -> Test:
+    def _at(self, column: int, value: float) -> Split:
         name = self._labels[column].expression
         if value % 1:  # which a float32 may not hold exactly
             return self.on_level(column, value)
-        return self._test(f"{name} != {as_text(value)}", f"{name} == {as_text(value)}", column)
+        return self._split(f"{name} != {as_text(value)}", f"{name} == {as_text(value)}", column)
 
     def _cut(self, values: Rows, near: float | None) -> float:
         """Draws a round number that has some of these values below it, and some not."""
@@ -142,9 +142,9 @@ class TestWriter:
         number = roundest(low, high)
         return float(np.ceil(number)) if _is_whole(values) else number
 
-    def _test(self, low: str, high: str, *columns: int) -> Test:
+    def _split(self, low: str, high: str, *columns: int) -> Split:
         guards = [text for column in columns for _, text in self._labels[column].guards]
-        return Test(joined([*guards, low]) or low, joined([*guards, high]) or high, columns[0])
+        return Split(joined([*guards, low]) or low, joined([*guards, high]) or high, columns[0])
 
 
 def _present(values: Rows) -> Rows:
