@@ -109,6 +109,8 @@ class Triage:
             return True
         if oracle.is_slow:  # until it is known, the search would only pay for it again
             return False
+        if self._config.uses_papers_rule:  # which tests every success, and would fall behind
+            return False
         keeps_workers_busy = oracle.name != GOAL and limits.runs is None and limits.steps is None
         return keeps_workers_busy or self._budget.runs_left > SETTINGS.ample_runs
 

@@ -2,8 +2,9 @@
 
 Where the paper is silent:
 
-- Each generation adds new individuals (`offspring` times the population), runs old and new
-  alike, and keeps the fittest. Fitness is never carried over, as it depends on the other layer.
+- Each generation runs the whole population, and its children replace the least fit (`offspring`
+  of it). Fitness is never carried over, as it depends on the other layer.
+- A population is a set, so a child that is already in it is drawn again.
 - Half of the operators are crossovers, and half are targeted when the parent has a losing place.
 - `l` and `o` default to the whole of the other population. With both set, pairings are dealt
   evenly until each sequence has `l` and each combination `o`. Fitness is compared per run.
@@ -14,7 +15,9 @@ Where the paper is silent:
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.paper import operators
@@ -26,6 +29,9 @@ from uncheese.search.plans import INDEXES, Plan, tidy
 from uncheese.search.task import Task
 
 DEFAULT_MUTATION_RANGE = 0.1
+MOST_DRAWS = 20  # of one child, since a small game may have no new one
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class ActionSequence:
     """An individual of the first layer."""
 
     genes: tuple[Gene, ...]
-    losing_places: list[int] = field(default_factory=list)
+    losing_places: list[int] = field(default_factory=list, compare=False)
 
 
 class Evolution:
@@ -92,13 +98,16 @@ class Evolution:
                 )
 
         length = len(runs[0].inputs.actions)
-        scale = Scale.of((trace.outcome for trace in traces), length)
+        scale = Scale.of((trace.outcome for trace in traces), length, settings.unplayed)
         for individual, outcomes in zip(self._sequences, by_sequence, strict=True):
             individual.losing_places = self._losing_places(outcomes, length - len(individual.genes))
-        self._breed_sequences([fit(each, scale) / len(each) for each in by_sequence])
+        if self._sequences[0].genes:
+            fitness = [fit(each, scale) / len(each) for each in by_sequence]
+            self._sequences = self._bred(self._sequences, fitness, self._child_sequence)
         if context.action_space.space:
             weights = (settings.w_seqfit, settings.w_next)
-            self._breed_values([fitp(each, scale, *weights) / len(each) for each in by_combination])
+            fitness = [fitp(each, scale, *weights) / len(each) for each in by_combination]
+            self._combinations = self._bred(self._combinations, fitness, self._child_values)
         self._is_breeding = False
 
     def _pairings(self) -> list[tuple[int, int]]:
@@ -144,40 +153,39 @@ class Evolution:
         )
         return [j - 1 - openings for j in positions if j is not None and j > openings]
 
-    def _breed_sequences(self, fitness: list[float]) -> None:
-        settings, rng = self._settings, self._rng
+    def _bred(
+        self, population: list[T], fitness: list[float], breed: Callable[[list[T]], T]
+    ) -> list[T]:
+        """Returns the fittest, and in place of the rest, children that are unlike all of those."""
         order = sorted(range(len(fitness)), key=fitness.__getitem__)
-        ranked = [self._sequences[index] for index in order[: settings.sequences]]
-        self._sequences = list(ranked)
-        for _ in range(math.ceil(settings.offspring * len(ranked)) if ranked[0].genes else 0):
-            parent = operators.select(ranked, rng)
-            genes, crosses = parent.genes, rng.random() < settings.crossover
-            if parent.losing_places and rng.random() < settings.targeted:
-                reach = settings.co_targ if crosses else settings.m_targ
-                place = operators.targeted_place(rng.choice(parent.losing_places), reach, rng)
-            else:
-                place = (
-                    operators.random_cut(len(genes), rng) if crosses else rng.randrange(len(genes))
-                )
-            if crosses:
-                child = operators.crossover(genes, operators.select(ranked, rng).genes, place)
-            else:
-                child = operators.mutation(genes, place, self._gene(genes[place]))
-            self._sequences.append(ActionSequence(child))
+        ranked = [population[index] for index in order]
+        bred = ranked[: -math.ceil(self._settings.offspring * len(ranked))]
+        while len(bred) < len(ranked):
+            children = (breed(ranked) for _ in range(MOST_DRAWS))
+            bred.append(next((child for child in children if child not in bred), ranked[0]))
+        return bred
 
-    def _breed_values(self, fitness: list[float]) -> None:
+    def _child_sequence(self, ranked: list[ActionSequence]) -> ActionSequence:
         settings, rng = self._settings, self._rng
-        order = sorted(range(len(fitness)), key=fitness.__getitem__)
-        ranked = [self._combinations[index] for index in order[: settings.combinations]]
-        self._combinations = list(ranked)
-        for _ in range(math.ceil(settings.offspring * len(ranked))):
-            parent = operators.select(ranked, rng)
-            if len(parent) > 1 and rng.random() < settings.crossover:
-                other, cut = operators.select(ranked, rng), operators.random_cut(len(parent), rng)
-                child = dict(operators.crossover([*parent.items()], [*other.items()], cut))
-            else:
-                child = self._mutated(parent)
-            self._combinations.append(child)
+        parent = operators.select(ranked, rng)
+        genes, crosses = parent.genes, rng.random() < settings.crossover
+        if parent.losing_places and rng.random() < settings.targeted:
+            reach = settings.co_targ if crosses else settings.m_targ + 1
+            place = operators.targeted_place(rng.choice(parent.losing_places), reach, rng)
+        else:
+            place = operators.random_cut(len(genes), rng) if crosses else rng.randrange(len(genes))
+        if crosses:
+            other = operators.select(ranked, rng)
+            return ActionSequence(operators.crossover(genes, other.genes, place))
+        return ActionSequence(operators.mutation(genes, place, self._gene(genes[place])))
+
+    def _child_values(self, ranked: list[Values]) -> Values:
+        rng = self._rng
+        parent = operators.select(ranked, rng)
+        if len(parent) > 1 and rng.random() < self._settings.crossover:
+            other, cut = operators.select(ranked, rng), operators.random_cut(len(parent), rng)
+            return dict(operators.crossover([*parent.items()], [*other.items()], cut))
+        return self._mutated(parent)
 
     def _mutated(self, values: Values) -> Values:
         name = self._rng.choice(list(values))

@@ -2,8 +2,8 @@
 
 Where the paper is silent:
 
-- A run that fails early can no longer reach the goal, so each action that it did not play counts
-  as the worst hint of its generation. It never looks fitter for having fewer terms.
+- A run that the game ends early has no more states to sum. Each action that it did not play counts
+  as `unplayed`, which a scenario may set to the hint of a game that would have gone on, lost.
 - A success must beat any failure whatever the hint's scale or sign. So a generation's hints are
   shifted to start at zero if any is below, and a failure's sum starts at one more than the
   longest possible success. Neither changes the order among failures.
@@ -24,18 +24,19 @@ class Scale:
     length: int  # the paper's m, and one more if there is an opening
     shift: float = 0.0
     worst: float = 0.0
+    unplayed: float = 0.0
 
     @classmethod
-    def of(cls, outcomes: Iterable[Outcome], length: int) -> "Scale":
+    def of(cls, outcomes: Iterable[Outcome], length: int, unplayed: float = 0) -> "Scale":
         hints = [hint for outcome in outcomes for hint in outcome.hints if not math.isnan(hint)]
         shift = max(0.0, -min(hints, default=0.0))
-        return cls(length, shift, max(hints, default=0.0) + shift)
+        return cls(length, shift, max(hints, default=0.0) + shift, max(unplayed + shift, 0))
 
 
 def near_goal(outcome: Outcome, scale: Scale) -> list[float]:
     """Returns the hint after each of the `length` actions."""
     hints = [scale.worst if math.isnan(hint) else hint + scale.shift for hint in outcome.hints[1:]]
-    return hints + [scale.worst] * (scale.length - len(hints))
+    return hints + [scale.unplayed] * (scale.length - len(hints))
 
 
 def single_fit(outcome: Outcome, scale: Scale) -> float:

@@ -2,9 +2,10 @@
 
 Where the paper is silent or unclear:
 
-- A targeted operator picks its place from the `reach` actions up to and including the one that led
-  to the losing state, so with a reach of 1 it replaces exactly "the action that loses the ball".
-  A crossover there keeps what comes before that action.
+- A targeted mutation changes the action that led to the losing state, or one of the `m_targ` before
+  it. The paper's formula leaves out the first of these, and its text aims at "those actions that
+  result in losing the ball". Which that is depends on whether the hint rises at once.
+- A targeted crossover keeps what comes before that action, or up to `co_targ` - 1 actions fewer.
 - Parents are the fitter of two drawn at random.
 """
 
