@@ -36,6 +36,7 @@ class Entrant(Generic[Form]):
     candidate: Candidate | None = None  # from its first win on
     mean: float = 0.0  # of its scores
     merit: float = 0.0  # the same without their luckiest, and less for a plan with many parts
+    peak: float = 0.0  # the best of them, and less for a plan with many parts
     scatter: float = 0.0  # the sum of their squared distances from it
     asked: int = 0  # runs, with those still in flight
     told: int = 0
@@ -85,11 +86,15 @@ class Race(Generic[Form]):
         return None
 
     def draw_parent(self) -> Entrant[Form]:
+        """Draws a good plan, and at times one that only came nearest when it was lucky."""
+        rng, entrants = self._context.rng, self.entrants
+        if rng.random() < SETTINGS.bold_odds:
+            entrants = sorted(entrants, key=lambda each: -each.peak)
         weights = [
             1 / (rank + 1) ** SETTINGS.rank_power / (1 + each.children / SETTINGS.stale_children)
-            for rank, each in enumerate(self.entrants)
+            for rank, each in enumerate(entrants)
         ]
-        (parent,) = self._context.rng.choices(self.entrants, weights)
+        (parent,) = rng.choices(entrants, weights)
         parent.children += 1
         return parent
 
@@ -156,6 +161,7 @@ class Race(Generic[Form]):
         entrant.mean = math.fsum(scores) / len(scores)
         luck = max(scores) - min(scores) if scores[1:] else SETTINGS.first_doubt * scores[0]
         entrant.merit = (entrant.mean - luck / len(scores)) * entrant.plainness
+        entrant.peak = max(scores) * entrant.plainness
         entrant.scatter = sum((score - entrant.mean) ** 2 for score in scores) * (
             len({*scores}) > 1
         )
@@ -176,6 +182,8 @@ class Race(Generic[Form]):
             if alike[actions] <= SETTINGS.alike_entrants:
                 self.entrants.append(entrant)
         del self.entrants[SETTINGS.most_entrants :]
+        boldest = sorted(entrants, key=lambda each: -each.peak)[: SETTINGS.leaders]
+        self.entrants += [each for each in boldest if each not in self.entrants]
         self._record *= 1 - SETTINGS.record_decay  # since nearer misses lower all scores
         if self.lead > self._record * (1 + SETTINGS.least_progress):
             self._record, self.idle = self.lead, 0

@@ -214,6 +214,7 @@ class HuntSettings:
     children_a_test: int = 5
     sure_tests: int = 15  # of a plan that may be reliable, after which it gets ever fewer
     first_doubt: float = 0.3  # the share of a plan's first score that is put down to luck
+    bold_odds: float = 0.25  # of drawing a parent by its best run, and not by its mean
     rank_power: float = 1.3
     stale_children: int = 40  # that halve a plan's odds of having more
     cost_of_a_part: float = 0.03  # of a plan, as a share of its score
@@ -264,6 +265,11 @@ class HuntSettings:
     new_values_odds: float = 0.2
     lead_in_odds: float = 0.25
     more_rules_odds: float = 0.6  # in a new policy, once the race is long
+    least_lift: float = 3  # times as often, that a move has an effect once another has been played
+    enabler_odds: tuple[float, float] = (0.5, 0.2)  # of playing that other in turns, or at first
+    fitting_move_odds: float = 0.6  # of a move that has paid where its rule holds
+    least_promise: float = 0.1  # of a policy whose moves have never come nearer
+    pruning_odds: float = 0.5  # of dropping a parent's rules that did not fire in its runs
     rescue_draws: int = 12
 
     # Loops

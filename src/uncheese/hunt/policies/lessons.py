@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from uncheese.hunt.nearness import Nearness
 from uncheese.hunt.policies.log import TurnLog, coarse
 from uncheese.hunt.policies.splits import Split, SplitWriter
 from uncheese.hunt.settings import SETTINGS
-from uncheese.runs import Ending, Move
+from uncheese.runs import Ending, Move, Policy
 
 
 class Advice(NamedTuple):
@@ -37,6 +38,7 @@ class Lessons:
 
     def __init__(self, context: HuntContext, log: TurnLog, nearness: Nearness) -> None:
         self._rng = rng = context.rng
+        self._nearness = nearness
         traces = log.sample(rng)
         self.turns = turns = log.turns(traces)
         self.labels = dict(log.labels)  # the log's may grow beyond these turns' columns
@@ -48,7 +50,14 @@ class Lessons:
         played = np.array([places.get(plain[move], -1) for move in turns.moves])
         self._played = (played[:, None] == np.arange(len(self.moves))).astype(np.float32)
 
-        payoffs = _tamed(np.concatenate([_payoffs(trace, nearness) for trace in traces]))
+        payoffs = np.concatenate([_payoffs(trace, nearness) for trace in traces])
+        gains, payoffs = payoffs[:, :1].clip(0), _tamed(payoffs)
+        self._aims = np.hstack([gains, gains, payoffs])
+        upsides = np.sqrt(gains[:, 0] @ self._played / self._played.sum(axis=0))
+        self._upsides = {
+            move.action: (upside + 1e-9) / (upsides.max() + 1e-9)
+            for upside, move in sorted(zip(upsides.tolist(), self.moves, strict=True), key=itemgetter(0))
+        }
         changes = np.nan_to_num(turns.after - turns.states.now)
         everywhere = np.ones((len(turns), 1), np.float32)
         self._merits = self._edges(everywhere, payoffs)[0][0].max(axis=1)
@@ -65,14 +74,37 @@ class Lessons:
         }
         self._advice: dict[Advice, float] = {}
         self._advise(payoffs, np.sign(changes))
+        self._enablers = self._find_enablers(traces, changes)
 
     def some_move(self) -> Move:
         """Draws a move, and mostly one that has paid."""
         return self._rng.choices(self.moves, (1 + self._merits.clip(0, 6) ** 2).tolist())[0]
 
+    def some_move_where(self, condition: str | None) -> Move:
+        """Draws a move that has paid where a condition held."""
+        rng, mask = self._rng, self.turns.states.holds(condition).astype(np.float32)
+        aim = self._aims[:, [rng.randrange(self._aims.shape[1])]]
+        edges = self._edges(mask[:, None], aim)[0][0, :, 0].tolist()
+        return self.moves[int(np.argmax([edge + rng.gauss(0, 1) for edge in edges]))]
+
+    def promise_of(self, policy: Policy) -> float:
+        """Says how much nearer the best of a policy's moves can bring a run, from 0 to 1."""
+        return max(self._upsides.get(rule.action, 0.5) for rule in policy)
+
+    def telling_move(self, script: Trace) -> Move:
+        """Draws one of a script's moves, and mostly one that brought it nearer."""
+        gains = _payoffs(script, self._nearness)[:, 0].clip(0)
+        weights = gains + (gains.mean() or 1) / 2
+        return self._rng.choices(script.played.moves, weights.tolist())[0]
+
     def some_advice(self) -> Advice | None:
         advice = self._advice
         return self._rng.choices(list(advice), list(advice.values()))[0] if advice else None
+
+    def some_enabler(self, move: Move) -> Move | None:
+        """Draws a move without which this one does little, as a save is to a load."""
+        weights = self._enablers.get(move.action)
+        return self._rng.choices(self.moves, weights)[0] if weights else None
 
     def some_control(self) -> Control | None:
         if not any(self._controls.values()):
@@ -135,6 +167,25 @@ class Lessons:
                         self._advice[advice] = self._advice.get(advice, 0) + gain
                         if (column := tests[test].column) is not None:
                             self._relevance[column] = min(self._relevance[column] + gain, 1)
+
+    def _find_enablers(self, traces: list[Trace], changes: Rows) -> dict[str | None, list[float]]:
+        """Weighs how much more often each move has an effect, once each other has been played."""
+        runs = np.split(self._played, np.cumsum([trace.reached for trace in traces[:-1]]))
+        was_played = np.vstack([np.cumsum(run, axis=0) > run for run in runs])
+        steered = [column for column, weight in self._controls.items() if weight]
+        has_effect = np.count_nonzero(changes[:, steered], axis=1) > 0
+        enablers = {}
+        for move, is_own in zip(self.moves, self._played.T > 0, strict=True):
+            earlier, effects = was_played[is_own], has_effect[is_own, None]
+            after, without = (
+                ((mask & effects).sum(axis=0) + 0.5) / (mask.sum(axis=0) + 1)
+                for mask in (earlier, ~earlier)
+            )
+            weights = np.maximum(after / without - SETTINGS.least_lift, 0) ** 2
+            weights[self.moves.index(move)] = 0
+            if weights.any():
+                enablers[move.action] = weights.tolist()
+        return enablers
 
     def _tests(self) -> list[Split]:
         writer = self.writer

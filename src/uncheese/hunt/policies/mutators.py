@@ -39,14 +39,16 @@ class Material:
     def rng(self) -> Random:
         return self.context.rng
 
-    def some_move(self) -> Move:
+    def some_move(self, condition: str | None = None) -> Move:
         """Draws a move: one that has paid, one that a good script played, or any."""
         rng, space = self.rng, self.context.action_space
+        if condition and rng.random() < SETTINGS.fitting_move_odds:
+            return self.lessons.some_move_where(condition)
         kind = rng.random()
         if kind < 0.3 and space.names:
             return space.move(rng.choice(space.names), rng, SETTINGS.at_end_odds)
         if kind < 0.55 and self.scripts:
-            move = rng.choice(rng.choice(self.scripts).played.moves)
+            move = self.lessons.telling_move(rng.choice(self.scripts))
             return move if move.action in space.styles else Move(move.action)
         return self.lessons.some_move()
 
@@ -91,7 +93,9 @@ class Material:
             if rng.random() < 0.5:
                 return PolicyRule.of(test.low, low), high
             return PolicyRule.of(test.high, high), low
-        return PolicyRule.of(self.some_condition(), self.some_move()), self.some_move()
+        split = self.some_split()
+        condition, rest = rng.sample((split.low, split.high), 2)
+        return PolicyRule.of(condition, self.some_move(condition)), self.some_move(rest)
 
     def some_start(self, lead_in_odds: float) -> Plan:
         """Draws the values and the lead-in: none, or the beginning of a script that came near."""
@@ -119,6 +123,7 @@ def new_policy(material: Material, lateness: float) -> Plan:
     plan = material.some_start(lateness * SETTINGS.lead_in_odds).with_rules(
         (rule, PolicyRule.of(None, otherwise))
     )
+    plan = _enabled(material, plan, 0)
     for _ in range(few(material.context, 3, lateness * SETTINGS.more_rules_odds) - 1):
         plan = add_rule(material, plan)
     return plan
@@ -142,10 +147,12 @@ def rescue(material: Material, plan: Plan) -> Plan:
         if writer.columns and rng.random() < 0.4:
             column = material.suspect(writer.columns)
             test = writer.on_level(column, float(turns.states.now[turn, column]))
-            rule = replace(rule, condition=rng.choice((test.low, test.high)))
+            condition = test.low if turns.states.holds(test.low)[turn] else test.high
+            move = material.some_move(condition) if rng.random() < 0.5 else rule.move
+            rule = PolicyRule.of(condition, move)
         holds = turns.states.holds(rule.condition)
         if holds[turn] and not holds.all() and rule.move != turns.moves[turn]:
-            return plan.with_rules((rule,), plan.policy)
+            return _enabled(material, plan.with_rules((rule,), plan.policy), 0)
     return plan
 
 
@@ -176,9 +183,8 @@ def move_rule(material: Material, plan: Plan) -> Plan:
 
 def change_move(material: Material, plan: Plan) -> Plan:
     place = material.rng.randrange(len(plan.policy))
-    return _with_rule(
-        plan, place, PolicyRule.of(plan.policy[place].condition, material.some_move())
-    )
+    condition = plan.policy[place].condition
+    return _with_rule(plan, place, PolicyRule.of(condition, material.some_move(condition)))
 
 
 def change_test(material: Material, plan: Plan) -> Plan:
@@ -261,7 +267,19 @@ def _place(material: Material, plan: Plan) -> int:
 
 def _inserted(material: Material, plan: Plan, rule: PolicyRule) -> Plan:
     place = material.rng.randrange(len(plan.policy) or 1)
-    return plan.with_rules(plan.policy[:place], (rule,), plan.policy[place:])
+    plan = plan.with_rules(plan.policy[:place], (rule,), plan.policy[place:])
+    return _enabled(material, plan, place)
+
+
+def _enabled(material: Material, plan: Plan, place: int) -> Plan:
+    """Mostly adds the move that a rule's move needs, on every other turn or once at the start."""
+    move, kind = material.lessons.some_enabler(plan.policy[place].move), material.rng.random()
+    if move is None or any(rule.action == move.action for rule in plan.policy):
+        return plan
+    if kind < SETTINGS.enabler_odds[0]:
+        rule = PolicyRule.of(material.writer.on_last(move.action or "").low, move)
+        return plan.with_rules(plan.policy[: place + 1], (rule,), plan.policy[place + 1 :])
+    return plan.with_moves(plan.moves, (move,)) if kind < sum(SETTINGS.enabler_odds) else plan
 
 
 def _with_rule(plan: Plan, place: int, rule: PolicyRule) -> Plan:

@@ -1,6 +1,6 @@
 """Evolves policies. Each is screened on logged turns before it plays a step."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -29,12 +29,12 @@ class Shortlist:
 
     def __init__(self, tried: Iterable[int] = ()) -> None:
         self._tried = set(tried)
-        self._counts: Counter[int] = Counter()
+        self._counts: dict[int, float] = {}
         self._plans: dict[int, Plan] = {}  # the shortest of each
 
-    def add(self, behaviour: int, plan: Plan) -> None:
+    def add(self, behaviour: int, plan: Plan, weight: float) -> None:
         if behaviour not in self._tried:
-            self._counts[behaviour] += 1
+            self._counts[behaviour] = self._counts.get(behaviour, 0) + weight
             known = self._plans.get(behaviour, plan)
             self._plans[behaviour] = min(known, plan, key=lambda each: len(repr(each)))
 
@@ -120,7 +120,7 @@ class PolicySearch:
         for _ in range(self._draws()):
             plan = _pruned(new_policy(material, lateness), [turns])
             if self._may_enter(plan):
-                shortlist.add(turns.behaviour(plan), plan)
+                shortlist.add(turns.behaviour(plan), plan, self._weight_of(plan))
         if (best := shortlist.pop()) is None:
             return None
         self._new_ones.append(best)
@@ -139,6 +139,8 @@ class PolicySearch:
         turns = self.log.turns([*others, run], len(old.moves))
         material = self._material(turns, SplitWriter(turns.states, self._lessons.labels, rng))
         before, own = turns.choices(old.policy), slice(len(old.moves) - run.reached, None)
+        if rng.random() < SETTINGS.pruning_odds:
+            old = _pruned(old, [turns])
         shortlist = self._shortlists.setdefault(parent, Shortlist())
         for mutator in rng.choices(list(MUTATORS), list(MUTATORS.values()), k=self._draws()):
             plan = mutator(material, old)
@@ -146,11 +148,15 @@ class PolicySearch:
             if differs or plan.terms < old.terms or plan.with_rules(old.policy) != old:
                 plan = _pruned(plan, [turns, self._lessons.turns])
                 if self._may_enter(plan):
-                    shortlist.add(self._lessons.turns.behaviour(plan), plan)
+                    shortlist.add(self._lessons.turns.behaviour(plan), plan, self._weight_of(plan))
         if (best := shortlist.pop()) is None or not self._may_enter(best):
             return None
         loss = None if run.success else run
         return self.race.enter(Entrant(best, best), parent, loss, self._patience())
+
+    def _weight_of(self, plan: Plan) -> float:
+        assert self._lessons
+        return max(self._lessons.promise_of(plan.policy), SETTINGS.least_promise)
 
     def _draws(self) -> int:
         """Returns how many policies to draw for one that is played: the dearer a run, the more."""
