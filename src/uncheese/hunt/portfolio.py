@@ -48,6 +48,8 @@ class Portfolio:
         searches = (self._sequences, self._loops, self._policies)
         self._accounts = [Account(search.next_task) for search in searches]
         self._accounts[0].share = 1
+        self._first_run: Trace | None = None
+        self._starts_differ = False
         self._record, self._record_at, self._shared_at = 0.0, 0, 0
 
     def results(self) -> Results:
@@ -60,6 +62,8 @@ class Portfolio:
             self._policies.start_from(plan)
 
     def next_task(self) -> Task[None] | None:
+        if self._loops.race.streaks or self._policies.race.streaks:
+            return None
         self._share_out()
         for account in sorted(self._accounts, key=lambda each: -each.credit):
             is_main = account is self._accounts[0]
@@ -106,7 +110,7 @@ class Portfolio:
         else:
             bar = self._bar()
             loops.share = _share_of(self._loops.race, bar, SETTINGS.loop_shares, 0)
-            shares = SETTINGS.policy_shares[self._model.has_luck]
+            shares = SETTINGS.policy_shares[self._model.has_luck or self._starts_differ]
             bar = max(bar, self._loops.race.lead)
             policies.share = _share_of(self._policies.race, bar, shares, self._stall(bar))
         total = max(loops.share + policies.share + SETTINGS.least_sequence_share, 1)
@@ -133,6 +137,8 @@ class Portfolio:
         self._loops.see(leg, is_studied=is_studied)
         if self._context.seeks_bug:
             return
+        if not leg.base.depth and not self._starts_differ:
+            self._compare_start(trace)
         if is_studied or trace.outcome.labels:
             self._policies.log.add(trace)
         if leg.base.depth or trace.policy_plan or not trace.reached:
@@ -141,6 +147,13 @@ class Portfolio:
         if not is_raced and not (leg.elite and leg.elite.origin == leg.origin):
             self._recent.append(result)
         self._keep_if_near(trace, result)
+
+    def _compare_start(self, trace: Trace) -> None:
+        """Sees whether luck decides where a run begins, which shows sooner than other luck."""
+        first = self._first_run = self._first_run or trace
+        if first.plan.values == trace.plan.values:
+            width = min(first.table.shape[1], trace.table.shape[1])
+            self._starts_differ = bool((first.table[0, :width] != trace.table[0, :width]).any())
 
     def _keep_if_near(self, trace: Trace, result: Result) -> None:
         scripts, results, score = self._scripts, self._script_results, self._nearness.score

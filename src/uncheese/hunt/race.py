@@ -40,6 +40,8 @@ class Entrant(Generic[Form]):
     scatter: float = 0.0  # the sum of their squared distances from it
     asked: int = 0  # runs, with those still in flight
     told: int = 0
+    counted: int = 0  # of its candidate's trials, to which a proof may add
+    counted_wins: int = 0
     children: int = 0
 
     @cached_property
@@ -58,6 +60,7 @@ class Race(Generic[Form]):
         self.entrants: list[Entrant[Form]] = []  # the best first
         self.tried: set[int] = set()  # a digest of each plan
         self.runs = self.idle = 0  # in all, and since the lead last rose
+        self.streaks = 0  # plans in play that have never lost, which other searches should wait for
         self._record = 0.0
         self._spread = SETTINGS.first_spread  # of one plan's scores
 
@@ -69,14 +72,14 @@ class Race(Generic[Form]):
     def next_test(self) -> Task[Trace] | None:
         """Returns a run of a plan that may be reliable or whose rank is in doubt, if any."""
         rng, bar = self._context.rng, (1 + self._context.threshold) / 2
-        for entrant in self.entrants:
+        for entrant in list(self.entrants):
             if (own := entrant.candidate) and not own.is_retired:
+                self._catch_up(entrant, own)
                 waiting = entrant.asked - entrant.told
                 odds = chance_above(
                     own.successes + 1 + bar * waiting, own.trials + 1 + waiting, bar
                 )
-                is_unbeaten = not entrant.losses and waiting <= own.trials < SETTINGS.sure_tests
-                if is_unbeaten or rng.random() * (1 + own.trials / SETTINGS.sure_tests) < odds:
+                if rng.random() * (1 + own.trials / SETTINGS.sure_tests) < odds:
                     return self.test(entrant)
         for entrant in self.entrants[: SETTINGS.leaders]:
             wanted = min(1 + entrant.children / SETTINGS.children_a_test, SETTINGS.raced_runs)
@@ -116,6 +119,7 @@ class Race(Generic[Form]):
             trace = yield from self._play(entrant, None, patience)
         self.entrants.append(entrant)
         self._rank()
+        yield from self._play_streak(entrant)
 
     def test(self, entrant: Entrant[Form]) -> Task[Trace]:
         trace = yield from self._play(entrant, None, None)
@@ -137,12 +141,36 @@ class Race(Generic[Form]):
             entrant.losses.append(trace)
         if entrant.candidate and context.exploits:
             entrant.candidate.note(trace)
+            entrant.counted += not trace.outcome.invalid
+            entrant.counted_wins += trace.success
             context.exploits.enter(entrant.candidate)
         elif trace.success:
             entrant.candidate = Candidate(plan, trace)
             entrant.candidate.is_retired = not context.triage.is_new(trace)
         self._measure(entrant)
         return trace
+
+    def _play_streak(self, entrant: Entrant[Form]) -> Task[None]:
+        """Plays a plan on while it has never lost, until triage takes it up."""
+        own, triage = entrant.candidate, self._context.triage
+        self.streaks += 1
+        while own and not (entrant.losses or triage.is_busy or self._is_settled(entrant)):
+            if own.trials >= SETTINGS.sure_tests:
+                break
+            yield from self.test(entrant)
+        self.streaks -= 1
+
+    def _catch_up(self, entrant: Entrant[Form], own: Candidate) -> None:
+        """Takes in the runs of a proof, whose losses show what is left to mend."""
+        runs, wins = own.trials - entrant.counted, own.successes - entrant.counted_wins
+        if runs <= 0 or self._context.triage.is_busy:
+            return
+        entrant.counted, entrant.counted_wins = own.trials, own.successes
+        losses = [self._context.trace_of(each) for each in own.losses[::-1][: runs - wins]]
+        results = [Result(True, 0)] * wins + list(map(self._nearness.result, losses))
+        entrant.results.extend(self._context.rng.sample(results, len(results)))
+        entrant.losses.extend(losses)
+        self._rank()
 
     def _may_lead(self, entrant: Entrant[Form], parent: Entrant[Form] | None) -> bool:
         if self._is_settled(entrant) or (entrant.told >= 2 and not entrant.scatter):

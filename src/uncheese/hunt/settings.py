@@ -269,6 +269,9 @@ class HuntSettings:
     enabler_odds: tuple[float, float] = (0.5, 0.2)  # of playing that other in turns, or at first
     fitting_move_odds: float = 0.6  # of a move that has paid where its rule holds
     least_promise: float = 0.1  # of a policy whose moves have never come nearer
+    steering_promise: float = 0.5  # that both moves of a policy need, for them to be swapped
+    bad_score: float = 0.3  # of the nearest miss's, under which they are
+    mirrored_runs: int = 60  # of the race, after which they no longer are
     pruning_odds: float = 0.5  # of dropping a parent's rules that did not fire in its runs
     rescue_draws: int = 12
 

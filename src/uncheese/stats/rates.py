@@ -53,14 +53,19 @@ def interval(successes: int, trials: int, tail: float = INTERVAL_TAIL) -> tuple[
     return math.floor(low * 1e4) / 1e4, math.ceil(high * 1e4) / 1e4
 
 
-def runs_to_prove(rate: float, threshold: float, level: float) -> float:
-    """Estimates the runs that it takes to show that a true `rate` is above the threshold."""
+def runs_to_prove(
+    rate: float, threshold: float, level: float, so_far: tuple[int, int] = (0, 0)
+) -> float:
+    """Estimates the further runs that it takes to show that a true `rate` is above the threshold.
+
+    `so_far` is the successes and trials of a test that has begun.
+    """
     if rate <= threshold:
         return math.inf
-    trials = 1
-    while not is_above(math.floor(rate * trials), trials, threshold, level):
-        trials += 1 + trials // 16
-    return trials
+    runs = 1
+    while not is_above(so_far[0] + math.floor(rate * runs), so_far[1] + runs, threshold, level):
+        runs += 1 + runs // 16
+    return runs
 
 
 def _highest_rejected(successes: int, trials: int, level: float) -> float:

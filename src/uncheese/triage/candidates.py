@@ -1,9 +1,18 @@
 """A plan that has hit, and what is known of how often it does."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from uncheese.search.evaluator import Trial
 from uncheese.search.plans import Plan
+from uncheese.triage.measurement import Measurement
+
+
+class Proof(NamedTuple):
+    """The runs of a test, with its share of the error budget. It may pause and go on at will."""
+
+    runs: Measurement
+    level: float
 
 
 @dataclass(eq=False)
@@ -18,7 +27,8 @@ class Candidate:
     longest_win: int = 0  # in moves: what follows has never been needed
     wins: list[Trial] = field(default_factory=list)  # the last few
     losses: list[Trial] = field(default_factory=list)
-    proofs: int = 0
+    proofs: int = 0  # that have ended
+    paused: Proof | None = None
     is_retired: bool = False  # reported, a copy of what is, or not to be trusted
 
     def note(self, trial: Trial) -> None:

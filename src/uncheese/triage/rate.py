@@ -6,6 +6,7 @@ one oracle share an error budget.
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 
 from uncheese.oracles.base import Oracle
@@ -26,7 +27,7 @@ from uncheese.stats.sequential import (
     SequentialTest,
 )
 from uncheese.triage.buckets import Buckets
-from uncheese.triage.candidates import Candidate
+from uncheese.triage.candidates import Candidate, Proof
 from uncheese.triage.measurement import Measurement, claim_of, score_of
 from uncheese.triage.settings import SETTINGS
 
@@ -110,14 +111,24 @@ class RateStandard:
         restarts = math.inf if self.auditor.leaks else 1
         return Measurement(self.oracle, self.evaluator, plan, restarts if is_shown else 0, is_shown)
 
-    def proof(self, plan: Plan, *, is_follow_up: bool) -> Measurement:
+    def new_proof(self, plan: Plan, *, is_follow_up: bool) -> Proof:
         restarts = self.auditor.restarts_for(self.claim, is_follow_up=is_follow_up)
-        return Measurement(self.oracle, self.evaluator, plan, restarts, is_shown=True)
+        runs = Measurement(self.oracle, self.evaluator, plan, restarts, is_shown=True)
+        return Proof(runs, 1.0 if self.uses_papers_rule else _capped(self.errors.take()))
 
     def cost_of(self, candidate: Candidate) -> float:
-        """Estimates the runs that its proof would take."""
+        """Estimates the runs that its proof would take, or would take to finish."""
         rate = (candidate.successes + 0.5) / (candidate.trials + 1)
+        if proof := candidate.paused:
+            return runs_to_prove(rate, self.threshold, proof.level, proof.runs.scores.counts)
         return runs_to_prove(rate, self.threshold, _capped(self.errors.peek()))
+
+    def can_wait(self, candidate: Candidate) -> bool:
+        """Whether a proof has grown so dear that the search may sooner find a better plan."""
+        if not self.shrinks or self.uses_papers_rule or self.is_search_exhausted:
+            return False
+        affordable = max(SETTINGS.cheap_end_runs, SETTINGS.proof_share * self.budget.runs)
+        return self.cost_of(candidate) > affordable and not self._is_last_chance(candidate)
 
     def runs_left_for(self, plan: Plan) -> float:
         return self.budget.runs_left_of(self.evaluator.action_space.inputs(plan).steps)
@@ -148,11 +159,21 @@ class RateStandard:
             return False
         if self.uses_papers_rule:
             return not candidate.proofs and (not self.shrinks or candidate.cautious_mean > 0.75)
+        if candidate.paused:
+            return self.cost_of(candidate) < math.inf and not self.can_wait(candidate)
+        is_unbeaten = candidate.successes == candidate.trials >= SETTINGS.early_streak
+        if is_unbeaten and self._is_early() and not candidate.proofs:
+            return True
         level = _capped(self.errors.peek()) * SETTINGS.screening_odds / 10**candidate.proofs
         if not is_above(candidate.successes, candidate.trials, self.threshold, level):
             return False
-        affordable = max(SETTINGS.cheap_proof_runs, 0.1 * self.budget.runs)
+        affordable = max(SETTINGS.cheap_proof_runs, SETTINGS.proof_share * self.budget.runs)
         return not self.shrinks or self.cost_of(candidate) <= affordable
+
+    def _is_early(self) -> bool:
+        """Whether so few plans have been tried that a short streak is hardly luck."""
+        is_first = not self.errors.spent and not self.errors.claim_stands
+        return self.shrinks and is_first and self.budget.runs < SETTINGS.early_runs
 
     def _last_call(self) -> Candidate | None:
         """Returns the best candidate, if there are only just enough runs left to prove it."""
@@ -168,13 +189,15 @@ class RateStandard:
             ):
                 return best
             odds = chance_above(best.successes, best.trials, self.threshold)
-            if odds > SETTINGS.last_call_odds and not best.proofs:
-                cost, left = self.cost_of(best), self.runs_left_for(best.trimmed)
-                is_late = budget.share_spent > SETTINGS.late_share
-                is_late = is_late or left < 2 * SETTINGS.cheap_proof_runs
-                if is_late and 0.5 * cost < left < SETTINGS.proof_margin * cost + 40:
-                    return best
+            if odds > SETTINGS.last_call_odds and not best.proofs and self._is_last_chance(best):
+                return best
         return None
+
+    def _is_last_chance(self, candidate: Candidate) -> bool:
+        cost, left = self.cost_of(candidate), self.runs_left_for(candidate.trimmed)
+        is_late = self.budget.share_spent > SETTINGS.late_share
+        is_late = is_late or left < 2 * SETTINGS.cheap_proof_runs
+        return is_late and 0.5 * cost < left < SETTINGS.proof_margin * cost + 40
 
     def _may_be_above(self, candidate: Candidate) -> bool:
         """Whether a plan may top the threshold, by all the runs of every candidate that has it."""
@@ -195,7 +218,8 @@ class RateEvidence:
     def __init__(self, standard: RateStandard, candidate: Candidate) -> None:
         self._standard, self._candidate, self.first_hit = standard, candidate, candidate.win
         self._proof: Measurement | None = None  # the latest that held
-        self._chain = [candidate.trimmed]  # each simpler than the one before
+        plan = candidate.paused.runs.plan if candidate.paused else candidate.trimmed
+        self._chain = [plan]  # each simpler than the one before
         self._has_lost = candidate.successes < candidate.trials  # on some seed, so luck has a part
         self._reserve = 0.0  # runs kept to prove the shrunk plan
 
@@ -212,18 +236,32 @@ class RateEvidence:
 
     def reproduce(self) -> Task[bool]:
         standard, candidate = self._standard, self._candidate
-        candidate.proofs += 1
         most = SETTINGS.proof_margin * min(standard.cost_of(candidate), 2000)
         if standard.is_search_exhausted:
             most = max(most, min(standard.runs_left_for(self.plan), SETTINGS.longest_last_proof))
         if not (yield from self._may_work_at_real_speed()):
             return False
-        proof = yield from self._prove(self.plan, most)
-        if proof is not self._proof:
-            yield from self._learn_from_failure(proof)
+        searched = list(candidate.wins)
+        proof = candidate.paused or standard.new_proof(self.plan, is_follow_up=False)
+        candidate.paused, has_paused = proof, False
+
+        def play(count: int) -> Task[None]:
+            nonlocal has_paused
+            told = len(proof.runs.trials)
+            if not (has_paused := proof.runs.scores.asked > asked and standard.can_wait(candidate)):
+                yield from proof.runs.extend(count)
+            for trial in proof.runs.trials[told:]:
+                candidate.note(trial)
+
+        asked = proof.runs.scores.asked
+        runs = yield from self._prove(proof, asked + most, play=play)
+        if not has_paused:
+            candidate.paused, candidate.proofs = None, candidate.proofs + 1
+        if runs is not self._proof:
+            yield from self._learn_from_failure(runs, searched)
             return False
         candidate.is_retired = True
-        cost = runs_to_prove(len(proof.wins) / len(proof.trials), standard.threshold, INTERVAL_TAIL)
+        cost = runs_to_prove(len(runs.wins) / len(runs.trials), standard.threshold, INTERVAL_TAIL)
         self._reserve = _with_margin(cost)
         return True
 
@@ -272,24 +310,32 @@ class RateEvidence:
         )
         # Small losses add up unseen. If the shortest does not hold, one from halfway may.
         for index in filter(None, dict.fromkeys((len(chain) - 1, len(chain) // 2))):
-            if (yield from self._prove(chain[index], self._reserve, least)) is self._proof:
+            proof = standard.new_proof(chain[index], is_follow_up=True)
+            if (yield from self._prove(proof, self._reserve, least)) is self._proof:
                 break
         assert self._proof
         yield from self._proof.record_both_ends()
 
-    def _prove(self, plan: Plan, most: float, least: int = 0) -> Task[Measurement]:
+    def _prove(
+        self,
+        begun: Proof,
+        most: float,
+        least: int = 0,
+        play: Callable[[int], Task[None]] | None = None,
+    ) -> Task[Measurement]:
         """Tests and audits a plan. The runs that it returns are now the proof, if that held."""
         standard, auditor = self._standard, self._standard.auditor
-        proof = standard.proof(plan, is_follow_up=self._proof is not None)
+        proof = begun.runs
         test: SequentialTest = FixedCount(standard.threshold)
         if not standard.uses_papers_rule:
-            test = RateAbove(standard.threshold, _capped(standard.errors.take()), most, least)
+            test = RateAbove(standard.threshold, begun.level, most, least)
             if standard.is_search_exhausted:
                 test = replace(test, hopeless=SETTINGS.last_proof_hopeless)
-        if not (yield from test.run(proof.scores, proof.extend)):
+        if not (yield from test.run(proof.scores, play or proof.extend)):
             return proof
         if not (yield from auditor.is_free_of_leaks(proof.played, standard.claim)):
-            return (yield from self._prove(plan, most))
+            anew = standard.new_proof(proof.plan, is_follow_up=self._proof is not None)
+            return (yield from self._prove(anew, most))
         # The shrunk plan needs no wait of its own, unless speed has been seen to matter.
         is_due = auditor.follows_wall_clock or not self._ends_as_before(proof)
         if is_due and not (yield from auditor.holds_at_real_speed(proof.played, standard.claim)):
@@ -318,12 +364,9 @@ class RateEvidence:
         self._candidate.is_retired = True
         self._standard.auditor.count_too_fast(self.first_hit.trick)
 
-    def _learn_from_failure(self, proof: Measurement) -> Task[None]:
-        """Counts a failed proof's runs, and asks whether the search's wins came of a leak."""
+    def _learn_from_failure(self, proof: Measurement, wins: list[Trial]) -> Task[None]:
+        """After a proof that has not held, asks whether the search's wins came of a leak."""
         standard, candidate = self._standard, self._candidate
-        wins = list(candidate.wins)
-        for trial in proof.trials:
-            candidate.note(trial)
         if candidate.is_retired:
             return
         if len(proof.wins) > standard.threshold * len(proof.trials):

@@ -23,7 +23,11 @@ class TriageSettings:
     # Confirming a rate
     most_contenders: int = 40
     screening_odds: float = 12  # screening may err this many times as often as the proof
+    early_runs: int = 300  # of a hunt, within which its first proof needs only this streak
+    early_streak: int = 3
     cheap_proof_runs: int = 70
+    cheap_end_runs: int = 45  # that a proof may yet need, or it pauses
+    proof_share: float = 0.1  # of the runs so far, which is always cheap
     proof_margin: float = 2.5  # times its expected runs, which a proof may take
     last_call_every: int = 16  # runs between looks at whether it is now or never
     last_call_odds: float = 0.7  # that the best candidate is above the threshold

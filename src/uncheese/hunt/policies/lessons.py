@@ -56,7 +56,9 @@ class Lessons:
         upsides = np.sqrt(gains[:, 0] @ self._played / self._played.sum(axis=0))
         self._upsides = {
             move.action: (upside + 1e-9) / (upsides.max() + 1e-9)
-            for upside, move in sorted(zip(upsides.tolist(), self.moves, strict=True), key=itemgetter(0))
+            for upside, move in sorted(
+                zip(upsides.tolist(), self.moves, strict=True), key=itemgetter(0)
+            )
         }
         changes = np.nan_to_num(turns.after - turns.states.now)
         everywhere = np.ones((len(turns), 1), np.float32)
@@ -87,9 +89,9 @@ class Lessons:
         edges = self._edges(mask[:, None], aim)[0][0, :, 0].tolist()
         return self.moves[int(np.argmax([edge + rng.gauss(0, 1) for edge in edges]))]
 
-    def promise_of(self, policy: Policy) -> float:
-        """Says how much nearer the best of a policy's moves can bring a run, from 0 to 1."""
-        return max(self._upsides.get(rule.action, 0.5) for rule in policy)
+    def promises(self, policy: Policy) -> list[float]:
+        """Says how much nearer each of a policy's moves can bring a run, from 0 to 1."""
+        return [self._upsides.get(rule.action, 0.5) for rule in policy]
 
     def telling_move(self, script: Trace) -> Move:
         """Draws one of a script's moves, and mostly one that brought it nearer."""

@@ -123,8 +123,22 @@ class PolicySearch:
                 shortlist.add(turns.behaviour(plan), plan, self._weight_of(plan))
         if (best := shortlist.pop()) is None:
             return None
-        self._new_ones.append(best)
-        return self.race.enter(Entrant(best, best), patience=self._patience())
+        return self._race_new(best, self._lessons)
+
+    def _race_new(self, plan: Plan, lessons: Lessons) -> Task[None]:
+        """Races a new policy. If it steers badly, its two moves may be the wrong way round."""
+        self._new_ones.append(plan)
+        yield from self.race.enter(entrant := Entrant(plan, plan), patience=self._patience())
+        if len(plan.policy) != 2 or min(lessons.promises(plan.policy)) < SETTINGS.steering_promise:
+            return
+        rule, default = plan.policy
+        mirror = plan.with_rules(
+            (PolicyRule.of(rule.condition, default.move), PolicyRule.of(None, rule.move))
+        )
+        is_bad = entrant.mean < SETTINGS.bad_score * SETTINGS.best_miss
+        if is_bad and self._may_enter(mirror) and self.race.runs < SETTINGS.mirrored_runs:
+            self._new_ones.append(mirror)
+            yield from self.race.enter(Entrant(mirror, mirror), patience=self._patience())
 
     def _child_of(self, parent: Entrant[Plan]) -> Task[None] | None:
         """Changes a policy so that it would play otherwise in a run, a lost one if it has any."""
@@ -156,7 +170,7 @@ class PolicySearch:
 
     def _weight_of(self, plan: Plan) -> float:
         assert self._lessons
-        return max(self._lessons.promise_of(plan.policy), SETTINGS.least_promise)
+        return max(SETTINGS.least_promise, *self._lessons.promises(plan.policy))
 
     def _draws(self) -> int:
         """Returns how many policies to draw for one that is played: the dearer a run, the more."""
