@@ -112,6 +112,10 @@ class Portfolio:
             loops.share = _share_of(self._loops.race, bar, SETTINGS.loop_shares, 0)
             shares = SETTINGS.policy_shares[self._model.has_luck or self._starts_differ]
             bar = max(bar, self._loops.race.lead)
+            # The shorter a run, the less luck a sequence has to withstand.
+            need = min(context.action_space.length / SETTINGS.reactive_length, 1) ** 2
+            need = max(need, SETTINGS.least_need)
+            shares = shares._replace(most=need * shares.most, on_a_stall=need * shares.on_a_stall)
             policies.share = _share_of(self._policies.race, bar, shares, self._stall(bar))
         total = max(loops.share + policies.share + SETTINGS.least_sequence_share, 1)
         loops.share, policies.share = loops.share / total, policies.share / total

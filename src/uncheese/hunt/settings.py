@@ -195,6 +195,8 @@ class HuntSettings:
     loops_for_a_bug: float = 0.02
     least_sequence_share: float = 0.1
     shortest_reactive_length: int = 2
+    reactive_length: int = 50  # under which policies earn less, down to this share
+    least_need: float = 0.35
     compared_runs: int = 100  # of sequences, the latest
     bar_quantile: float = 0.85  # of their misses, that a race is compared with
     kept_scripts: int = 8
