@@ -239,6 +239,8 @@ class HuntSettings:
     suspects: int = 3
     screened_runs: int = 2  # of a parent, beside the one that its child must play otherwise in
     policy_patience: int = 6  # the fewest turns
+    patience_in_a_large_state: int = 4  # times as many
+    counter_weight: float = 0.2  # of a field that only counts on, beside another
     logged_runs: int = 300  # of each kind
     sampled_turns: int = 4000
     study_growth: float = 1.3  # of the logged steps
@@ -272,7 +274,7 @@ class HuntSettings:
     fitting_move_odds: float = 0.6  # of a move that has paid where its rule holds
     least_promise: float = 0.1  # of a policy whose moves have never come nearer
     steering_promise: float = 0.5  # that both moves of a policy need, for them to be swapped
-    bad_score: float = 0.3  # of the nearest miss's, under which they are
+    bad_score: float = 0.5  # of the leader's, under which they are
     mirrored_runs: int = 60  # of the race, after which they no longer are
     pruning_odds: float = 0.5  # of dropping a parent's rules that did not fire in its runs
     rescue_draws: int = 12

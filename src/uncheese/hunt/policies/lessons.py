@@ -68,8 +68,10 @@ class Lessons:
             c: self._control_weight(c) for c in self.writer.columns if not log.labels[c].texts
         }
         self._spreads = np.nan_to_num(turns.states.now).std(axis=0)
+        self.counters = {c for c in self.writer.columns if _only_counts(changes[:, c])}
         interests = {
-            c: _interest(turns.states.now[:, c], changes[:, c]) for c in self.writer.columns
+            c: _variety(turns.states.now[:, c]) * (SETTINGS.counter_weight if c in self.counters else 1)
+            for c in self.writer.columns
         }
         self._relevance = {
             c: each / (sum(interests.values()) + 1e-9) for c, each in interests.items()
@@ -251,10 +253,14 @@ def _pushes(states: Rows, played: Rows, changes: Rows) -> Rows:
     return np.asarray(np.copysign(sizes, pushes), np.float32)
 
 
-def _interest(values: Rows, changes: Rows) -> float:
-    """Says how likely a field is to matter. One that hardly varies, or only counts on, is not."""
-    variety = min(float(np.mean(values != np.median(values))) / 0.1, 1)
-    return variety * (0.2 if max(np.mean(changes > 0), np.mean(changes < 0)) > 0.98 else 1)
+def _variety(values: Rows) -> float:
+    """Returns 1, or less for a field that hardly varies and so is unlikely to matter."""
+    return min(float(np.mean(values != np.median(values))) / 0.1, 1)
+
+
+def _only_counts(changes: Rows) -> bool:
+    """Whether a field goes the same way on nearly every turn, as the time does."""
+    return bool(max(np.mean(changes > 0), np.mean(changes < 0)) > 0.98)
 
 
 def _tamed(changes: Rows) -> Rows:

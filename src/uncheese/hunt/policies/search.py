@@ -135,7 +135,7 @@ class PolicySearch:
         mirror = plan.with_rules(
             (PolicyRule.of(rule.condition, default.move), PolicyRule.of(None, rule.move))
         )
-        is_bad = entrant.mean < SETTINGS.bad_score * SETTINGS.best_miss
+        is_bad = entrant.mean < SETTINGS.bad_score * self.race.lead
         if is_bad and self._may_enter(mirror) and self.race.runs < SETTINGS.mirrored_runs:
             self._new_ones.append(mirror)
             yield from self.race.enter(Entrant(mirror, mirror), patience=self._patience())
@@ -200,10 +200,14 @@ class PolicySearch:
             or context.scenario.goal.from_step
         ):
             return None
-        fields = {archive.fitted.fields[column] for column in archive.fitted.columns}
+        assert self._lessons
+        columns = set(self._lessons.writer.columns) - self._lessons.counters
+        turns = SETTINGS.policy_patience / (1 - context.rng.random()) ** 0.5
+        if len(columns) > SETTINGS.small_state:  # some are noise, and the rest may hide a wait
+            columns, turns = set(), turns * SETTINGS.patience_in_a_large_state
+        fields = {context.fields.names[column] for column in {*columns, *archive.fitted.columns}}
         fields |= {HINT, *(".".join(path) for path in goal.paths)}
-        turns = int(SETTINGS.policy_patience / (1 - context.rng.random()) ** 0.5)
-        return Patience(turns, tuple(sorted(fields)))
+        return Patience(int(turns), tuple(sorted(fields)))
 
 
 def _pruned(plan: Plan, samples: Sequence[Turns]) -> Plan:
