@@ -189,7 +189,7 @@ class Race(Generic[Form]):
         entrant.mean = math.fsum(scores) / len(scores)
         luck = max(scores) - min(scores) if scores[1:] else SETTINGS.first_doubt * scores[0]
         entrant.merit = (entrant.mean - luck / len(scores)) * entrant.plainness
-        entrant.peak = max(scores) * entrant.plainness
+        entrant.peak = max(scores) * entrant.plainness**SETTINGS.bold_plainness
         entrant.scatter = sum((score - entrant.mean) ** 2 for score in scores) * (
             len({*scores}) > 1
         )

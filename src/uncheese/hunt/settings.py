@@ -217,6 +217,7 @@ class HuntSettings:
     sure_tests: int = 15  # of a plan that may be reliable, after which it gets ever fewer
     first_doubt: float = 0.3  # the share of a plan's first score that is put down to luck
     bold_odds: float = 0.25  # of drawing a parent by its best run, and not by its mean
+    bold_plainness: float = 4  # the power of its factor for many parts, there
     rank_power: float = 1.3
     stale_children: int = 40  # that halve a plan's odds of having more
     cost_of_a_part: float = 0.03  # of a plan, as a share of its score

@@ -34,6 +34,7 @@ class Material:
     writer: SplitWriter  # for those turns
     rules: list[PolicyRule]  # of other policies that do well
     scripts: list[Trace]  # that came nearest
+    setback: int | None = None  # the turn after the last run lost most ground
 
     @property
     def rng(self) -> Random:
@@ -156,6 +157,20 @@ def rescue(material: Material, plan: Plan) -> Plan:
     return plan
 
 
+def recover(material: Material, plan: Plan) -> Plan:
+    """Adds a rule for when a run has just lost ground, on a field that showed it."""
+    rng, states, turn = material.rng, material.turns.states, material.setback
+    if turn is None:
+        return rescue(material, plan)
+    changed = [c for c in material.writer.columns if states.now[turn, c] != states.before[turn, c]]
+    if not changed:
+        return plan
+    split = rng.choice(list(material.writer.all_on(material.lessons.some_column(changed))))
+    condition = split.low if states.holds(split.low)[turn] else split.high
+    rule = PolicyRule.of(condition, material.lessons.some_move_where(condition))
+    return _enabled(material, plan.with_rules((rule,), plan.policy), 0)
+
+
 def borrow_rule(material: Material, plan: Plan) -> Plan:
     return _inserted(material, plan, material.rng.choice(material.rules or plan.policy))
 
@@ -256,7 +271,7 @@ def nudge_values(material: Material, plan: Plan) -> Plan:
 MUTATORS: dict[Mutator, float] = {
     add_rule: 6, add_two_rules: 1, rescue: 3, borrow_rule: 2, add_fallback: 0.7, drop_rule: 1,
     move_rule: 1, change_move: 1.5, change_test: 3, add_term: 2, add_test: 1, nudge_number: 2,
-    change_lead_in: 1, nudge_values: 3,
+    change_lead_in: 1, recover: 3, nudge_values: 3,
 }  # fmt: skip
 
 

@@ -152,6 +152,7 @@ class PolicySearch:
         others = [each for each in runs if each is not run][: SETTINGS.screened_runs]
         turns = self.log.turns([*others, run], len(old.moves))
         material = self._material(turns, SplitWriter(turns.states, self._lessons.labels, rng))
+        material = replace(material, setback=self._setback_in(run, len(old.moves)))
         before, own = turns.choices(old.policy), slice(len(old.moves) - run.reached, None)
         if rng.random() < SETTINGS.pruning_odds:
             old = _pruned(old, [turns])
@@ -167,6 +168,14 @@ class PolicySearch:
             return None
         loss = None if run.success else run
         return self.race.enter(Entrant(best, best), parent, loss, self._patience())
+
+    def _setback_in(self, run: Trace, skipped: int) -> int | None:
+        """Returns the turn after a run's worst move, counted back from its end."""
+        distances = self._nearness.distances(run)
+        rises = np.diff(distances[skipped:-1]) if distances is not None else ()
+        if not np.any(np.greater(rises, 0)):
+            return None
+        return int(np.nanargmax(rises)) - len(rises)
 
     def _weight_of(self, plan: Plan) -> float:
         assert self._lessons
