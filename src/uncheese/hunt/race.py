@@ -46,10 +46,14 @@ class Entrant(Generic[Form]):
 
     @cached_property
     def plainness(self) -> float:
-        """A factor on its score, which is the lower the more there is to learn by heart."""
-        tests = [test for rule in self.plan.policy for test in tests_in(rule.condition)]
-        parts = self.plan.terms + len(tests) + sum(" + " in test or " - " in test for test in tests)
-        return 1 / (1 + SETTINGS.cost_of_a_part * parts)
+        return plainness(self.plan)
+
+
+def plainness(plan: Plan) -> float:
+    """Returns a factor on a plan's score, which is the lower the more there is to learn."""
+    tests = [test for rule in plan.policy for test in tests_in(rule.condition)]
+    parts = plan.terms + len(tests) + sum(" + " in test or " - " in test for test in tests)
+    return 1 / (1 + SETTINGS.cost_of_a_part * parts)
 
 
 class Race(Generic[Form]):
@@ -61,6 +65,7 @@ class Race(Generic[Form]):
         self.tried: set[int] = set()  # a digest of each plan
         self.runs = self.idle = 0  # in all, and since the lead last rose
         self.streaks = 0  # plans in play that have never lost, which other searches should wait for
+        self.steps = 0
         self._record = 0.0
         self._spread = SETTINGS.first_spread  # of one plan's scores
 
@@ -134,6 +139,7 @@ class Race(Generic[Form]):
         run = context.evaluator.run(plan, context.evaluator.seeds.draw() if seed is None else seed)
         (trace,) = yield from context.play_runs([plan], [replace(run, patience=patience)])
         self.runs, self.idle, entrant.told = self.runs + 1, self.idle + 1, entrant.told + 1
+        self.steps += trace.outcome.steps
         self._model.learn_from_race(trace)
         entrant.results.append(self._nearness.result(trace))
         entrant.traces.append(trace)

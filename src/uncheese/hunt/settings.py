@@ -280,6 +280,18 @@ class HuntSettings:
     pruning_odds: float = 0.5  # of dropping a parent's rules that did not fire in its runs
     rescue_draws: int = 12
 
+    # Climbs in a simulator
+    simulated_fields: int = 10
+    alike_turns: int = 8  # of which a simulated move takes one
+    simulated_runs: int = 128
+    simulated_turns: int = 100
+    steps_a_climb: int = 150  # that policies play
+    climbs_a_study: int = 10
+    climb_from_entrant_odds: float = 0.5
+    climb_width: int = 20  # changes that are tried at once
+    longest_climb: int = 15
+    climb_patience: int = 3
+
     # Loops
     longest_cycle: int = 12  # in moves
     longest_lead_in: int = 200  # moves of a run in which cycles are sought

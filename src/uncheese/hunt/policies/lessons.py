@@ -39,7 +39,7 @@ class Lessons:
     def __init__(self, context: HuntContext, log: TurnLog, nearness: Nearness) -> None:
         self._rng = rng = context.rng
         self._nearness = nearness
-        traces = log.sample(rng)
+        self.traces = traces = log.sample(rng)
         self.turns = turns = log.turns(traces)
         self.labels = dict(log.labels)  # the log's may grow beyond these turns' columns
         self.writer = SplitWriter(turns.states, self.labels, rng)
@@ -47,8 +47,8 @@ class Lessons:
         uses = Counter(map(plain.__getitem__, turns.moves)).most_common(SETTINGS.most_studied_moves)
         self.moves = [move for move, _ in uses]
         places = {move: place for place, move in enumerate(self.moves)}
-        played = np.array([places.get(plain[move], -1) for move in turns.moves])
-        self._played = (played[:, None] == np.arange(len(self.moves))).astype(np.float32)
+        self.played = np.array([places.get(plain[move], -1) for move in turns.moves])
+        self._played = (self.played[:, None] == np.arange(len(self.moves))).astype(np.float32)
 
         payoffs = np.concatenate([_payoffs(trace, nearness) for trace in traces])
         gains, payoffs = payoffs[:, :1].clip(0), _tamed(payoffs)
@@ -70,7 +70,8 @@ class Lessons:
         self._spreads = np.nan_to_num(turns.states.now).std(axis=0)
         self.counters = {c for c in self.writer.columns if _only_counts(changes[:, c])}
         interests = {
-            c: _variety(turns.states.now[:, c]) * (SETTINGS.counter_weight if c in self.counters else 1)
+            c: _variety(turns.states.now[:, c])
+            * (SETTINGS.counter_weight if c in self.counters else 1)
             for c in self.writer.columns
         }
         self._relevance = {
@@ -122,6 +123,11 @@ class Lessons:
         """Draws a field, and mostly one that is steered or that advice was about."""
         weights = [self._relevance.get(c, 0) + self._controls.get(c, 0) + 1e-3 for c in among]
         return self._rng.choices(among, weights)[0]
+
+    def telling_columns(self, most: int) -> list[int]:
+        """Returns the fields that seem to matter most."""
+        columns = [column for column in self.writer.columns if column not in self.counters]
+        return sorted(columns, key=lambda c: -self._relevance[c] - self._controls.get(c, 0))[:most]
 
     def partner_of(self, column: int, among: list[int]) -> int | None:
         """Draws a field to compare one with, and mostly one that is like it in name and size."""

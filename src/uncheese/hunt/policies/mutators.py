@@ -268,11 +268,12 @@ def nudge_values(material: Material, plan: Plan) -> Plan:
     return nudged(material.context, plan, len(plan.moves))
 
 
-MUTATORS: dict[Mutator, float] = {
-    add_rule: 6, add_two_rules: 1, rescue: 3, borrow_rule: 2, add_fallback: 0.7, drop_rule: 1,
-    move_rule: 1, change_move: 1.5, change_test: 3, add_term: 2, add_test: 1, nudge_number: 2,
-    change_lead_in: 1, recover: 3, nudge_values: 3,
+RULE_MUTATORS: dict[Mutator, float] = {
+    add_rule: 6, add_two_rules: 1, rescue: 3, recover: 3, borrow_rule: 2, add_fallback: 0.7,
+    drop_rule: 1, move_rule: 1, change_move: 1.5, change_test: 3, add_term: 2, add_test: 1,
+    nudge_number: 2,
 }  # fmt: skip
+MUTATORS = RULE_MUTATORS | {change_lead_in: 1, nudge_values: 3}
 
 
 def _place(material: Material, plan: Plan) -> int:

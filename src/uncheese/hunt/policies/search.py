@@ -12,9 +12,10 @@ from uncheese.hunt.model import GameModel
 from uncheese.hunt.nearness import Nearness
 from uncheese.hunt.policies.lessons import Lessons
 from uncheese.hunt.policies.log import TurnLog, Turns
-from uncheese.hunt.policies.mutators import MUTATORS, Material, new_policy
+from uncheese.hunt.policies.mutators import MUTATORS, RULE_MUTATORS, Material, new_policy
+from uncheese.hunt.policies.simulator import Simulator
 from uncheese.hunt.policies.splits import SplitWriter
-from uncheese.hunt.race import Entrant, Race
+from uncheese.hunt.race import Entrant, Race, plainness
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Patience, PolicyRule
 from uncheese.search.plans import Plan
@@ -65,7 +66,8 @@ class PolicySearch:
         self.race: Race[Plan] = Race(context, model, nearness)
         self.log = TurnLog(context)
         self._lessons: Lessons | None = None
-        self._studied_at = 0.0
+        self._simulator: Simulator | None = None  # of those lessons
+        self._studied_at = self._climbed_at = self._climbs = 0
         self._shortlists: dict[Entrant[Plan] | None, Shortlist] = {}  # by parent
         self._new_ones: deque[Plan] = deque(maxlen=SETTINGS.remembered_policies)  # that were tried
         self._starts: list[Plan] = []
@@ -84,6 +86,8 @@ class PolicySearch:
         if test := race.next_test():
             return test
         self._study_if_due()
+        if self._is_climb_due() and (task := self._climbed()):
+            return task
         # Changing a policy pays once some policy comes near.
         is_lost = max(1 - 2 * race.lead / SETTINGS.best_miss, 0)
         least_odds = SETTINGS.new_policy_odds + SETTINGS.lost_odds * is_lost
@@ -108,6 +112,42 @@ class PolicySearch:
         if self._lessons is None or self.log.steps > self._studied_at * SETTINGS.study_growth:
             self._lessons = Lessons(self._context, self.log, self._nearness)
             self._studied_at, self._shortlists = self.log.steps, {}
+            self._simulator, self._climbs = None, 0
+
+    def _is_climb_due(self) -> bool:
+        """Whether to search in the simulator, which costs the game nothing but is not free."""
+        is_rested = self.race.steps >= self._climbed_at + SETTINGS.steps_a_climb
+        return is_rested and self._climbs < SETTINGS.climbs_a_study
+
+    def _climbed(self) -> Task[None] | None:
+        """Improves a policy in the simulator, change by change, and races the result."""
+        assert self._lessons
+        rng, race, turns = self._context.rng, self.race, self._lessons.turns
+        self._simulator = self._simulator or Simulator(self._context, self._lessons, self._nearness)
+        self._climbed_at, self._climbs = race.steps, self._climbs + 1
+        material, best = self._material(turns, self._lessons.writer), None
+        plans = [new_policy(material, 0) for _ in range(2 * SETTINGS.climb_width)]
+        if race.entrants and rng.random() < SETTINGS.climb_from_entrant_odds:
+            plans = [race.draw_parent().plan]
+        idle = 0
+        for _ in range(SETTINGS.longest_climb):
+            plans = [each for each in plans if 0 < len(each.policy) <= SETTINGS.most_rules]
+            scores = self._simulator.scores([each.policy for each in plans]) if plans else []
+            merits = [
+                score * plainness(each.with_moves())
+                for score, each in zip(scores, plans, strict=True)
+            ]
+            top = plans[int(np.argmax(merits))] if plans else None
+            idle, best = idle + 1 if top is best else 0, top
+            if best is None or idle >= SETTINGS.climb_patience:
+                break
+            mutators = rng.choices(
+                *zip(*RULE_MUTATORS.items(), strict=True), k=SETTINGS.climb_width
+            )
+            plans = [best, *(mutator(material, best) for mutator in mutators)]
+        if best is None or not self._may_enter(plan := _pruned(best.with_moves(), [turns])):
+            return None
+        return race.enter(Entrant(plan, plan), patience=self._patience())
 
     def _new(self) -> Task[None] | None:
         assert self._lessons
