@@ -16,6 +16,7 @@ class Result(NamedTuple):
 
     success: bool
     distance: float  # the least on its way
+    moves: int = 0
 
 
 class Nearness:
@@ -56,12 +57,18 @@ class Nearness:
             distance = math.inf
         if math.isfinite(distance):
             self._best, self._worst = min(self._best, distance), max(self._worst, distance)
-        return Result(trace.success, distance)
+        return Result(trace.success, distance, trace.reached)
 
     def score(self, result: Result) -> float:
-        """Returns 1 for a success, and for a miss the more, the nearer it came."""
-        if result.success or not self._best <= result.distance < self._worst:
-            return float(result.success)
+        """Returns 1 or a little more for a success, and for a miss the more, the nearer it came.
+
+        A quick success leaves luck less time to undo it, and that shows long before a rate does.
+        """
+        if result.success:
+            spare = max(1 - result.moves / self._context.action_space.length, 0)
+            return 1 + SETTINGS.quickest_win * spare
+        if not self._best <= result.distance < self._worst:
+            return 0.0
         return SETTINGS.best_miss * (self._worst - result.distance) / (self._worst - self._best)
 
     def _coverage(self, trace: Trace) -> float:

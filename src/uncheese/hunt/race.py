@@ -173,7 +173,8 @@ class Race(Generic[Form]):
             return
         entrant.counted, entrant.counted_wins = own.trials, own.successes
         losses = [self._context.trace_of(each) for each in own.losses[::-1][: runs - wins]]
-        results = [Result(True, 0)] * wins + list(map(self._nearness.result, losses))
+        won = [self._context.trace_of(each) for each in own.wins or [own.win]]
+        results = list(map(self._nearness.result, [*(won * wins)[:wins], *losses]))
         entrant.results.extend(self._context.rng.sample(results, len(results)))
         entrant.losses.extend(losses)
         self._rank()

@@ -204,6 +204,7 @@ class HuntSettings:
 
     # Races
     best_miss: float = 0.7  # the score of the nearest miss; a success has 1
+    quickest_win: float = 0.3  # more, for a success that takes no time
     first_runs: int = 5  # that a new plan may play in a row
     runs_a_first_run: int = 25  # of the race, for each of those beyond one
     raced_runs: int = 40  # the latest, by which a plan is ranked

@@ -1,5 +1,6 @@
 """Ways to make a policy, and to change one a little."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from random import Random
@@ -238,18 +239,26 @@ def add_test(material: Material, plan: Plan) -> Plan:
 
 
 def nudge_number(material: Material, plan: Plan) -> Plan:
-    place, rng = _place(material, plan), material.rng
-    numbers = numbers_in(plan.policy[place].condition or "True")
+    """Moves a number in a condition, by ever more until that makes a difference."""
+    rng, states = material.rng, material.turns.states
+    numbers = [
+        (place, match)
+        for place, rule in enumerate(plan.policy)
+        for match in numbers_in(rule.condition or "True")
+    ]
     if not numbers:
         return plan
-    match = rng.choice(numbers)
-    old = float(match[1])
+    place, match = rng.choice(numbers)
+    rule, old = plan.policy[place], float(match[1])
     change = rng.choice((-1, 1)) * (abs(old) or 1) * 0.7 * 10 ** -rng.random()
-    if match[1].lstrip("-").isdecimal() and abs(change) < 2 and rng.random() < 0.8:
-        new = old + (1 if change > 0 else -1)
-    else:
-        new = roundest(*sorted((old + change / 2, old + 3 * change / 2)))
-    return _with_rule(plan, place, replace(plan.policy[place], condition=with_number(match, new)))
+    if is_whole := match[1].lstrip("-").isdecimal() and abs(change) < 2 and rng.random() < 0.8:
+        change = math.copysign(1, change)
+    for size in (1, 2, 4):
+        ends = sorted((old + size * change / 2, old + 3 * size * change / 2))
+        condition = with_number(match, old + size * change if is_whole else roundest(*ends))
+        if (states.holds(condition) != states.holds(rule.condition)).any():
+            break
+    return _with_rule(plan, place, replace(rule, condition=condition))
 
 
 def change_lead_in(material: Material, plan: Plan) -> Plan:
@@ -271,7 +280,7 @@ def nudge_values(material: Material, plan: Plan) -> Plan:
 RULE_MUTATORS: dict[Mutator, float] = {
     add_rule: 6, add_two_rules: 1, rescue: 3, recover: 3, borrow_rule: 2, add_fallback: 0.7,
     drop_rule: 1, move_rule: 1, change_move: 1.5, change_test: 3, add_term: 2, add_test: 1,
-    nudge_number: 2,
+    nudge_number: 3,
 }  # fmt: skip
 MUTATORS = RULE_MUTATORS | {change_lead_in: 1, nudge_values: 3}
 
