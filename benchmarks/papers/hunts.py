@@ -1,9 +1,9 @@
 """Experiment 1: the evolution paper's hunts, from a corner and from the kick-off."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from itertools import product
-from statistics import median
+from statistics import fmean, median, stdev
 
 from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
@@ -12,16 +12,17 @@ from uncheese.games import open_game
 from uncheese.hunt.context import HuntConfig
 from uncheese.hunt.search import new_hunt
 from uncheese.runner.episode import Host
-from uncheese.runs import Run
+from uncheese.runs import Purpose, Run
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import run_search
 
 CORNER_SEEDS, CORNER_RUNS = range(8), 20_000
 GOALS_ONLY_SEEDS = range(2)
-KICKOFF_SEEDS, KICKOFF_RUNS = range(5), 2500
+KICKOFF_SEEDS, KICKOFF_RUNS = range(8), 4000
 TARGETED = {"with targeted operators": 0.5, "without": 0.0}
 LOOK_EVERY = 50  # runs
 REPLAYS = 300
+LATE_RUNS = 300  # of the search, which show what it has evolved
 ENDINGS = ("goal", "penalty")
 
 
@@ -49,7 +50,7 @@ def hunt(name, targeted, runs, seed, when=None):
     scenario = scenario.model_copy(update={"hunt": settings, "goal": goal}).asking("hunt")
     pitch, budget = Pitch(scenario), Budget(Limits(runs=runs))
     search = new_hunt("paper", HuntConfig(scenario, pitch.game.info), budget, seed)
-    successes, passed = [], {}
+    successes, passed, late = [], {}, deque(maxlen=LATE_RUNS)
 
     def note_findings():
         for finding in search.results().findings:
@@ -59,6 +60,8 @@ def hunt(name, targeted, runs, seed, when=None):
         if budget.runs % LOOK_EVERY == 0:
             note_findings()
         outcome, ending = pitch.play(run)
+        if run.purpose is Purpose.SEARCH:
+            late.append(outcome.success)
         if ending:
             successes.append(budget.runs + 1)
         return outcome
@@ -67,6 +70,7 @@ def hunt(name, targeted, runs, seed, when=None):
     note_findings()
     return {
         "first_success": min(successes, default=math.inf),
+        "late_rate": fmean(late),
         "passed": [describe(pitch, *each) for each in passed.values()],
     }
 
@@ -146,6 +150,9 @@ def main():
         kickoffs = [results[job] for job in kickoff_jobs if job[1] == share]
         arrivals[f"first goal, {label}"] = [result["first_success"] for result in kickoffs]
         arrivals[f"goal passed, {label}"] = [first_pass(result) for result in kickoffs]
+        rates = [100 * result["late_rate"] for result in kickoffs]
+        error = stdev(rates) / len(rates) ** 0.5
+        print(f"Kick-off, {label}: {fmean(rates):.1f} ± {error:.1f}% of the last runs score.")
     report_arrivals(right, "kick-off", arrivals, KICKOFF_RUNS)
     report_sequences("Kick-off", [results[job] for job in kickoff_jobs])
     save(figure, "paper-hunts")

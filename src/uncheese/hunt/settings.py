@@ -246,6 +246,7 @@ class HuntSettings:
     logged_runs: int = 300  # of each kind
     sampled_turns: int = 4000
     study_growth: float = 1.3  # of the logged steps
+    steps_a_study: int = 150  # that policies play, at least
     most_texts: int = 24  # of one field
     most_studied_moves: int = 40
     most_studied_tests: int = 1500
@@ -288,10 +289,12 @@ class HuntSettings:
     simulated_turns: int = 100
     steps_a_climb: int = 150  # that policies play
     climbs_a_study: int = 10
+    distrust_growth: float = 1.5  # after each that does not take the lead
+    most_distrust: float = 8
     climb_from_entrant_odds: float = 0.5
     climb_width: int = 20  # changes that are tried at once
     longest_climb: int = 15
-    climb_patience: int = 3
+    climb_patience: int = 2
 
     # Loops
     longest_cycle: int = 12  # in moves

@@ -12,10 +12,10 @@ from uncheese.hunt.model import GameModel
 from uncheese.hunt.nearness import Nearness
 from uncheese.hunt.policies.lessons import Lessons
 from uncheese.hunt.policies.log import TurnLog, Turns
-from uncheese.hunt.policies.mutators import MUTATORS, RULE_MUTATORS, Material, new_policy
-from uncheese.hunt.policies.simulator import Simulator
+from uncheese.hunt.policies.mutators import MUTATORS, Material, new_policy
+from uncheese.hunt.policies.simulator import Simulator, climb
 from uncheese.hunt.policies.splits import SplitWriter
-from uncheese.hunt.race import Entrant, Race, plainness
+from uncheese.hunt.race import Entrant, Race
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Patience, PolicyRule
 from uncheese.search.plans import Plan
@@ -57,17 +57,14 @@ class PolicySearch:
         self, context: HuntContext, model: GameModel, nearness: Nearness, scripts: list[Trace]
     ) -> None:
         """`scripts` holds the runs of scripts that came nearest, and is kept up by the caller."""
-        self._context, self._model, self._nearness, self._scripts = (
-            context,
-            model,
-            nearness,
-            scripts,
-        )
+        self._context, self._model = context, model
+        self._nearness, self._scripts = nearness, scripts
         self.race: Race[Plan] = Race(context, model, nearness)
         self.log = TurnLog(context)
         self._lessons: Lessons | None = None
         self._simulator: Simulator | None = None  # of those lessons
-        self._studied_at = self._climbed_at = self._climbs = 0
+        self._studied_at = self._raced_at_study = self._climbed_at = self._climbs = 0
+        self._distrust = 1.0  # a factor on the steps between climbs
         self._shortlists: dict[Entrant[Plan] | None, Shortlist] = {}  # by parent
         self._new_ones: deque[Plan] = deque(maxlen=SETTINGS.remembered_policies)  # that were tried
         self._starts: list[Plan] = []
@@ -109,45 +106,38 @@ class PolicySearch:
         return race.enter(Entrant(plan, plan), patience=Patience(1, ()))
 
     def _study_if_due(self) -> None:
-        if self._lessons is None or self.log.steps > self._studied_at * SETTINGS.study_growth:
+        is_rested = self.race.steps >= self._raced_at_study + SETTINGS.steps_a_study
+        has_grown = self.log.steps > self._studied_at * SETTINGS.study_growth
+        if self._lessons is None or (has_grown and is_rested):
+            self._raced_at_study = self.race.steps
             self._lessons = Lessons(self._context, self.log, self._nearness)
             self._studied_at, self._shortlists = self.log.steps, {}
             self._simulator, self._climbs = None, 0
 
     def _is_climb_due(self) -> bool:
-        """Whether to search in the simulator, which costs the game nothing but is not free."""
-        is_rested = self.race.steps >= self._climbed_at + SETTINGS.steps_a_climb
-        return is_rested and self._climbs < SETTINGS.climbs_a_study
+        """Whether to search in the simulator, which is seldom done while it misleads."""
+        rest = max(SETTINGS.steps_a_climb, self._context.budget.steps_a_run) * self._distrust
+        return self.race.steps >= self._climbed_at + rest and self._climbs < SETTINGS.climbs_a_study
 
     def _climbed(self) -> Task[None] | None:
-        """Improves a policy in the simulator, change by change, and races the result."""
+        """Improves a policy in the simulator, and races the result."""
         assert self._lessons
-        rng, race, turns = self._context.rng, self.race, self._lessons.turns
-        self._simulator = self._simulator or Simulator(self._context, self._lessons, self._nearness)
+        context, race, lessons = self._context, self.race, self._lessons
+        self._simulator = self._simulator or Simulator(context, lessons, self._nearness)
         self._climbed_at, self._climbs = race.steps, self._climbs + 1
-        material, best = self._material(turns, self._lessons.writer), None
-        plans = [new_policy(material, 0) for _ in range(2 * SETTINGS.climb_width)]
-        if race.entrants and rng.random() < SETTINGS.climb_from_entrant_odds:
-            plans = [race.draw_parent().plan]
-        idle = 0
-        for _ in range(SETTINGS.longest_climb):
-            plans = [each for each in plans if 0 < len(each.policy) <= SETTINGS.most_rules]
-            scores = self._simulator.scores([each.policy for each in plans]) if plans else []
-            merits = [
-                score * plainness(each.with_moves())
-                for score, each in zip(scores, plans, strict=True)
-            ]
-            top = plans[int(np.argmax(merits))] if plans else None
-            idle, best = idle + 1 if top is best else 0, top
-            if best is None or idle >= SETTINGS.climb_patience:
-                break
-            mutators = rng.choices(
-                *zip(*RULE_MUTATORS.items(), strict=True), k=SETTINGS.climb_width
-            )
-            plans = [best, *(mutator(material, best) for mutator in mutators)]
-        if best is None or not self._may_enter(plan := _pruned(best.with_moves(), [turns])):
-            return None
-        return race.enter(Entrant(plan, plan), patience=self._patience())
+        material = self._material(lessons.turns, lessons.writer)
+        if race.entrants and context.rng.random() < SETTINGS.climb_from_entrant_odds:
+            starts = [race.draw_parent().plan]
+        else:
+            starts = [new_policy(material, 0) for _ in range(2 * SETTINGS.climb_width)]
+        plan = _pruned(climb(self._simulator, material, starts), [lessons.turns])
+        return self._race_climbed(Entrant(plan, plan)) if self._may_enter(plan) else None
+
+    def _race_climbed(self, entrant: Entrant[Plan]) -> Task[None]:
+        lead = self.race.lead
+        yield from self.race.enter(entrant, patience=self._patience())
+        distrust = min(self._distrust * SETTINGS.distrust_growth, SETTINGS.most_distrust)
+        self._distrust = 1 if entrant.mean > lead else distrust
 
     def _new(self) -> Task[None] | None:
         assert self._lessons

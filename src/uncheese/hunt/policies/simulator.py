@@ -14,8 +14,11 @@ from uncheese.hunt.fields import Rows
 from uncheese.hunt.nearness import Nearness
 from uncheese.hunt.policies.lessons import Lessons
 from uncheese.hunt.policies.log import Indexes, coarse
+from uncheese.hunt.policies.mutators import RULE_MUTATORS, Material
+from uncheese.hunt.race import plainness
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Ending, Policy
+from uncheese.search.plans import Plan
 
 
 class Simulator:
@@ -74,6 +77,22 @@ class Simulator:
             fires = turns.states.holds(rule.condition) & turns.allows(rule.action)
             choices[:-1][fires] = self._places.get(coarse(self._context, rule.move), unknown)
         return choices
+
+
+def climb(simulator: Simulator, material: Material, starts: list[Plan]) -> Plan:
+    """Takes the best of some policies, and changes it for as long as that helps in the model."""
+    plans, idle = [plan.with_moves() for plan in starts], 0
+    mutators, weights = list(RULE_MUTATORS), list(RULE_MUTATORS.values())
+    for _ in range(SETTINGS.longest_climb):
+        scores = np.multiply(simulator.scores([p.policy for p in plans]), [*map(plainness, plans)])
+        best = plans[scores.argmax()]
+        idle = idle + 1 if best is plans[0] else 0
+        if idle > SETTINGS.climb_patience:
+            break
+        drawn = material.rng.choices(mutators, weights, k=SETTINGS.climb_width)
+        changed = (mutator(material, best) for mutator in drawn)
+        plans = [best, *(each for each in changed if 0 < len(each.policy) <= SETTINGS.most_rules)]
+    return best
 
 
 def _alike(states: Rows, played: Indexes, moves: int) -> Indexes:
