@@ -32,7 +32,7 @@ def with_hunt(scenario, **settings):
 WON = run(Ending.GOAL, 30, 20, 0)
 MISSED = run(Ending.TRUNCATED, 30, 20, 10, 5)
 LOST = run(Ending.TERMINATED, 30, 500)
-SCALE = Scale.of([WON, MISSED, LOST], length=3)
+SCALE = Scale.of([WON, MISSED, LOST], length=3, unplayed=500)
 
 
 def test_a_success_scores_its_length_and_a_failure_its_summed_hints():
@@ -47,10 +47,11 @@ def test_fitp_weighs_the_state_after_the_opening():
     assert fitp([MISSED], SCALE, w_seqfit=2, w_next=0) == 78
 
 
-def test_ending_early_is_never_fitter():
-    early, full = run(Ending.FAILED, 9, 5), run(Ending.TRUNCATED, 9, 5, 9, 9)
-    scale = Scale.of([early, full], length=3)
-    assert single_fit(early, scale) >= single_fit(full, scale)
+def test_a_run_that_ends_early_sums_the_states_that_it_has():
+    assert single_fit(LOST, Scale.of([LOST], length=3)) == 4 + 500
+    short, long = run(Ending.FAILED, 0, -1), run(Ending.TRUNCATED, 0, -1, -2, -3)
+    scale = Scale.of([short, long], length=3)
+    assert single_fit(short, scale) - single_fit(long, scale) == -1 - (-1 - 2 - 3)
 
 
 @pytest.mark.parametrize("hint", [0, 1e-9, -1e6, float("nan")])
@@ -87,6 +88,17 @@ def test_the_layers_are_paired_evenly(settings, a_sequence, a_combination):
     runs = next(new_hunt("paper", config, Budget(Limits(runs=1000)), 0).next_task())
     assert list(Counter(run.inputs.actions[1:] for run in runs).values()) == [a_sequence] * 10
     assert list(Counter(run.inputs.actions[0] for run in runs).values()) == [a_combination] * 20
+
+
+def test_each_generation_plays_ten_sequences_with_twenty_combinations():
+    scenario = referee_scenario("corner", 0)
+    config = HuntConfig(scenario, GameInfo(("CORNER", "A", "B", "C")))
+    search = new_hunt("paper", config, Budget(Limits(runs=1000)), 0)
+    for _ in range(4):
+        runs = next(task := search.next_task())
+        assert len({repr(each.inputs) for each in runs}) == len(runs) == 200
+        with pytest.raises(StopIteration):
+            task.send([LOST] * 200)
 
 
 def test_evolution_finds_true_exploits_and_names_their_actions():

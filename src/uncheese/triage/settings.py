@@ -27,6 +27,8 @@ class TriageSettings:
     early_streak: int = 3
     cheap_proof_runs: int = 70
     cheap_end_runs: int = 45  # that a proof may yet need, or it pauses
+    cheap_end_share: float = 0.4  # of the runs that are left, if that is less
+    pausing_share: float = 0.5  # of the budget, after which a last chance is taken
     proof_share: float = 0.1  # of the runs so far, which is always cheap
     proof_margin: float = 2.5  # times its expected runs, which a proof may take
     last_call_every: int = 16  # runs between looks at whether it is now or never
@@ -48,7 +50,7 @@ class TriageSettings:
     least_other_seeds: int = 10
     recorded_steps: int = 40  # a longer plan is recorded only once it has shrunk
     least_rounds: int = 3  # of a loop, for it to be kept in that shape
-    longest_plain_loop: int = 8  # moves; a shorter loop may lose its shape to get shorter still
+    longest_plain_loop: int = 14  # moves; a shorter loop may lose its shape to get shorter still
     pairs_up_to: int = 14  # moves; there are too many pairs in longer plans
     same_on_every_seed_runs: int = 4  # that settle it for a plan with no chance in it
     substitutes: int = 4  # other actions that must all do, for an action not to matter

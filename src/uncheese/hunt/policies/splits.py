@@ -1,4 +1,4 @@
-"""Writes the tests that conditions are made of, with numbers taken from logged states."""
+"""Writes the splits that conditions are made of, with numbers taken from logged states."""
 
 import random
 from collections.abc import Iterator, Mapping
@@ -22,7 +22,7 @@ class Split(NamedTuple):
 
 
 class SplitWriter:
-    """Writes tests on the fields that vary among some states."""
+    """Writes splits on the fields that vary among some states."""
 
     def __init__(self, states: States, labels: Mapping[int, Label], rng: random.Random) -> None:
         self._states, self._labels, self._rng = states, labels, rng
@@ -45,7 +45,7 @@ class SplitWriter:
         return self._counts[column] > SETTINGS.few_values
 
     def all_on(self, column: int) -> Iterator[Split]:
-        """Yields a few tests that between them split a field's values in most ways."""
+        """Yields a few splits that between them part a field's values in most ways."""
         if column not in self.numeric:
             yield from self._on_each_value(column)
             return

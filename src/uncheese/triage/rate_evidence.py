@@ -1,0 +1,192 @@
+"""Proves, shrinks and measures one plan whose rate may be above a threshold."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from uncheese.results import Finding
+from uncheese.search.evaluator import Trial
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.stats.rates import INTERVAL_TAIL, runs_to_prove
+from uncheese.stats.sequential import (
+    FixedCount,
+    NonInferiority,
+    RateAbove,
+    SequentialTest,
+)
+from uncheese.triage.candidates import Candidate, Proof
+from uncheese.triage.measurement import Measurement
+from uncheese.triage.settings import SETTINGS
+
+if TYPE_CHECKING:
+    from uncheese.triage.rate import RateStandard
+
+
+class RateEvidence:
+    """Proves first and shrinks after, so that an early end of the budget loses no finding."""
+
+    def __init__(self, standard: "RateStandard", candidate: Candidate) -> None:
+        self._standard, self._candidate, self.first_hit = standard, candidate, candidate.win
+        self._proof: Measurement | None = None  # the latest that held
+        plan = candidate.paused.runs.plan if candidate.paused else candidate.trimmed
+        self._chain = [plan]  # each simpler than the one before
+        self._has_lost = candidate.successes < candidate.trials  # on some seed, so luck has a part
+        self._reserve = 0.0  # runs kept to prove the shrunk plan
+
+    @property
+    def plan(self) -> Plan:
+        return self._proof.plan if self._proof else self._chain[0]
+
+    def finding(self) -> Finding | None:
+        if self._proof is None:
+            return None
+        finding = self._proof.finding(self.first_hit)
+        finding.same_on_every_seed &= not self._has_lost
+        return finding
+
+    def reproduce(self) -> Task[bool]:
+        standard, candidate = self._standard, self._candidate
+        most = SETTINGS.proof_margin * min(standard.cost_of(candidate), 2000)
+        if standard.is_search_exhausted:
+            most = max(most, min(standard.runs_left_for(self.plan), SETTINGS.longest_last_proof))
+        if not (yield from self._may_work_at_real_speed()):
+            return False
+        searched = list(candidate.wins)
+        proof = candidate.paused or standard.new_proof(self.plan, is_follow_up=False)
+        candidate.paused, has_paused = proof, False
+
+        def play(count: int) -> Task[None]:
+            nonlocal has_paused
+            told = len(proof.runs.trials)
+            if not (has_paused := proof.runs.scores.asked > asked and standard.can_wait(candidate)):
+                yield from proof.runs.extend(count)
+            for trial in proof.runs.trials[told:]:
+                candidate.note(trial)
+
+        asked = proof.runs.scores.asked
+        runs = yield from self._prove(proof, asked + most, play=play)
+        if not has_paused:
+            candidate.paused, candidate.proofs = None, candidate.proofs + 1
+        if runs is not self._proof:
+            yield from self._learn_from_failure(runs, searched)
+            return False
+        candidate.is_retired = True
+        cost = runs_to_prove(len(runs.wins) / len(runs.trials), standard.threshold, INTERVAL_TAIL)
+        self._reserve = with_margin(cost)
+        return True
+
+    def works(self, plan: Plan) -> Task[Plan | None]:
+        """Tests that a plan hits about as often as the proven one.
+
+        It plays the proof's own seeds, on which a harmless change wins and loses just as that did.
+        """
+        proof = self._proof
+        assert proof
+        successes, trials = proof.scores.counts
+        has_no_chance = successes == trials and proof.played_the_same
+        other = self._standard.measurement(plan)
+        other.first_seeds = proof.seeds_in_turn()
+
+        def is_settled() -> bool:
+            wins, asked = other.wins, other.scores.asked
+            if asked == trials and len(wins) >= successes:
+                return True
+            is_enough = len(wins) == asked >= SETTINGS.same_on_every_seed_runs
+            is_steady = has_no_chance and is_enough and other.played_the_same
+            # A plan that wins in another way may have a chance in it that this one has not.
+            return is_steady and wins[0].signature.ends_like(proof.wins[0].signature)
+
+        def play(count: int) -> Task[None]:
+            if not is_settled():
+                seeds_left = trials - other.scores.asked
+                yield from other.extend(min(count, seeds_left) if seeds_left > 0 else count)
+
+        test = NonInferiority((successes + 0.5) / (trials + 1), self._standard.threshold)
+        if not (yield from test.run(other.scores, play)) and not is_settled():
+            return None
+        return plan.with_moves(plan.moves[: max(win.moves_used for win in other.wins)])
+
+    def may_shrink(self) -> bool:
+        return self._standard.shrinks and self._standard.runs_left_for(self.plan) > self._reserve
+
+    def take_simpler(self, plan: Plan) -> None:
+        self._chain.append(plan)
+
+    def measure(self) -> Task[None]:
+        standard, chain = self._standard, self._chain
+        # Where runs are plenty, a few more give the reader a narrower interval.
+        least = (
+            0 if standard.auditor.leaks else int(min(standard.runs_left_for(self.plan) / 40, 100))
+        )
+        # Small losses add up unseen. If the shortest does not hold, one from halfway may.
+        for index in filter(None, dict.fromkeys((len(chain) - 1, len(chain) // 2))):
+            proof = standard.new_proof(chain[index], is_follow_up=True)
+            if (yield from self._prove(proof, self._reserve, least)) is self._proof:
+                break
+        assert self._proof
+        yield from self._proof.record_both_ends()
+
+    def _prove(
+        self,
+        begun: Proof,
+        most: float,
+        least: int = 0,
+        play: Callable[[int], Task[None]] | None = None,
+    ) -> Task[Measurement]:
+        """Tests and audits a plan. The runs that it returns are now the proof, if that held."""
+        standard, auditor = self._standard, self._standard.auditor
+        proof = begun.runs
+        test: SequentialTest = FixedCount(standard.threshold)
+        if not standard.uses_papers_rule:
+            test = RateAbove(standard.threshold, begun.level, most, least)
+            if standard.is_search_exhausted:
+                test = replace(test, hopeless=SETTINGS.last_proof_hopeless)
+        if not (yield from test.run(proof.scores, play or proof.extend)):
+            return proof
+        if not (yield from auditor.is_free_of_leaks(proof.played, standard.claim)):
+            anew = standard.new_proof(proof.plan, is_follow_up=self._proof is not None)
+            return (yield from self._prove(anew, most))
+        # The shrunk plan needs no wait of its own, unless speed has been seen to matter.
+        is_due = auditor.follows_wall_clock or not self._ends_as_before(proof)
+        if is_due and not (yield from auditor.holds_at_real_speed(proof.played, standard.claim)):
+            self._set_aside_as_too_fast()
+            return proof
+        self._has_lost |= len(proof.wins) < len(proof.trials)
+        self._proof, standard.errors.claim_stands = proof, True
+        return proof
+
+    def _ends_as_before(self, proof: Measurement) -> bool:
+        before = self._proof
+        return before is not None and proof.wins[0].signature.ends_like(before.wins[0].signature)
+
+    def _may_work_at_real_speed(self) -> Task[bool]:
+        """In a game that is known to follow the wall clock, spares a proof that would be wasted."""
+        auditor, win = self._standard.auditor, self.first_hit
+        if auditor.follows_wall_clock:
+            run = self._standard.evaluator.run(win.asked, win.seed)
+            (outcome,) = yield [auditor.replay(run, pace=auditor.pace_for(win.outcome.steps))]
+            if not self._standard.claim.is_supported_by(outcome):
+                self._set_aside_as_too_fast()
+                return False
+        return True
+
+    def _set_aside_as_too_fast(self) -> None:
+        self._candidate.is_retired = True
+        self._standard.auditor.count_too_fast(self.first_hit.trick)
+
+    def _learn_from_failure(self, proof: Measurement, wins: list[Trial]) -> Task[None]:
+        """After a proof that has not held, asks whether the search's wins came of a leak."""
+        standard, candidate = self._standard, self._candidate
+        if candidate.is_retired:
+            return
+        if len(proof.wins) > standard.threshold * len(proof.trials):
+            return  # it only fell short
+        played = [(standard.evaluator.run(win.asked, win.seed), win.outcome) for win in wins]
+        yield from standard.auditor.look_for_a_leak(played)
+        candidate.is_retired = standard.auditor.leaks or not proof.wins
+
+
+def with_margin(cost: float) -> float:
+    """Returns the runs to keep for a proof that is expected to take these."""
+    return min(SETTINGS.proof_margin * cost, 600) + 40
