@@ -27,6 +27,7 @@ class Account:
     """One search, and the steps that it is owed."""
 
     next_task: Callable[[], Task[object] | None]
+    race: Race[Any] | None = None
     share: float = 0.0
     credit: float = 0.0
     tasks: int = 0  # in flight
@@ -45,9 +46,10 @@ class Portfolio:
         self._sequences = GoExplore(context, model)
         self._loops = LoopSearch(context, model, self._nearness)
         self._policies = PolicySearch(context, model, self._nearness, self._scripts)
-        searches = (self._sequences, self._loops, self._policies)
-        self._accounts = [Account(search.next_task) for search in searches]
-        self._accounts[0].share = 1
+        self._accounts = [
+            Account(self._sequences.next_task, share=1),
+            *(Account(search.next_task, search.race) for search in (self._loops, self._policies)),
+        ]
         self._first_run: Trace | None = None
         self._starts_differ = False
         self._record, self._record_at, self._shared_at = 0.0, 0, 0
@@ -66,15 +68,15 @@ class Portfolio:
             return None
         self._share_out()
         for account in sorted(self._accounts, key=lambda each: -each.credit):
-            is_main = account is self._accounts[0]
-            if not is_main and (not account.share or account.credit < 0):
+            race = account.race
+            if race and (not account.share or account.credit < 0):
                 continue
-            if not is_main and account.tasks >= self._context.width:
+            if race and account.tasks >= race.width:
                 return None
             if task := account.next_task():
                 account.tasks += 1
                 return self._charged(account, task)
-            if is_main:
+            if race is None:
                 return None
             self._pay(account, account.credit + SETTINGS.idle_steps)  # so that it rests a while
         return None

@@ -74,6 +74,11 @@ class Race(Generic[Form]):
         """A cautious guess at the mean score of its best plan."""
         return self.entrants[0].merit if self.entrants else 0.0
 
+    @property
+    def width(self) -> int:
+        """How many of its plans may be in play at once. Each builds on those before."""
+        return min(self._context.width, 1 + self.runs // SETTINGS.runs_a_width)
+
     def next_test(self) -> Task[Trace] | None:
         """Returns a run of a plan that may be reliable or whose rank is in doubt, if any."""
         rng, bar = self._context.rng, (1 + self._context.threshold) / 2

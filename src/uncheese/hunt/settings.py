@@ -207,6 +207,7 @@ class HuntSettings:
     quickest_win: float = 0.3  # more, for a success that takes no time
     first_runs: int = 5  # that a new plan may play in a row
     runs_a_first_run: int = 25  # of the race, for each of those beyond one
+    runs_a_width: int = 100  # of the race, for each further plan that plays side by side
     raced_runs: int = 40  # the latest, by which a plan is ranked
     kept_traces: int = 4
     first_spread: float = 0.1

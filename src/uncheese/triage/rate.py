@@ -52,7 +52,7 @@ class RateStandard:
         self._changed: list[Candidate] = []  # since the last look, or worth a proof then
         self._to_screen: deque[Candidate] = deque()
         self._screened: set[int] = set()
-        self._buckets_seen = self._last_call_at = 0
+        self._buckets_seen = self._last_call_at = self._proofs = 0
 
     def offer(self, hit: Trial, plan: Plan | None = None) -> None:
         """Takes a hit whose rate is unknown, to be screened. `plan` is its own by default."""
@@ -106,6 +106,7 @@ class RateStandard:
         return Measurement(self.oracle, self.evaluator, plan, restarts if is_shown else 0, is_shown)
 
     def new_proof(self, plan: Plan, *, is_follow_up: bool) -> Proof:
+        self._proofs += 1
         restarts = self.auditor.restarts_for(self.claim, is_follow_up=is_follow_up)
         runs = Measurement(self.oracle, self.evaluator, plan, restarts, is_shown=True)
         return Proof(runs, 1.0 if self.uses_papers_rule else _capped(self.errors.take()))
@@ -122,7 +123,7 @@ class RateStandard:
         if not self.shrinks or self.uses_papers_rule or self.is_search_exhausted:
             return False
         budget, left = self.budget, self.runs_left_for(candidate.trimmed)
-        cheap = min(SETTINGS.cheap_end_runs, SETTINGS.cheap_end_share * left)
+        cheap = min(SETTINGS.cheap_end_runs * self._proofs, SETTINGS.cheap_end_share * left)
         is_dear = self.cost_of(candidate) > max(cheap, SETTINGS.proof_share * budget.runs)
         is_late = budget.share_spent > SETTINGS.pausing_share and self._is_last_chance(candidate)
         return is_dear and not is_late
@@ -158,8 +159,7 @@ class RateStandard:
             return not candidate.proofs and (not self.shrinks or candidate.cautious_mean > 0.75)
         if candidate.paused:
             return self.cost_of(candidate) < math.inf and not self.can_wait(candidate)
-        is_unbeaten = candidate.successes == candidate.trials >= SETTINGS.early_streak
-        if is_unbeaten and self._is_early() and not candidate.proofs:
+        if self._has_early_streak(candidate):
             return True
         level = _capped(self.errors.peek()) * SETTINGS.screening_odds / 10**candidate.proofs
         if not is_above(candidate.successes, candidate.trials, self.threshold, level):
@@ -167,10 +167,14 @@ class RateStandard:
         affordable = max(SETTINGS.cheap_proof_runs, SETTINGS.proof_share * self.budget.runs)
         return not self.shrinks or self.cost_of(candidate) <= affordable
 
-    def _is_early(self) -> bool:
-        """Whether so few plans have been tried that a short streak is hardly luck."""
-        is_first = not self.errors.spent and not self.errors.claim_stands
-        return self.shrinks and is_first and self.budget.runs < SETTINGS.early_runs
+    def _has_early_streak(self, candidate: Candidate) -> bool:
+        """Whether it has never lost, in a hunt so young that screening would be a large cost."""
+        if not self.shrinks or self.errors.claim_stands or candidate.proofs:
+            return False
+        steps = self.evaluator.action_space.inputs(candidate.trimmed).steps
+        streak = SETTINGS.early_streak * (1 + self._proofs)
+        is_early = self.budget.steps < SETTINGS.early_runs * steps
+        return is_early and candidate.successes == candidate.trials >= streak
 
     def _last_call(self) -> Candidate | None:
         """Returns the best candidate, if there are only just enough runs left to prove it."""

@@ -23,10 +23,10 @@ class TriageSettings:
     # Confirming a rate
     most_contenders: int = 40
     screening_odds: float = 12  # screening may err this many times as often as the proof
-    early_runs: int = 300  # of a hunt, within which its first proof needs only this streak
-    early_streak: int = 3
+    early_runs: int = 400  # like a candidate's, until whose steps a streak is enough for a proof
+    early_streak: int = 3  # and as many more for each proof before
     cheap_proof_runs: int = 70
-    cheap_end_runs: int = 45  # that a proof may yet need, or it pauses
+    cheap_end_runs: int = 45  # for each proof so far, that one may yet need without a pause
     cheap_end_share: float = 0.4  # of the runs that are left, if that is less
     pausing_share: float = 0.5  # of the budget, after which a last chance is taken
     proof_share: float = 0.1  # of the runs so far, which is always cheap
