@@ -50,8 +50,7 @@ class Portfolio:
             Account(self._sequences.next_task, share=1),
             *(Account(search.next_task, search.race) for search in (self._loops, self._policies)),
         ]
-        self._first_run: Trace | None = None
-        self._starts_differ = False
+        self._latest: deque[Trace] = deque(maxlen=SETTINGS.compared_starts)
         self._record, self._record_at, self._shared_at = 0.0, 0, 0
 
     def results(self) -> Results:
@@ -112,7 +111,7 @@ class Portfolio:
         else:
             bar = self._bar()
             loops.share = _share_of(self._loops.race, bar, SETTINGS.loop_shares, 0)
-            shares = SETTINGS.policy_shares[self._model.has_luck or self._starts_differ]
+            shares = SETTINGS.policy_shares[self._has_luck()]
             bar = max(bar, self._loops.race.lead)
             # The shorter a run, the less luck a sequence has to withstand.
             need = min(context.action_space.length / SETTINGS.reactive_length, 1) ** 2
@@ -128,7 +127,9 @@ class Portfolio:
         scores = sorted(map(self._nearness.score, self._recent)) or [0.0]
         misses = [score for score in scores if score < 1] or [0.0]
         usual = misses[int(SETTINGS.bar_quantile * len(misses))]
-        return usual + self._sequences.best_rate * (1 - usual)
+        if not self._has_luck():  # then the best route will play the same again
+            usual = max([usual, *map(self._nearness.score, self._script_results)])
+        return usual + self._sequences.best_rate * max(1 - usual, 0)
 
     def _stall(self, bar: float) -> float:
         """Returns the share of the hunt that has passed since the bar last rose."""
@@ -143,8 +144,8 @@ class Portfolio:
         self._loops.see(leg, is_studied=is_studied)
         if self._context.seeks_bug:
             return
-        if not leg.base.depth and not self._starts_differ:
-            self._compare_start(trace)
+        if not leg.base.depth:
+            self._latest.append(trace)
         if is_studied or trace.outcome.labels:
             self._policies.log.add(trace)
         if leg.base.depth or trace.policy_plan or not trace.reached:
@@ -154,12 +155,15 @@ class Portfolio:
             self._recent.append(result)
         self._keep_if_near(trace, result)
 
-    def _compare_start(self, trace: Trace) -> None:
-        """Sees whether luck decides where a run begins, which shows sooner than other luck."""
-        first = self._first_run = self._first_run or trace
-        if first.plan.values == trace.plan.values:
-            width = min(first.table.shape[1], trace.table.shape[1])
-            self._starts_differ = bool((first.table[0, :width] != trace.table[0, :width]).any())
+    def _has_luck(self) -> bool:
+        """Whether luck matters. That it decides where a run begins shows soonest."""
+        model, fields = self._model, self._context.fields
+        assert model.archive
+        columns, starts = list(model.archive.fitted.columns), set()
+        for run in self._latest:
+            if run.plan.values == self._latest[0].plan.values:
+                starts.add(fields.widened(run.table[:1])[:, columns].tobytes())
+        return model.has_luck or len(starts) > 1
 
     def _keep_if_near(self, trace: Trace, result: Result) -> None:
         scripts, results, score = self._scripts, self._script_results, self._nearness.score

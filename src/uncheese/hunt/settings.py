@@ -198,6 +198,7 @@ class HuntSettings:
     reactive_length: int = 50  # under which policies earn less, down to this share
     least_need: float = 0.35
     compared_runs: int = 100  # of sequences, the latest
+    compared_starts: int = 30
     bar_quantile: float = 0.85  # of their misses, that a race is compared with
     kept_scripts: int = 8
     idle_steps: int = 20  # that a search is charged for having nothing to try

@@ -122,6 +122,8 @@ class RateStandard:
         """Whether a proof has grown so dear that the search may sooner find a better plan."""
         if not self.shrinks or self.uses_papers_rule or self.is_search_exhausted:
             return False
+        if self._steps_of(candidate) < SETTINGS.dear_steps:
+            return False
         budget, left = self.budget, self.runs_left_for(candidate.trimmed)
         cheap = min(SETTINGS.cheap_end_runs * self._proofs, SETTINGS.cheap_end_share * left)
         is_dear = self.cost_of(candidate) > max(cheap, SETTINGS.proof_share * budget.runs)
@@ -130,6 +132,9 @@ class RateStandard:
 
     def runs_left_for(self, plan: Plan) -> float:
         return self.budget.runs_left_of(self.evaluator.action_space.inputs(plan).steps)
+
+    def _steps_of(self, candidate: Candidate) -> int:
+        return self.evaluator.action_space.inputs(candidate.trimmed).steps
 
     def _has_room_to_shrink(self, candidate: Candidate) -> bool:
         cost = self.cost_of(candidate)
@@ -168,12 +173,12 @@ class RateStandard:
         return not self.shrinks or self.cost_of(candidate) <= affordable
 
     def _has_early_streak(self, candidate: Candidate) -> bool:
-        """Whether it has never lost, in a hunt so young that screening would be a large cost."""
+        """Whether it has never lost, and is so long that screening would be a large cost."""
         if not self.shrinks or self.errors.claim_stands or candidate.proofs:
             return False
-        steps = self.evaluator.action_space.inputs(candidate.trimmed).steps
+        steps = self._steps_of(candidate)
         streak = SETTINGS.early_streak * (1 + self._proofs)
-        is_early = self.budget.steps < SETTINGS.early_runs * steps
+        is_early = steps >= SETTINGS.dear_steps and self.budget.steps < SETTINGS.early_runs * steps
         return is_early and candidate.successes == candidate.trials >= streak
 
     def _last_call(self) -> Candidate | None:

@@ -24,6 +24,7 @@ class TriageSettings:
     most_contenders: int = 40
     screening_odds: float = 12  # screening may err this many times as often as the proof
     early_runs: int = 400  # like a candidate's, until whose steps a streak is enough for a proof
+    dear_steps: int = 30  # that a candidate must have for that, or for its proof to pause
     early_streak: int = 3  # and as many more for each proof before
     cheap_proof_runs: int = 70
     cheap_end_runs: int = 45  # for each proof so far, that one may yet need without a pause
