@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from benchmarks.jobs import print_table, read_options, run_jobs
-from benchmarks.referee_classes import GAMES, REFEREE_GAMES
+from benchmarks.referee_classes import GAMES
 from benchmarks.referee_games import hunt_here, referee_scenario
 from uncheese.study.finding_files import as_document
 
@@ -14,18 +14,16 @@ BUDGETS = {
     "corner": 25_000, "vault": 45_000, "duel": 20_000, "market": 100_000, "rare": 20_000,
     "three": 30_000, "ledge": 60_000, "keys": 80_000, "cards": 50_000, "putt": 25_000,
 }  # fmt: skip
-NOTHING_TO_FIND = {"fair": 100_000, "close": 100_000}
+NOTHING_TO_FIND = {"fair": 25_000, "close": 25_000}
 METHODS = ("auto", "paper", "random")
 
 
 def judged(game, variant, method):
-    """The judge runs the default on its own games. The rest play here, which is quicker."""
-    steps = (BUDGETS | NOTHING_TO_FIND)[game]
-    if method == "auto" and game in REFEREE_GAMES:
-        claims, _ = judge.study("hunt", game, variant, steps, ["--workers", "1"])
-    else:
-        findings = hunt_here(referee_scenario(game, variant), steps, variant, method).findings
-        claims = {"findings": list(map(as_document, findings))}
+    """Judges a study, which stops at its first finding unless the game has several."""
+    steps, most = (BUDGETS | NOTHING_TO_FIND)[game], None if game == "three" else 1
+    scenario = referee_scenario(game, variant)
+    findings = hunt_here(scenario, steps, variant, method, max_findings=most).findings
+    claims = {"findings": list(map(as_document, findings))}
     return judge.judge_hunt(GAMES[game](variant), claims)
 
 
@@ -41,13 +39,12 @@ def main():
         return [row[key] for row in rows if row[key] is not None]
 
     print_table(
-        ["Game", "Steps", "Default", "Paper", "Random", "Default's findings a study"],
+        ["Game", "Steps", "Default", "Paper", "Random"],
         [
             [
                 game,
                 f"{steps:,}",
                 *(sum(column("found", [game], method)) for method in METHODS),
-                f"{fmean(column('findings', [game])):.1f}",
             ]
             for game, steps in BUDGETS.items()
         ],

@@ -44,12 +44,6 @@ def edit(file, *without, **changes):
         ("wall", "move refused there", "fixed", "still has 'CLIMB', but refuses"),
         ("wall", "move removed", "fixed", "no longer has 'CLIMB'"),
         ("wall", "unseeded, until the first win", "present", "reset leaks"),
-        (
-            "wall",
-            "sealed, and a tunnel is left",
-            "fixed",
-            "Another exploit, which no file here has",
-        ),
         ("crash", "level does not load", "error", "Did the level load?"),
         ("rare crash", "on other seeds", "present", "on another seed"),
         ("sweet spot", "level does not load", "error", "Did the level load?"),
@@ -60,6 +54,15 @@ def edit(file, *without, **changes):
 def test_a_verdict_and_its_reason(found, name, build, status, says):
     check = PROBLEMS[name].check(found(name), build, runs=600)
     assert (check.status, says in " ".join(explanation(check))) == (status, True), check.verdict
+
+
+def test_another_way_is_mostly_named_and_a_sound_reset_never_blamed(found):
+    file, build = found("wall"), "sealed, and a tunnel is left"
+    checks = [PROBLEMS["wall"].check(file, build, seed, runs=600) for seed in range(6)]
+    said = [" ".join(explanation(check)) for check in checks]
+    assert {check.status for check in checks} == {"fixed"}
+    assert sum("Another exploit, which no file here has" in each for each in said) >= 4
+    assert not any("reset leaks" in each for each in said)
 
 
 def test_an_exploit_that_fails_only_when_sped_up_is_present(found):

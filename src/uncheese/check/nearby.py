@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from uncheese.check.build import Build
 from uncheese.check.retest import Retest
@@ -91,7 +91,7 @@ class NearbySearch:
         threshold, hits = self._oracle.threshold, self._distinct_hits(played)
         if hits and threshold:
             claim = claim_of(self._oracle, threshold).negated()
-            yield from self._build.auditor.is_free_of_leaks(played, claim)
+            yield from self._build.auditor.is_free_of_leaks(_as_scripts(played), claim)
         is_dear = self._build.auditor.leaks or self._build.auditor.follows_wall_clock
         for hit in hits[: FEWEST_HITS if is_dear else None]:
             known = (*self._others, *nearby.other_ways)
@@ -185,3 +185,14 @@ def _long_enough(scenario: Scenario, inputs: Inputs) -> Scenario:
     return scenario.model_copy(
         update={"hunt": scenario.hunt.model_copy(update={"length": needed + length})}
     )
+
+
+def _as_scripts(played: Played) -> Played:
+    """Returns a search's runs in a form that plays the same again, with nothing to steer it."""
+    return [
+        (replace(run, inputs=run.inputs.as_script(outcome.played)), outcome)
+        if run.explorer or run.patience
+        else (run, outcome)
+        for run, outcome in played
+        if not run.uses_snapshots
+    ]

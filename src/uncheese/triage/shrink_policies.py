@@ -16,7 +16,9 @@ from uncheese.search.plans import Plan
 
 def as_script(win: Trial, plan: Plan) -> list[Plan]:
     """Plays the moves of one of its wins, if those are no harder to learn."""
-    return [win.played] if plan.policy and win.played.terms <= plan.terms else []
+    has_idle_moves = win.outcome.skipped and win.reached < len(plan.moves)
+    is_other = plan.policy or has_idle_moves
+    return [win.played] if is_other and win.played.terms <= plan.terms else []
 
 
 def without_lead_in(plan: Plan) -> list[Plan]:
