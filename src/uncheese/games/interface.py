@@ -1,8 +1,12 @@
 """What every kind of game is adapted to."""
 
 from collections.abc import Mapping, Sequence
+from enum import Enum
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
+from uuid import UUID
+
+import orjson
 
 from uncheese.runs import GameInfo, State, Values
 
@@ -68,9 +72,16 @@ def read_step_seconds(seconds: Any) -> float | None:
 
 MOST_LISTED = 64 * 64  # items; a larger array may be an image
 
+MANY = 8  # items, from which a list or a table is copied more quickly through JSON
+
 _SCALARS = frozenset({bool, int, float, type(None)})
 _TABLES, _LISTS = (dict, Mapping), (list, tuple)  # a test for dict is far the quicker
 _NUMERIC_TYPES = "?bBhHiIlLqQefd"  # of numpy, whose lists need no second look
+_ONLY_JSON = (
+    orjson.OPT_PASSTHROUGH_SUBCLASS
+    | orjson.OPT_PASSTHROUGH_DATACLASS
+    | orjson.OPT_PASSTHROUGH_DATETIME
+)
 
 
 def plain(value: Any) -> Any:
@@ -83,11 +94,13 @@ def plain(value: Any) -> Any:
     if isinstance(value, str):
         return _text(value)
     if isinstance(value, _TABLES):
+        if len(value) >= MANY and (copy := _through_json(value)):
+            return copy
         return {_key(k): v if type(v) in _SCALARS else plain(v) for k, v in value.items()}
     if isinstance(value, _LISTS):
         if _SCALARS.issuperset(map(type, value)):
             return list(value)
-        return list(map(plain, value))
+        return (len(value) >= MANY and _through_json(value)) or list(map(plain, value))
     if hasattr(value, "tolist"):  # numpy's arrays and numbers
         if type(value).__name__ == "ndarray" and value.size > MOST_LISTED:
             from uncheese.games.images import Image, is_image  # which need numpy
@@ -96,13 +109,25 @@ def plain(value: Any) -> Any:
                 return Image(value)
         is_numeric = getattr(getattr(value, "dtype", None), "char", "O") in _NUMERIC_TYPES
         return value.tolist() if is_numeric else plain(value.tolist())
-    for kind in (int, float):  # enums, mostly
+    for kind in (int, float):
         if isinstance(value, kind):
             return kind(value)
+    if isinstance(value, Enum | UUID):
+        return plain(value.value) if isinstance(value, Enum) else str(value)
     raise GameFault(
         f"the state holds a {type(value).__name__}. "
         "Use numbers, strings, booleans, None, lists and dicts."
     )
+
+
+def _through_json(value: Any) -> Any:
+    """Returns a copy, or None if JSON cannot hold the value exactly."""
+    try:
+        text = orjson.dumps(value, option=_ONLY_JSON)
+    except TypeError:
+        return None
+    copy = orjson.loads(text)
+    return copy if b"null" not in text or copy == value else None  # a NaN is written as null
 
 
 @lru_cache(maxsize=16_384, typed=True)

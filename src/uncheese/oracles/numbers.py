@@ -16,6 +16,8 @@ from uncheese.signatures import Signature
 
 MOST_NAMED = 8
 
+_SUSPECT = (b"NaN", b"Infinity", b"e308", b"e+308")
+
 
 class NotFiniteOracle(Oracle):
     """Hits when a number turns NaN or infinite. One that begins so stands for "none"."""
@@ -31,7 +33,7 @@ class NotFiniteOracle(Oracle):
     def after_step(self, reader: FormulaReader, played: Sequence[Move]) -> Signature | None:
         # Writing the state out is several times quicker than walking through it in Python.
         text = to_json(reader.state)
-        if not (b"NaN" in text or b"Infinity" in text or (b"308" in text and _HUGE.search(text))):
+        if not any(word in text for word in _SUSPECT):
             return None
         names = tuple(self._turned(reader))[:MOST_NAMED]
         return Signature(names, length=len(played)) if names else None
@@ -45,9 +47,6 @@ class NotFiniteOracle(Oracle):
             reader.memory[self.name] = set(_not_finite(reader.start))
         found = _not_finite(reader.state)
         return {kind: found[kind] for kind in found if kind not in reader.memory[self.name]}
-
-
-_HUGE = re.compile(rb"e\+?308")
 
 
 def _not_finite(state: State) -> dict[str, tuple[str, float]]:
