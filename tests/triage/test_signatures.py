@@ -144,8 +144,8 @@ class Echo:
         return args
 
 
-def goal_signature(when, start, end):
-    scenario = Scenario(game={"python": f"{__file__}:Echo"}, goal={"when": when})
+def goal_signature(when, start, end, **scan):
+    scenario = Scenario(game={"python": f"{__file__}:Echo"}, goal={"when": when}, scan=scan)
     (hit,) = run_player(scenario)(Run(Inputs(start, (Move("GO", end),)), 0)).hits
     return hit.signature
 
@@ -161,6 +161,16 @@ def goal_signature(when, start, end):
 )
 def test_only_the_players_position_is_a_place(state, names):
     assert goal_signature("true", state, state).place.keys() == names
+
+
+def test_a_position_that_the_scenario_names_is_the_place():
+    def ending_at(across, x=0, room="hall"):
+        start, end = {"across": across - 1, "x": x}, {"across": across, "x": x, "room": room}
+        return goal_signature("true", start, end, position=["across * 2"])
+
+    assert ending_at(5).matches(ending_at(6, x=90))
+    assert not ending_at(5).matches(ending_at(50))
+    assert not ending_at(5).matches(ending_at(5, room="cellar"))
 
 
 def test_each_side_of_an_or_is_its_own_finding_but_not_each_item():

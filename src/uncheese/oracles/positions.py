@@ -1,11 +1,13 @@
-"""Finds the player's position in a state by its names, for the signature of a hit in play."""
+"""Finds the player's position in a state, for the signature of a hit in play."""
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from uncheese.runs import Move, State
+from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.fields import AREA, PLAYER, VECTOR
 from uncheese.scenario.formulas import FormulaReader
 from uncheese.signatures import Extent, Signature
@@ -18,10 +20,17 @@ _OWNER = re.compile(f"{PLAYER}|(?:{PLAYER}_)?{VECTOR}")
 _COORDINATE = re.compile(f"(?:{PLAYER}_)?(?:{VECTOR}|(?:{VECTOR}_)?{_AXIS})")
 _AREA = re.compile(AREA)
 
+_Position = dict[str, float | str]
 
-def signature_here(reader: FormulaReader, played: Sequence[Move]) -> Signature:
-    """Returns the signature of a hit at this step: the actions used, and where the player is."""
-    return Signature(actions=actions_in(played), length=len(played), place=_place(reader))
+
+def signature_here(
+    reader: FormulaReader, played: Sequence[Move], axes: Sequence[str] | None
+) -> Signature:
+    """Returns the signature of a hit at this step: the actions used, and where the player is.
+
+    `axes` are the scenario's expressions for the position, if it has any.
+    """
+    return Signature(actions=actions_in(played), length=len(played), place=_place(reader, axes))
 
 
 def actions_in(moves: Sequence[Move]) -> tuple[str, ...]:
@@ -29,10 +38,13 @@ def actions_in(moves: Sequence[Move]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(move.action for move in reversed(moves) if move.action))[::-1]
 
 
-def _place(reader: FormulaReader) -> dict[str, Extent]:
+def _place(reader: FormulaReader, axes: Sequence[str] | None) -> dict[str, Extent]:
     """Returns the room, and a square around the player that grows with the way there."""
-    here = dict(_positions(reader.state))
-    reach = max(NEAR * _distance(here, reader.start), LAST_STEP * _distance(here, reader.prev))
+    here, start, before = (
+        _named_position(reader, state, axes) if axes else dict(_positions(state))
+        for state in (reader.state, reader.start, reader.prev)
+    )
+    reach = max(NEAR * _distance(here, start), LAST_STEP * _distance(here, before))
     return {
         name: (value,) if isinstance(value, str) else _around(value, reach)
         for name, value in here.items()
@@ -44,8 +56,23 @@ def _around(value: float, reach: float) -> tuple[float, float]:
     return round(value - reach, 3), round(value + reach, 3)
 
 
-def _distance(here: dict[str, float | str], other: State) -> float:
-    pairs = ((here.get(name), value) for name, value in _positions(other)) if here else ()
+def _named_position(reader: FormulaReader, state: State, axes: Sequence[str]) -> _Position:
+    """Returns the room, and those of the coordinates that a state has."""
+    position: _Position = {name: room for name, room in _positions(state) if isinstance(room, str)}
+    for axis in axes:
+        with suppress(ExpressionError):  # as in a menu
+            value = expression(axis)(reader.names | state | {"state": state})
+            if _is_coordinate(value):
+                position[axis] = value
+    return position
+
+
+def _is_coordinate(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e15
+
+
+def _distance(here: _Position, other: _Position) -> float:
+    pairs = ((here.get(name), value) for name, value in other.items())
     gaps = (abs(a - b) for a, b in pairs if isinstance(a, int | float) and not isinstance(b, str))
     return max(gaps, default=0.0)
 
@@ -62,7 +89,7 @@ def _positions(table: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, f
             (is_area or is_coordinate) and type(value) is str
         ):
             yield f"{prefix}{key}", str(value)[:80]
-        elif is_coordinate and type(value) in (int, float) and abs(value) < 1e15:
+        elif is_coordinate and _is_coordinate(value):
             yield f"{prefix}{key}", value
 
 
