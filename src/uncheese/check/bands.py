@@ -11,7 +11,7 @@ from uncheese.check.legality import require_played
 from uncheese.check.retest import Retest
 from uncheese.check.verdict import CheckStatus, Verdict
 from uncheese.errors import UsageError
-from uncheese.map.band.evidence import by_point, means_of, measured, spread_bounds
+from uncheese.map.band.evidence import by_point, is_even, is_uneven, means_of, measured
 from uncheese.map.band.settings import BAND
 from uncheese.map.boxes import draw_inside, from_rule
 from uncheese.map.method import Scoring
@@ -113,8 +113,8 @@ class _Between(SequentialTest):
     def passes(self, scores: Scores) -> bool:
         values, span = self._values(scores), self.span
         is_above = self.low < span[0] or means.is_above(values, self.low, span, LEVEL)
-        is_even = self.repeats == 1 or self._spread(scores)[1] < BAND.most_spread**2
-        return is_above and is_even and means.is_below(values, self.high, span, LEVEL)
+        is_level = self.repeats == 1 or is_even(self._points(scores), self.low, self.high)
+        return is_above and is_level and means.is_below(values, self.high, span, LEVEL)
 
     def side_of(self, scores: Scores) -> str:
         """Says on which side the mean of the runs lies, if it is outside."""
@@ -122,13 +122,10 @@ class _Between(SequentialTest):
         return "above" if mean > self.high else "below" if mean < self.low else ""
 
     def is_uneven(self, scores: Scores) -> bool:
-        return self._spread(scores)[0] > BAND.most_spread**2
+        return is_uneven(self._points(scores), self.low, self.high)
 
     def measure(self, scoring: Scoring, scores: Scores) -> Measure:
         return measured(scoring, self.span, np.array(scores.values), self._points(scores))
-
-    def _spread(self, scores: Scores) -> tuple[float, float]:
-        return spread_bounds(self._points(scores), self.low, self.high)
 
     def _points(self, scores: Scores) -> list[Floats]:
         return by_point(scores.in_order) if self.repeats > 1 else []

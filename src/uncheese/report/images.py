@@ -167,8 +167,7 @@ def _caption(study: Study) -> str:
     lines = []
     for number, region in enumerate(study.regions, 1):
         further = [line for _, line in maps.further_rules(region)]
-        rate = f"In all of it: {words.rate(region)}" if further else words.rate(region)
-        for text in [f"{number}. {maps.first_sentence(region)}", rate, *further]:
+        for text in [f"{number}. {maps.first_sentence(region)}", maps.whole_rate(region), *further]:
             lines += textwrap.wrap(words.printable(text), CAPTION_WIDTH, subsequent_indent="    ")
         lines.append("")
     if len(lines) > CAPTION_LINES:

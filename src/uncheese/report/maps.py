@@ -103,6 +103,11 @@ def first_sentence(region: Region) -> str:
     return f"{text} That covers {words.percent(region.summary_covers)} of it."
 
 
+def whole_rate(region: Region) -> str:
+    """Writes a region's rate so that it is not taken for that of its first sentence."""
+    return f"{'In all of it: ' * bool(further_rules(region))}{words.rate(region)}"
+
+
 def further_rules(region: Region) -> list[tuple[int, str]]:
     """Writes the rules that its first sentence is not, each with its place among the rules."""
     first = region.summary or region.rules[0]

@@ -170,7 +170,7 @@ def _print_region(console: Console, title: str, region: Region) -> None:
     say(console, f"{title}: {words.percent(region.share)} of the space", "bold")
     say(console, maps.first_sentence(region), indent=3)
     rest = [line for _, line in maps.further_rules(region)]
-    say(console, f"{'In all of it: ' * bool(rest)}{words.rate(region)}", indent=3)
+    say(console, maps.whole_rate(region), indent=3)
     if len(rest) > MOST_FURTHER_RULES:
         rest[MOST_FURTHER_RULES - 1 :] = [f"and {len(rest) - MOST_FURTHER_RULES + 1} more rules"]
     for line in rest:

@@ -77,14 +77,18 @@ class Band:
         ends = ndtr((np.array([-self.reach, self.reach]) - offset) * math.sqrt(precision))
         return float(ends[1] - ends[0])
 
-    def is_even(self, points: list[Floats]) -> bool:
-        return spread_bounds(points, self.low, self.high)[1] < BAND.most_spread**2
 
-    def is_uneven(self, points: list[Floats]) -> bool:
-        return spread_bounds(points, self.low, self.high)[0] > BAND.most_spread**2
+def is_even(points: list[Floats], low: float, high: float) -> bool:
+    """Whether the points' true means surely lie close to a band's middle."""
+    return _spread_bounds(points, low, high)[1] < BAND.most_spread**2
 
 
-def spread_bounds(points: list[Floats], low: float, high: float) -> tuple[float, float]:
+def is_uneven(points: list[Floats], low: float, high: float) -> bool:
+    """Whether they surely do not."""
+    return _spread_bounds(points, low, high)[0] > BAND.most_spread**2
+
+
+def _spread_bounds(points: list[Floats], low: float, high: float) -> tuple[float, float]:
     """Bounds the mean square distance of the points' true means from a band's middle.
 
     It is in half-widths, so it is at most 1 for a rule that lies wholly inside.

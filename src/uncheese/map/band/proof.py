@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from uncheese.map.band.evidence import Band, by_point, means_of, measured
+from uncheese.map.band.evidence import Band, by_point, is_even, is_uneven, means_of, measured
 from uncheese.map.band.method import BandMethod
 from uncheese.map.band.settings import BAND
 from uncheese.map.boxes import Box, can_be_hit, draw_inside, from_rule, inside_any
@@ -103,7 +103,7 @@ class BandProof:
             is_inside = band.log_evidences(means_of(points), BAND.runs_a_point).min() >= -math.log(
                 level
             )
-            rule.is_in_band = is_inside and band.is_even(points)
+            rule.is_in_band = is_inside and is_even(points, band.low, band.high)
             errors.claim_stands |= rule.is_in_band
         errors.claim_stands |= bool(self._found()) and not self._runs_to_show_settings()
 
@@ -160,7 +160,8 @@ class BandProof:
             points = subject.points
             chance = band.chance_inside(means_of(points), BAND.runs_a_point)
             is_too_dear = len(subject.runs) > BAND.overrun * self._rule_cost
-            return chance >= BAND.rule_dropped_at and not is_too_dear and not band.is_uneven(points)
+            is_hopeless = is_too_dear or is_uneven(points, band.low, band.high)
+            return chance >= BAND.rule_dropped_at and not is_hopeless
         is_too_dear = len(subject.runs) > max(BAND.most_cost * band.noise, 2 * BAND.fewest_runs)
         is_playable = 2 * len(subject.scores) >= len(subject.runs)
         is_late = len(subject.runs) > self._setting_cost / 2
