@@ -24,6 +24,14 @@ if sys.platform == "win32":
 
     APART = {"creationflags": subprocess.CREATE_NO_WINDOW}  # a hidden console of its own
 
+# On Windows, a virtual environment's Python is only a launcher, which starts the real one in a job
+# of its own. Like `multiprocessing`, we start the real one, and tell it its environment.
+_PYTHON = sys.executable
+PYTHON_VARIABLES: dict[str, str] = {}
+if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+    _PYTHON = getattr(sys, "_base_executable")  # noqa: B009
+    PYTHON_VARIABLES = {"__PYVENV_LAUNCHER__": sys.executable}
+
 _CREATE_SUSPENDED = 4
 _WINDOWS_FAULTS = {
     0xC0000005: "an access violation",
@@ -71,8 +79,8 @@ class ProcessTree:
 
 
 def python_command(module: str, *args: str) -> list[str]:
-    """Returns the command that runs one of our modules."""
-    return [sys.executable, "-P", "-m", module, *args]  # -P: a game's files must not shadow ours
+    """Returns the command that runs one of our modules. It needs `PYTHON_VARIABLES`."""
+    return [_PYTHON, "-P", "-m", module, *args]  # -P: a game's files must not shadow ours
 
 
 def new_tag(under: str) -> str:

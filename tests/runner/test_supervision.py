@@ -133,6 +133,17 @@ def test_a_game_that_dies_between_runs_costs_at_most_one(tmp_path, kind, new_pro
     assert endings == [Ending.GOAL if new_process else Ending.CRASH] + [Ending.GOAL] * 3
 
 
+def test_where_games_are_not_forked_a_spare_process_is_ready(tmp_path, monkeypatch):
+    monkeypatch.setattr("uncheese.runner.worker.FORKS", False)
+    with closing(Pool(make_lock(tmp_path, "python"), 1)) as pool:
+        play(pool, "A")
+        play(pool, "A", new_process=True)
+        ready = [each.pid for each in processes_in(tmp_path)]
+        assert play(pool, "ABC", new_process=True).success
+    assert int(lines_of(tmp_path / "starts.txt")[2]) in ready
+    assert_no_process_is_left(tmp_path)
+
+
 def test_closing_ends_hung_games_and_their_children(tmp_path):
     scenario = make_lock(tmp_path, timeout=600, faults=[{"do": "hang"}], children=True)
     with closing(Pool(scenario, 2)) as pool:

@@ -85,6 +85,10 @@ class Host:
         self._steps_left -= outcome.steps + 1  # a reset takes game time too
         return replace(outcome, wants_restart=True) if self._steps_left <= 0 else outcome
 
+    def mark_log(self, mark: bytes) -> None:
+        if self.log is not None:
+            os.write(self.log, mark)
+
 
 def as_fault(error: BaseException) -> Fault:
     if isinstance(error, GameFault):
@@ -209,7 +213,7 @@ class _Episode:
         self._reader.moves += 1
         for held in range(move.hold):
             self._counters[STEPS] = self.steps = self.steps + 1
-            self._mark_log(STEP_BEGINS if held else MOVE_BEGINS)
+            self._host.mark_log(STEP_BEGINS if held else MOVE_BEGINS)
             try:
                 result = self._game.step(move.action, move.args)
             except GameQuit:
@@ -255,7 +259,7 @@ class _Episode:
 
     def _play(self) -> Ending:
         run, host = self._run, self._host
-        self._mark_log(RUN_BEGINS)
+        self._host.mark_log(RUN_BEGINS)
         # A snapshot need not hold what a reset builds from the seed and the setup.
         if run.snapshot is None or host.last_reset != (run.seed, run.inputs.setup):
             host.last_reset = None
@@ -348,16 +352,12 @@ class _Episode:
         elif reader.step == self._run.step_limit:
             self._ending = Ending.TRUNCATED
 
-    def _mark_log(self, mark: bytes) -> None:
-        if self._host.log is not None:
-            os.write(self._host.log, mark)
-
     def _render(self) -> Any:
-        self._mark_log(ASIDE)
+        self._host.mark_log(ASIDE)
         try:
             return None if self._has_quit else self._game.render()
         finally:
-            self._mark_log(ASIDE)
+            self._host.mark_log(ASIDE)
 
     def _see(self, result: StepResult, move: Move | None, rule: int | None = None) -> None:
         self._counters[REPLIES] += 1

@@ -67,29 +67,42 @@ class LogPipe:
     def __init__(self) -> None:
         reader, self.writer = os.pipe()
         self._bookmark = secrets.token_hex(16).encode()
-        self._outputs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        # A worker writes this between the runs of a batch, and we write the other.
+        self.run_ends, self._now = self._bookmark + b"R", self._bookmark + b"N"
+        self._outputs: queue.SimpleQueue[tuple[bytes, bytes]] = queue.SimpleQueue()
         self._is_wanted = threading.Event()
         threading.Thread(target=self._drain, args=(reader,), daemon=True).start()
 
     def take(self) -> Output:
         """Returns what was written since the last call, with none still on its way."""
         self._is_wanted.set()
-        os.write(self.writer, self._bookmark)
-        data = self._outputs.get()
-        self._is_wanted.clear()
-        return Output(data)
+        os.write(self.writer, self._now)
+        return self._take_up_to(self._now)
+
+    def take_run(self) -> Output:
+        """Returns what was written up to the next `run_ends`."""
+        self._is_wanted.set()
+        return self._take_up_to(self.run_ends)
 
     def close(self) -> None:
         os.close(self.writer)
 
+    def _take_up_to(self, wanted: bytes) -> Output:
+        data, mark = b"", None
+        while mark != wanted:
+            more, mark = self._outputs.get()
+            data += more
+        self._is_wanted.clear()
+        return Output(data)
+
     def _drain(self, reader: int) -> None:
-        kept, limit = bytearray(), 3 * KEPT_BYTES
+        kept, limit, size = bytearray(), 3 * KEPT_BYTES, len(self._now)
         while chunk := os.read(reader, 65_536):
             kept += chunk
-            if (end := kept.find(self._bookmark, -len(chunk) - len(self._bookmark))) >= 0:
-                self._outputs.put(bytes(kept[:end]))
-                kept, limit = kept[end + len(self._bookmark) :], 3 * KEPT_BYTES
-            elif len(kept) > limit:  # the marks stay, since they count the steps
+            while (end := kept.find(self._bookmark, -len(chunk) - size, -1)) >= 0:
+                self._outputs.put((bytes(kept[:end]), bytes(kept[end : end + size])))
+                kept, limit = kept[end + size :], 3 * KEPT_BYTES
+            if len(kept) > limit:  # the marks stay, since they count the steps
                 middle = slice(KEPT_BYTES, -KEPT_BYTES)
                 kept[middle] = b"\n" + kept[middle].translate(None, _NOT_MARKS)[:KEPT_BYTES]
                 limit = len(kept) + KEPT_BYTES

@@ -1,12 +1,15 @@
 """The interface for playing runs, and the pool of workers on this machine."""
 
-import queue
+import threading
+import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import psutil
 
+from uncheese.runner.process import BATCH_SECONDS
 from uncheese.runner.worker import Worker, WorkerGroup
 from uncheese.runs import GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
@@ -32,8 +35,25 @@ class Runner(Protocol):
         """Drops what is in flight, and leaves no process."""
 
 
+class _Job(NamedTuple):
+    run: Run
+    generation: int
+    future: Future[Outcome]
+
+    def end(self, result: Outcome | Exception) -> None:
+        if not self.future.set_running_or_notify_cancel():
+            return
+        if isinstance(result, Outcome):
+            self.future.set_result(result)
+        else:
+            self.future.set_exception(result)
+
+
 class Pool:
-    """A runner with its workers on this machine."""
+    """A runner with its workers on this machine.
+
+    Short runs go to a worker in batches, or its game would stand still between each two.
+    """
 
     def __init__(
         self,
@@ -52,30 +72,59 @@ class Pool:
             scenario, workers, invite, adapts_timeout=adapts_timeout and not invite
         )
         # Last in, first out: a game starts only once there is more work than the others can take.
-        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-        for worker in reversed(self._group.workers):
-            self._idle.put(worker)
+        self._idle = self._group.workers[::-1]
+        self._waiting: deque[_Job] = deque()
         self._threads = ThreadPoolExecutor(workers)
         self._generation = 0
+        self._batch_size = 1  # the runs that would have filled the last batch's time
+        self._is_closed = False
+        self._lock = threading.Lock()
 
     def start(self) -> Future[GameInfo]:
         return self._threads.submit(self._group.workers[0].start)
 
     def submit(self, run: Run) -> Future[Outcome]:
-        self._generation += run.new_process
-        return self._threads.submit(self._play, run, self._generation)
+        with self._lock:
+            self._generation += run.new_process
+            self._waiting.append(job := _Job(run, self._generation, Future()))
+            self._hand_out()
+        return job.future
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        with self._lock:
+            self._is_closed = True
+            self._hand_out()
         self._group.close()
         self._threads.shutdown()
 
-    def _play(self, run: Run, generation: int) -> Outcome:
-        worker = self._idle.get()
+    def _hand_out(self) -> None:
+        """Gives each idle worker a batch, of no more than its share of what waits."""
+        waiting = self._waiting
+        while waiting and self._is_closed:
+            waiting.pop().future.cancel()
+        while waiting and self._idle:
+            size = min(self._batch_size, len(waiting) // self.workers)
+            jobs = [waiting.popleft()]
+            while len(jobs) < size and waiting[0].generation == jobs[0].generation:
+                jobs.append(waiting.popleft())
+            if wanted := deque(job for job in jobs if not job.future.cancelled()):
+                self._threads.submit(self._play, self._idle.pop(), wanted)
+
+    def _play(self, worker: Worker, jobs: deque[_Job]) -> None:
+        runs, began = [job.run for job in jobs], time.perf_counter()
+        last: Outcome | Exception
         try:
-            return worker.play(run, generation)
-        finally:
-            self._idle.put(worker)
+            last = worker.play(runs, jobs[0].generation, lambda early: jobs.popleft().end(early))
+        except Exception as error:
+            last = error
+        job = jobs.popleft()
+        seconds_a_run = (time.perf_counter() - began) / (len(runs) - len(jobs))
+        with self._lock:  # first, so that a run that is submitted at this one's end gets this game
+            self._batch_size = int(BATCH_SECONDS / seconds_a_run)
+            self._waiting.extendleft(reversed(jobs))
+            self._idle.append(worker)
+            self._hand_out()
+        job.end(last)
 
 
 def result_of(future: Future[T]) -> T:

@@ -9,21 +9,35 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from uncheese.processes import APART, SCRATCH_VARIABLE, ProcessTree, python_command
+from uncheese.processes import (
+    APART,
+    PYTHON_VARIABLES,
+    SCRATCH_VARIABLE,
+    ProcessTree,
+    python_command,
+)
 from uncheese.runner.log import LogPipe
 from uncheese.runner.watchdog import REPLIES, SharedHeartbeat
+from uncheese.runs import Outcome
 
 WATCH_SECONDS = 0.05
 QUIT_SECONDS = 0.7
+BATCH_SECONDS = 0.25  # after which a worker begins no further run of a batch
 
 
 class Command(Enum):
-    """What a supervisor asks of its worker, besides runs."""
+    """What a supervisor asks of its worker, besides batches of runs."""
 
     OPEN = auto()  # answered with the GameInfo
     CLOSE = auto()  # answered with an exit status
+
+
+class NotLast(NamedTuple):
+    """The outcome of a run in a batch, after which the worker has gone on to the next."""
+
+    outcome: Outcome
 
 
 @dataclass(frozen=True)
@@ -44,7 +58,11 @@ class WorkerProcess:
             python_command("uncheese.runner.worker_main", str(heartbeat.file)),
             tag,
             # A fixed hash seed makes a game that walks through a set repeatable.
-            {SCRATCH_VARIABLE: str(heartbeat.file.parent), "PYTHONHASHSEED": "0"},
+            {
+                SCRATCH_VARIABLE: str(heartbeat.file.parent),
+                "PYTHONHASHSEED": "0",
+                **PYTHON_VARIABLES,
+            },
             cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -64,15 +82,16 @@ class WorkerProcess:
     def ask(
         self, request: object, timeout: Callable[[], float], tell: Callable[[str], None]
     ) -> Any:
-        """Sends a request, and returns the reply.
+        """Sends a request, unless it is None, and returns the next reply.
 
         `timeout` gives the seconds that the game may stay silent. Text is passed to `tell`.
         """
         self.heartbeat.counters[REPLIES] += 1
         self._timeout = timeout
         try:
-            self._requests.write(pickle.dumps(request))
-            self._requests.flush()
+            if request is not None:
+                self._requests.write(pickle.dumps(request))
+                self._requests.flush()
             while isinstance(reply := pickle.load(self._replies), str):
                 tell(reply)
         except (OSError, EOFError, pickle.UnpicklingError):

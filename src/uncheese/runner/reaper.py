@@ -1,5 +1,6 @@
 """A process that outlives a study just long enough to clean up, however the study ended."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import time
 from pathlib import Path
 
 from uncheese.errors import writing_to
-from uncheese.processes import APART, kill_tagged, new_tag, python_command
+from uncheese.processes import APART, PYTHON_VARIABLES, kill_tagged, new_tag, python_command
 
 DELETE_SECONDS = 10
 
@@ -28,6 +29,7 @@ class Reaper:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
+            env=os.environ | PYTHON_VARIABLES,
             **APART,
         )
 

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -18,11 +18,12 @@ from uncheese.oracles import oracles_for
 from uncheese.processes import describe_exit, new_tag
 from uncheese.runner.last_hits import with_last_hits, with_logged_hits
 from uncheese.runner.log import LogPipe, Output
-from uncheese.runner.process import WATCH_SECONDS, Command, NoReply, WorkerProcess
+from uncheese.runner.process import WATCH_SECONDS, Command, NoReply, NotLast, WorkerProcess
 from uncheese.runner.reaper import Reaper
 from uncheese.runner.watchdog import AdaptiveTimeout, SharedHeartbeat
 from uncheese.runs import Ending, Fault, GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
+from uncheese.scenario.sections import BridgedGame
 
 BOOT_SECONDS = 120  # for our own Python to start, which no timeout of the game's should cover
 CLOSE_SECONDS = 2
@@ -74,6 +75,7 @@ class Worker:
         self._heartbeat: SharedHeartbeat | None = None
         self._log: LogPipe | None = None
         self._process: WorkerProcess | None = None
+        self._spare: WorkerProcess | None = None  # started early, to replace it
         self._info: GameInfo | None = None  # None while the game is not open
         self._start_output = Output()
         self._is_used = False
@@ -99,46 +101,31 @@ class Worker:
                     raise GameUnusable(self._why_it_did_not_start(reply))
             return self._info
 
-    def play(self, run: Run, generation: int = 0) -> Outcome:
-        """Plays a run, after replacing a game that has played runs of an earlier generation."""
+    def play(
+        self,
+        runs: Sequence[Run],
+        generation: int = 0,
+        tell: Callable[[Outcome], None] = lambda outcome: None,
+    ) -> Outcome:
+        """Plays the first runs of a batch, at least one, and returns the outcome of the last.
+
+        Earlier outcomes go to `tell` as they come. A game that has played runs of an earlier
+        generation is replaced first.
+        """
         with self._in_use:
-            if (
-                (run.new_process or generation > self._generation)
-                and self._is_used
-                and not self._group.invite
-            ):
+            is_stale = runs[0].new_process or generation > self._generation
+            if is_stale and self._is_used and not self._group.invite:
                 self._close_game()
             self._generation = max(generation, self._generation)
             self.start()
-            process, timeout = self._process, self._group.timeout
-            assert process
-            is_first, self._is_used = not self._is_used, True
-            process.heartbeat.clear()
-            process.slowest_reply = 0.0
-            reply = self._ask(process, run, partial(timeout.seconds_for, run))
-            timeout.slowest_reply = max(timeout.slowest_reply, process.slowest_reply - run.pace)
-            if not isinstance(reply, Outcome):
-                has_hung = isinstance(reply, NoReply) and reply.waited is not None
-                timeout.hangs += has_hung
-                ending = Ending.HANG if has_hung else Ending.CRASH
-                steps, played, skipped = process.heartbeat.progress_of(run)
-                stage = f"step {steps} ({played[-1].action})" if played else "the reset"
-                fault = _as_fault(reply, f"to {stage}", "timeout")
-                reply = Outcome(ending, steps, played, skipped, fault=fault)
-            if is_first:
-                reply = replace(reply, start_seconds=reply.start_seconds + self._open_seconds)
-            oracles, output = self._group.oracles, self._take_output()
-            # Which other runs are a process's first depends on the number of workers.
-            at_start = self._start_output.passages() if is_first and run.new_process else ()
-            reply = with_logged_hits(oracles, run, reply, chain(at_start, output.passages()))
-            if reply.has_quit or (reply.wants_restart and not self._group.invite):
-                self._close_game()
-            if reply.ending not in (Ending.CRASH, Ending.HANG) or reply.fault is None:
-                return with_last_hits(oracles, run, reply)
-            if self._info:
-                self._close_game()
-            reply = replace(reply, fault=replace(reply.fault, log=output.log))
-            return with_last_hits(oracles, run, reply, output.last_step)
+            assert self._process
+            self._process.heartbeat.clear()
+            for place, run in enumerate(runs):
+                outcome, is_last = self._outcome_of(run, None if place else runs)
+                if is_last:
+                    break
+                tell(outcome)
+            return outcome
 
     def close(self) -> None:
         """Ends the game. Any thread may call it, once the group is closed."""
@@ -147,12 +134,43 @@ class Worker:
                 process.kill()
         try:
             self._stop()
+            if self._spare:
+                self._spare.kill()
+                self._spare.stop()
             if self._log:
                 self._log.close()
             if self._heartbeat:
                 self._heartbeat.close()
         finally:
             self._in_use.release()
+
+    def _outcome_of(self, run: Run, request: Sequence[Run] | None) -> tuple[Outcome, bool]:
+        """Waits for a run's outcome, and says whether it is the last of its batch."""
+        process, timeout, oracles = self._process, self._group.timeout, self._group.oracles
+        assert process and self._log
+        is_first, self._is_used = not self._is_used, True
+        process.slowest_reply = 0.0
+        reply = self._ask(process, request, partial(timeout.seconds_for, run))
+        timeout.slowest_reply = max(timeout.slowest_reply, process.slowest_reply - run.pace)
+        is_last = not isinstance(reply, NotLast)
+        output = self._log.take() if is_last else self._log.take_run()
+        outcome = reply if is_last else reply.outcome
+        if not isinstance(outcome, Outcome):
+            outcome = _unfinished(run, reply, process.heartbeat)
+            timeout.hangs += outcome.ending is Ending.HANG
+        if is_first:
+            outcome = replace(outcome, start_seconds=outcome.start_seconds + self._open_seconds)
+        # Which other runs are a process's first depends on the number of workers.
+        at_start = self._start_output.passages() if is_first and run.new_process else ()
+        outcome = with_logged_hits(oracles, run, outcome, chain(at_start, output.passages()))
+        if outcome.has_quit or (outcome.wants_restart and not self._group.invite):
+            self._close_game()
+        if outcome.ending not in (Ending.CRASH, Ending.HANG) or outcome.fault is None:
+            return with_last_hits(oracles, run, outcome), is_last
+        if self._info:
+            self._close_game()
+        outcome = replace(outcome, fault=replace(outcome.fault, log=output.log))
+        return with_last_hits(oracles, run, outcome, output.last_step), is_last
 
     def _close_game(self) -> None:
         assert self._process
@@ -164,16 +182,21 @@ class Worker:
         self._take_output()  # what the last game said as it closed
         if self._process is None:
             try:
-                self._log = self._log or LogPipe()
-                self._heartbeat = self._heartbeat or SharedHeartbeat(self._heartbeat_file)
-                tag = new_tag(group.reaper.tag)
-                self._process = WorkerProcess(
-                    tag, group.scenario.folder, self._heartbeat, self._log
-                )
+                is_restart = self._log is not None
+                self._process, self._spare = self._spare or self._new_process(), None
+                if is_restart and not FORKS and not isinstance(group.scenario.game, BridgedGame):
+                    self._spare = self._new_process()  # each such game takes a new Python
             except OSError as error:
                 return Fault(f"its worker process could not be started: {error}")
+            assert self._log
             search_path = [os.path.abspath(entry) for entry in sys.path]  # noqa: PTH100
-            setting = (group.scenario, search_path, group.invite is not None, FORKS)
+            setting = (
+                group.scenario,
+                search_path,
+                group.invite is not None,
+                FORKS,
+                self._log.run_ends,
+            )
             reply = self._ask(self._process, setting, lambda: BOOT_SECONDS)
             if self._process is None:
                 return self._with_log(reply)
@@ -181,6 +204,12 @@ class Worker:
         reply = self._ask(self._process, Command.OPEN, lambda: group.start_timeout)
         self._open_seconds = 0.0 if group.invite else time.monotonic() - began
         return reply if isinstance(reply, GameInfo) else self._with_log(reply)
+
+    def _new_process(self) -> WorkerProcess:
+        self._log = self._log or LogPipe()
+        self._heartbeat = self._heartbeat or SharedHeartbeat(self._heartbeat_file)
+        tag, folder = new_tag(self._group.reaper.tag), self._group.scenario.folder
+        return WorkerProcess(tag, folder, self._heartbeat, self._log)
 
     def _ask(self, process: WorkerProcess, request: object, timeout: Callable[[], float]) -> Any:
         """Asks the worker's process. After a Fault or a NoReply, the game is gone."""
@@ -217,6 +246,15 @@ class Worker:
         text = describe_fault("The game did not start again", fault)
         is_alone = len(group.workers) == 1
         return text if is_alone else f"{text}\nIf only one copy can run at a time, use --workers 1."
+
+
+def _unfinished(run: Run, reply: Fault | NoReply, heartbeat: SharedHeartbeat) -> Outcome:
+    """Makes the outcome of a run whose game died or hung."""
+    has_hung = isinstance(reply, NoReply) and reply.waited is not None
+    steps, played, skipped = heartbeat.progress_of(run)
+    stage = f"step {steps} ({played[-1].action})" if played else "the reset"
+    fault = _as_fault(reply, f"to {stage}", "timeout")
+    return Outcome(Ending.HANG if has_hung else Ending.CRASH, steps, played, skipped, fault=fault)
 
 
 def _as_fault(reply: Fault | NoReply, stage: str, setting: str) -> Fault:

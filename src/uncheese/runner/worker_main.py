@@ -8,6 +8,7 @@ import io
 import os
 import pickle
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -19,8 +20,9 @@ from uncheese.games import open_game
 from uncheese.oracles import oracles_for
 from uncheese.processes import TAG_VARIABLE, crash_quietly, kill_tagged, new_tag
 from uncheese.runner.episode import Host, as_fault
-from uncheese.runner.process import Command
+from uncheese.runner.process import BATCH_SECONDS, Command, NotLast
 from uncheese.runner.watchdog import Heartbeat, SharedHeartbeat
+from uncheese.runs import Ending, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.sections import BridgedGame
 
@@ -57,10 +59,10 @@ class Channel:
 
 def serve(channel: Channel, heartbeat: Heartbeat) -> None:
     """Gives each game a process of its own, and says an exit status whenever it holds none."""
-    scenario, search_path, attach, forks = channel.receive()
+    scenario, search_path, attach, forks, run_ends = channel.receive()
     sys.path += [entry for entry in [*search_path, str(scenario.folder)] if entry not in sys.path]
     oracles_for(scenario)  # imported once here, and not anew in each fork
-    host = partial(_host_game, channel, heartbeat, scenario, attach)
+    host = partial(_host_game, channel, heartbeat, scenario, attach, run_ends)
     status = 0
     while True:
         channel.send(status)
@@ -74,17 +76,33 @@ def serve(channel: Channel, heartbeat: Heartbeat) -> None:
             return host()
 
 
-def _host_game(channel: Channel, heartbeat: Heartbeat, scenario: Scenario, attach: bool) -> None:
-    """Says the GameInfo, and then an Outcome for each Run, until it is told to close."""
+def _host_game(
+    channel: Channel, heartbeat: Heartbeat, scenario: Scenario, attach: bool, run_ends: bytes
+) -> None:
+    """Says the GameInfo, and then plays batches of runs until it is told to close."""
     game = open_game(scenario, channel.send if attach else None)
     try:
         host = Host(scenario, game, heartbeat, log=os.dup(2))  # a game may redirect its own
         channel.send(game.info)
-        while (run := channel.receive()) is not Command.CLOSE:
-            channel.send(host.play(run))
+        while (runs := channel.receive()) is not Command.CLOSE:
+            _play_batch(channel, host, runs, run_ends)
     finally:
         with suppress(Exception):
             game.close()
+
+
+def _play_batch(channel: Channel, host: Host, runs: list[Run], run_ends: bytes) -> None:
+    """Says an outcome for each run, but leaves the rest once the game or the time is spent."""
+    deadline = time.monotonic() + BATCH_SECONDS
+    for count, run in enumerate(runs, 1):
+        outcome = host.play(run)
+        is_spent = outcome.ending is Ending.CRASH or outcome.has_quit or outcome.wants_restart
+        if count == len(runs) or is_spent or time.monotonic() > deadline:
+            channel.send(outcome)
+            return
+        host.heartbeat.clear()
+        host.mark_log(run_ends)
+        channel.send(NotLast(outcome))
 
 
 def _in_a_fork(host: Callable[[], None]) -> int:

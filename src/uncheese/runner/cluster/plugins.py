@@ -87,7 +87,7 @@ def play_batch(study: str, slot: int, batch: bytes) -> bytes:
 def _reply(group: WorkerGroup, slot: int, run: Run | None, generation: int) -> GameInfo | Outcome:
     if run is None:
         return group.workers[slot].start()
-    outcome = group.workers[slot].play(run, generation)
+    outcome = group.workers[slot].play([run], generation)
     # A machine that shuts down may kill the game before it kills us.
     is_suspect = outcome.fault and outcome.fault.exit_status in _KILLED_FROM_OUTSIDE
     if is_suspect and group.closed.wait(SHUTDOWN_SECONDS):
