@@ -29,7 +29,6 @@ class GoalOracle(Oracle):
     def __init__(self, scenario: Scenario) -> None:
         self.kind = scenario.goal.kind
         self.threshold = scenario.hunt.reliability if self.kind == "exploit" else None
-        self._axes = scenario.scan.position
         when = scenario.state_expressions().get("goal.when")
         self._with_branches = when.text if when and re.search(r"\bor\b", when.text) else None
 
@@ -40,7 +39,7 @@ class GoalOracle(Oracle):
     def after_step(self, reader: FormulaReader, played: Sequence[Move]) -> Signature | None:
         if reader.step < reader.first_tested_step or not reader.read("goal.when"):
             return None
-        signature = signature_here(reader, played, self._axes)
+        signature = signature_here(reader, played)
         if self._with_branches is None:
             return signature
         # In `scored or penalty`, a goal and a penalty are two findings.

@@ -23,14 +23,9 @@ _AREA = re.compile(AREA)
 _Position = dict[str, float | str]
 
 
-def signature_here(
-    reader: FormulaReader, played: Sequence[Move], axes: Sequence[str] | None
-) -> Signature:
-    """Returns the signature of a hit at this step: the actions used, and where the player is.
-
-    `axes` are the scenario's expressions for the position, if it has any.
-    """
-    return Signature(actions=actions_in(played), length=len(played), place=_place(reader, axes))
+def signature_here(reader: FormulaReader, played: Sequence[Move]) -> Signature:
+    """Returns the signature of a hit at this step: the actions used, and where the player is."""
+    return Signature(actions=actions_in(played), length=len(played), place=_place(reader))
 
 
 def actions_in(moves: Sequence[Move]) -> tuple[str, ...]:
@@ -38,10 +33,10 @@ def actions_in(moves: Sequence[Move]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(move.action for move in reversed(moves) if move.action))[::-1]
 
 
-def _place(reader: FormulaReader, axes: Sequence[str] | None) -> dict[str, Extent]:
+def _place(reader: FormulaReader) -> dict[str, Extent]:
     """Returns the room, and a square around the player that grows with the way there."""
     here, start, before = (
-        _named_position(reader, state, axes) if axes else dict(_positions(state))
+        _named_position(reader, state) if reader.axes else dict(_positions(state))
         for state in (reader.state, reader.start, reader.prev)
     )
     reach = max(NEAR * _distance(here, start), LAST_STEP * _distance(here, before))
@@ -56,10 +51,10 @@ def _around(value: float, reach: float) -> tuple[float, float]:
     return round(value - reach, 3), round(value + reach, 3)
 
 
-def _named_position(reader: FormulaReader, state: State, axes: Sequence[str]) -> _Position:
+def _named_position(reader: FormulaReader, state: State) -> _Position:
     """Returns the room, and those of the coordinates that a state has."""
     position: _Position = {name: room for name, room in _positions(state) if isinstance(room, str)}
-    for axis in axes:
+    for axis in reader.axes:
         with suppress(ExpressionError):  # as in a menu
             value = expression(axis)(reader.names | state | {"state": state})
             if _is_coordinate(value):

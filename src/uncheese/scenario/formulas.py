@@ -33,6 +33,7 @@ class FormulaReader:
         with_args = [name for name, style in scenario.actions.items() if style.args]
         with_args += [line.action for line in scenario.opening_lines if line.args]
         self.with_arguments = frozenset([*info.arguments, *with_args])  # of the actions
+        self.axes = scenario.scan.position or []  # expressions, if the scenario names a position
         self._expressions = scenario.state_expressions()
         self._functions: dict[str, Callable[[list[State]], Any]] = {
             place: load_reference(text, scenario.folder, place)

@@ -8,7 +8,7 @@ the true rate is on the near side, the chance that it ever reaches 1 / level is 
 import math
 from functools import lru_cache
 
-from scipy.special import betainc, betaln
+import scipy  # which loads each slow part on first use
 
 INTERVAL_TAIL = 0.025
 
@@ -16,10 +16,12 @@ INTERVAL_TAIL = 0.025
 def log_evidence_above(successes: int, trials: int, threshold: float) -> float:
     """Returns the log e-value that the rate is above the threshold."""
     failures = trials - successes
-    mass_above = float(betainc(failures + 1, successes + 1, 1 - threshold))
+    mass_above = float(scipy.special.betainc(failures + 1, successes + 1, 1 - threshold))
     if mass_above == 0:
         return -math.inf
-    mixture = float(betaln(successes + 1, failures + 1)) + math.log(mass_above / (1 - threshold))
+    mixture = float(scipy.special.betaln(successes + 1, failures + 1)) + math.log(
+        mass_above / (1 - threshold)
+    )
     return mixture - successes * math.log(threshold) - failures * math.log1p(-threshold)
 
 
@@ -36,7 +38,7 @@ def chance_above(successes: float, trials: float, threshold: float) -> float:
 
     It guides where runs are spent, and never backs a claim.
     """
-    return float(betainc(trials - successes + 1, successes + 1, 1 - threshold))
+    return float(scipy.special.betainc(trials - successes + 1, successes + 1, 1 - threshold))
 
 
 def clearly_above(threshold: float) -> float:

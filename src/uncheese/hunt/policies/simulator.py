@@ -7,7 +7,7 @@ A move does what it did in one of the most alike states in which it was played (
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # which loads each slow part on first use
 
 from uncheese.hunt.context import HuntContext
 from uncheese.hunt.fields import Rows
@@ -95,5 +95,5 @@ def _alike(states: Rows, played: Indexes, moves: int) -> Indexes:
     for move in range(moves):
         if len(own := np.flatnonzero(played == move)) and states.size:
             ranks = [1 + rank % len(own) for rank in range(SETTINGS.alike_turns)]
-            alike[:-1, move] = own[KDTree(states[own]).query(states, ranks)[1]]
+            alike[:-1, move] = own[scipy.spatial.KDTree(states[own]).query(states, ranks)[1]]
     return alike
