@@ -16,8 +16,8 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
-# One more than the cores, since many tests wait for a game that hangs or plays at real speed.
-IN_PARALLEL = [f"-n{(os.cpu_count() or 1) + 1}", "--dist=loadfile", "--no-loadscope-reorder"]
+# Two more than the cores, since many tests wait for a game that hangs or plays at real speed.
+IN_PARALLEL = [f"-n{(os.cpu_count() or 1) + 2}", "--dist=loadfile", "--no-loadscope-reorder"]
 
 
 def install(*extras):
