@@ -113,8 +113,8 @@ class _Between(SequentialTest):
     def passes(self, scores: Scores) -> bool:
         values, span = self._values(scores), self.span
         is_above = self.low < span[0] or means.is_above(values, self.low, span, LEVEL)
-        is_level = self.repeats == 1 or is_even(self._points(scores), self.low, self.high)
-        return is_above and is_level and means.is_below(values, self.high, span, LEVEL)
+        is_even_enough = self.repeats == 1 or is_even(self._points(scores), self.low, self.high)
+        return is_above and is_even_enough and means.is_below(values, self.high, span, LEVEL)
 
     def side_of(self, scores: Scores) -> str:
         """Says on which side the mean of the runs lies, if it is outside."""

@@ -57,12 +57,12 @@ def _named_position(reader: FormulaReader, state: State) -> _Position:
     for axis in reader.axes:
         with suppress(ExpressionError):  # as in a menu
             value = expression(axis)(reader.names | state | {"state": state})
-            if _is_coordinate(value):
+            if _is_usable_number(value):
                 position[axis] = value
     return position
 
 
-def _is_coordinate(value: Any) -> bool:
+def _is_usable_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e15
 
 
@@ -84,7 +84,7 @@ def _positions(table: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, f
             (is_area or is_coordinate) and type(value) is str
         ):
             yield f"{prefix}{key}", str(value)[:80]
-        elif is_coordinate and _is_coordinate(value):
+        elif is_coordinate and _is_usable_number(value):
             yield f"{prefix}{key}", value
 
 

@@ -35,7 +35,7 @@ class Runner(Protocol):
         """Drops what is in flight, and leaves no process."""
 
 
-class _Job(NamedTuple):
+class _Submission(NamedTuple):
     run: Run
     generation: int
     future: Future[Outcome]
@@ -73,7 +73,7 @@ class Pool:
         )
         # Last in, first out: a game starts only once there is more work than the others can take.
         self._idle = self._group.workers[::-1]
-        self._waiting: deque[_Job] = deque()
+        self._waiting: deque[_Submission] = deque()
         self._threads = ThreadPoolExecutor(workers)
         self._generation = 0
         self._batch_size = 1  # the runs that would have filled the last batch's time
@@ -86,9 +86,9 @@ class Pool:
     def submit(self, run: Run) -> Future[Outcome]:
         with self._lock:
             self._generation += run.new_process
-            self._waiting.append(job := _Job(run, self._generation, Future()))
+            self._waiting.append(submission := _Submission(run, self._generation, Future()))
             self._hand_out()
-        return job.future
+        return submission.future
 
     def close(self) -> None:
         with self._lock:
@@ -98,33 +98,36 @@ class Pool:
         self._threads.shutdown()
 
     def _hand_out(self) -> None:
-        """Gives each idle worker a batch, of no more than its share of what waits."""
+        """Gives each idle worker a batch, of no more than its share of what waits.
+
+        Once the pool is closed, it cancels what waits instead.
+        """
         waiting = self._waiting
         while waiting and self._is_closed:
             waiting.pop().future.cancel()
         while waiting and self._idle:
             size = min(self._batch_size, len(waiting) // self.workers)
-            jobs = [waiting.popleft()]
-            while len(jobs) < size and waiting[0].generation == jobs[0].generation:
-                jobs.append(waiting.popleft())
-            if wanted := deque(job for job in jobs if not job.future.cancelled()):
+            batch = [waiting.popleft()]
+            while len(batch) < size and waiting[0].generation == batch[0].generation:
+                batch.append(waiting.popleft())
+            if wanted := deque(each for each in batch if not each.future.cancelled()):
                 self._threads.submit(self._play, self._idle.pop(), wanted)
 
-    def _play(self, worker: Worker, jobs: deque[_Job]) -> None:
-        runs, began = [job.run for job in jobs], time.perf_counter()
+    def _play(self, worker: Worker, batch: deque[_Submission]) -> None:
+        runs, began = [each.run for each in batch], time.perf_counter()
         last: Outcome | Exception
         try:
-            last = worker.play(runs, jobs[0].generation, lambda early: jobs.popleft().end(early))
+            last = worker.play(runs, batch[0].generation, lambda early: batch.popleft().end(early))
         except Exception as error:
             last = error
-        job = jobs.popleft()
-        seconds_a_run = (time.perf_counter() - began) / (len(runs) - len(jobs))
+        ended = batch.popleft()
+        seconds_a_run = (time.perf_counter() - began) / (len(runs) - len(batch))
         with self._lock:  # first, so that a run that is submitted at this one's end gets this game
             self._batch_size = int(BATCH_SECONDS / seconds_a_run)
-            self._waiting.extendleft(reversed(jobs))
+            self._waiting.extendleft(reversed(batch))
             self._idle.append(worker)
             self._hand_out()
-        job.end(last)
+        ended.end(last)
 
 
 def result_of(future: Future[T]) -> T:
