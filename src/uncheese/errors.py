@@ -1,8 +1,10 @@
 """Errors that are shown to the user as one message, with no traceback."""
 
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Self
 
 
 class UncheeseError(Exception):
@@ -23,6 +25,19 @@ class GameUnusable(UncheeseError):
     """The game could not be tested."""
 
     exit_status = 3
+
+
+class OwnFault(UncheeseError):
+    """An exception in uncheese itself, which says nothing about the game."""
+
+    exit_status = 3
+
+    @classmethod
+    def of(cls, error: BaseException) -> Self:
+        trace = "".join(traceback.format_exception(error))
+        return cls(
+            f"uncheese itself failed, and your game is not at fault. Please report:\n{trace}"
+        )
 
 
 class InvalidSetup(Exception):

@@ -39,6 +39,11 @@ def test_gives_the_value(text, value):
     assert pickle.loads(pickle.dumps(expression(text)))(NAMES) == value
 
 
+@pytest.mark.parametrize("name", ["dir", "type", "id", "input", "range", "exit", "__name__"])
+def test_a_field_may_be_named_like_a_builtin(name):
+    assert expression(f"{name} + enemy.{name}")({name: 1, "enemy": {name: 2}}) == 3
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -17,7 +17,7 @@ from uncheese.cli.output import say_error
 from uncheese.cli.reports import replay, report
 from uncheese.cli.setup import demo, doctor, init, record, schema
 from uncheese.cli.studies import hunt, map_, resume, scan
-from uncheese.errors import UncheeseError
+from uncheese.errors import OwnFault, UncheeseError
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -100,6 +100,8 @@ def main() -> None:
     sys.stdout, sys.stderr = _sturdy(sys.stdout), _sturdy(sys.stderr)
     try:
         app(prog_name="uncheese")
-    except UncheeseError as error:
-        say_error(str(error))
-        sys.exit(error.exit_status)
+    except Exception as error:
+        # Python would exit with 1, which a CI job takes for a finding.
+        told = error if isinstance(error, UncheeseError) else OwnFault.of(error)
+        say_error(str(told))
+        sys.exit(told.exit_status)

@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 
 from uncheese.cells import GIVEN, HINT
-from uncheese.errors import InvalidSetup, UncheeseError
+from uncheese.errors import InvalidSetup, OwnFault, UncheeseError
 from uncheese.games.interface import Game, GameFault, GameQuit, NotNow, StepResult
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
@@ -91,14 +91,21 @@ class Host:
 
 
 def as_fault(error: BaseException) -> Fault:
+    """Returns the game's fault. For an exception that came from no call to it, it raises."""
     if isinstance(error, GameFault):
         return _fault(error, error.exit_status)
     frames = error.__traceback__
+    if not any(_calls_the_game(frame) for frame, _ in traceback.walk_tb(frames)):
+        raise OwnFault.of(error) from None
     while frames and frames.tb_next and _is_ours(frames.tb_frame):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)  # into the game's log, which is short
     where = traceback.extract_tb(frames)[-1]
     return _fault(f"the game raised {type(error).__name__} in {where.name}: {error}")
+
+
+def _calls_the_game(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__package__")).startswith("uncheese.games")
 
 
 def _is_ours(frame: FrameType) -> bool:

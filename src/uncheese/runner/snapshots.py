@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import zstandard
 
-from uncheese.games.interface import StepResult
+from uncheese.games.interface import GameFault, StepResult
 from uncheese.runs import State
 
 LARGE_BYTES = 16_384  # a larger one is compressed, since it is mostly a dump of sparse memory
@@ -25,7 +25,10 @@ class Saved(NamedTuple):
 
 
 def pack(saved: Saved) -> bytes:
-    data = pickle.dumps(saved)
+    try:
+        data = pickle.dumps(saved)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise GameFault(f"what save() returned cannot be pickled: {error}") from None
     return _COMPRESSOR.compress(data) if len(data) > LARGE_BYTES else data
 
 

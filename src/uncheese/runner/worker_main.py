@@ -15,14 +15,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from uncheese.errors import UncheeseError
+from uncheese.errors import OwnFault, UncheeseError
 from uncheese.games import open_game
 from uncheese.oracles import oracles_for
 from uncheese.processes import TAG_VARIABLE, crash_quietly, kill_tagged, new_tag
 from uncheese.runner.episode import Host, as_fault
 from uncheese.runner.process import BATCH_SECONDS, Command, NotLast
 from uncheese.runner.watchdog import Heartbeat, SharedHeartbeat
-from uncheese.runs import Ending, Run
+from uncheese.runs import Ending, Fault, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.sections import BridgedGame
 
@@ -133,6 +133,13 @@ def _end_fork() -> None:
     ctypes.PyDLL(None).exit(0)
 
 
+def _last_reply(error: Exception) -> Fault | UncheeseError:
+    try:
+        return error if isinstance(error, UncheeseError) else as_fault(error)
+    except OwnFault as ours:
+        return ours
+
+
 def main() -> None:
     channel = Channel()
     faulthandler.enable()
@@ -142,10 +149,8 @@ def main() -> None:
             serve(channel, SharedHeartbeat(Path(sys.argv[1])))
         except Dismissed:
             pass
-        except UncheeseError as error:
-            channel.send(error)
         except Exception as error:
-            channel.send(as_fault(error))
+            channel.send(_last_reply(error))
     kill_tagged(os.environ[TAG_VARIABLE])
 
 

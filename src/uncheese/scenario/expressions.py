@@ -1,6 +1,7 @@
 """Python's expression syntax over a table of names, with no way out of it.
 
-A dot becomes a key lookup before anything is checked, so no attribute is ever reached.
+A dot becomes a key lookup and a name a lookup in the table, so no attribute or builtin is ever
+reached, and a field may have any name.
 """
 
 import ast
@@ -9,24 +10,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from evalidate import EvalModel, SafeAST, ValidationException
-
 from uncheese.errors import did_you_mean
 from uncheese.scenario.commas import REMEDY
 from uncheese.scenario.functions import CONSTANTS, FUNCTIONS, GUARDED_OPERATORS
 
 MAX_EXPRESSION_LENGTH = 10_000
 
-_ALLOWED = EvalModel(
-    nodes=[
-        *("Expression", "Constant", "Name", "Load", "Store", "List", "Tuple", "Subscript", "Slice"),
-        *("BoolOp", "And", "Or", "UnaryOp", "Not", "UAdd", "USub", "IfExp", "Call"),
-        *("BinOp", "Add", "Sub", "Mult", "Div", "FloorDiv", "Mod", "Pow"),
-        *("BitAnd", "BitOr", "BitXor", "LShift", "RShift"),
-        *("Compare", "Eq", "NotEq", "Lt", "LtE", "Gt", "GtE", "In", "NotIn", "Is", "IsNot"),
-        *("GeneratorExp", "ListComp", "comprehension"),
-    ],
-    allowed_functions=list(FUNCTIONS),
+_ALLOWED = (
+    *(ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Store, ast.List, ast.Tuple),
+    *(ast.Subscript, ast.Slice, ast.BoolOp, ast.boolop, ast.Compare, ast.cmpop, ast.IfExp),
+    *(ast.UnaryOp, ast.Not, ast.UAdd, ast.USub, ast.Call),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow),
+    *(ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift, ast.RShift),
+    *(ast.GeneratorExp, ast.ListComp, ast.comprehension),
 )
 _GLOBALS = {
     "__builtins__": {},
@@ -37,6 +33,10 @@ _GLOBALS = {
 
 class ExpressionError(ValueError):
     pass
+
+
+class _NotAllowed(Exception):
+    """An expression has syntax or a function that uncheese does not run."""
 
 
 class Expression:
@@ -52,14 +52,14 @@ class Expression:
         try:
             # The brackets let it span lines, as in a TOML multi-line string.
             tree = _DotsToKeys().visit(ast.parse(f"({text}\n)", mode="eval"))
-            SafeAST(_ALLOWED).visit(tree)
+            _require_allowed(tree)
             body = _NamesToLookups().visit(tree.body)
             self._function = _as_function(body)
         except SyntaxError as error:
             raise ExpressionError(
                 f"{text!r} is not an expression: {_explain(error, text)}"
             ) from None
-        except ValidationException as error:
+        except _NotAllowed as error:
             raise ExpressionError(f"{text!r} is not allowed: {error}.") from None
         except (RecursionError, MemoryError):
             raise ExpressionError("the expression is nested too deeply. Simplify it.") from None
@@ -102,6 +102,12 @@ def expression(text: str) -> Expression:
     return Expression(text)
 
 
+def _require_allowed(tree: ast.AST) -> None:
+    for node in ast.walk(tree):
+        if not isinstance(node, _ALLOWED):
+            raise _NotAllowed(f"it has Python's {type(node).__name__!r} syntax")
+
+
 def _as_function(body: ast.expr) -> Callable[[Mapping[str, Any]], Any]:
     tree = ast.parse("lambda names: ...", mode="eval")
     tree.body.body = body  # type: ignore[attr-defined]
@@ -127,7 +133,7 @@ class _DotsToKeys(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         name = ast.unparse(node.func)
         if name not in FUNCTIONS:
-            raise ValidationException(
+            raise _NotAllowed(
                 f"there is no function {name!r}. {did_you_mean(name, FUNCTIONS)}".rstrip(".")
             )
         return self.generic_visit(node)
@@ -158,7 +164,7 @@ class _NamesToLookups(ast.NodeTransformer):
             loop.iter = self.visit(loop.iter)
             targets = list(ast.walk(loop.target))
             if any(isinstance(target, ast.Subscript) for target in targets):
-                raise ValidationException("a loop variable must be a plain name")
+                raise _NotAllowed("a loop variable must be a plain name")
             self._loop_variables = self._loop_variables | {
                 target.id for target in targets if isinstance(target, ast.Name)
             }
