@@ -18,12 +18,10 @@ GIVEN = "hunt.cells"  # and under which the scenario's own cells do
 TEXT = ":text"  # ends the name of a field whose number is the hash of a string
 
 MOST_COLUMNS = 1024
-ACTION_BITS = 64
-ALL_TRIED: int = 2**ACTION_BITS - 1
+ALL_TRIED = -1  # a bit for every action, however many there are
 NEVER_SURVIVED = 2**32 - 1  # in place of a depth
 
-_KEY = struct.Struct("<I")
-_RECORD = struct.Struct("<IQ")  # the depth of a cell's route, and a bit for each action tried there
+_NUMBER = struct.Struct("<I")  # a key, a depth or a size
 
 
 class CellKeys(NamedTuple):
@@ -59,27 +57,25 @@ def binned(row: Sequence[float], bins: Bins) -> list[float]:
 
 
 def _hash(numbers: list[float], start: int) -> int:
-    return zlib.crc32(array("f", numbers), start)
+    return zlib.crc32(array("d", numbers), start)
 
 
 def text_number(text: str) -> int:
-    """Returns the number that stands for a string. It is exact in a float32."""
-    return zlib.crc32(text.encode(errors="replace")) % 2**24
-
-
-def action_bit(name: str, names: Sequence[str]) -> int:
-    """Returns the bit that says that an action was tried. Past 64 actions, some share one."""
-    index = names.index(name) if name in names else zlib.crc32(name.encode(errors="replace"))
-    return 1 << index % ACTION_BITS
+    """Returns the number that stands for a string."""
+    return zlib.crc32(text.encode(errors="replace"))
 
 
 class KnownCells:
-    """The cells that were touched last, packed so that sending them with each run is cheap."""
+    """The cells that were touched last, packed so that sending them with each run is cheap.
+
+    A cell's record is the depth of its route, and a bit for each action that was tried there.
+    """
 
     def __init__(self, size: int) -> None:
         self._keys, self._records = bytearray(), bytearray()
         self._size, self._count = size, 0
         self._slots: dict[int, int] = {}
+        self._width = 2 * _NUMBER.size  # of a record, which grows with the number of actions
 
     def __contains__(self, key: int) -> bool:
         return key in self._slots
@@ -89,21 +85,43 @@ class KnownCells:
         if slot is None:
             slot = self._slots[key] = self._count % self._size
             self._count += 1
-            place = slice(slot * _KEY.size, (slot + 1) * _KEY.size)
+            place = slice(slot * _NUMBER.size, (slot + 1) * _NUMBER.size)
             if self._count > self._size:
-                del self._slots[_KEY.unpack(self._keys[place])[0]]
-            self._keys[place] = _KEY.pack(key)
-        self._records[slot * _RECORD.size : (slot + 1) * _RECORD.size] = _RECORD.pack(depth, tried)
+                del self._slots[_NUMBER.unpack(self._keys[place])[0]]
+            self._keys[place] = _NUMBER.pack(key)
+        record = tried << 32 | depth
+        while record.bit_length() >= 8 * self._width:
+            self._widen()
+        width = self._width
+        self._records[slot * width : (slot + 1) * width] = _as_bytes(record, width)
 
     def packed(self) -> bytes:
-        return b"".join((self._keys, self._records))
+        return b"".join((self._keys, self._records, _NUMBER.pack(self._width)))
+
+    def _widen(self) -> None:
+        old, width = self._records, self._width
+        records = (_as_record(old[at : at + width]) for at in range(0, len(old), width))
+        self._width *= 2
+        self._records = bytearray().join(_as_bytes(each, self._width) for each in records)
 
 
 def look_up(packed: bytes, key: int) -> tuple[int, int]:
     """Returns the depth of a cell's route, and the actions tried there, from `KnownCells`."""
-    end = len(packed) // (_KEY.size + _RECORD.size) * _KEY.size
-    wanted, start = _KEY.pack(key), -1
+    size = _NUMBER.size
+    (width,) = _NUMBER.unpack(packed[-size:])
+    end = len(packed) // (size + width) * size
+    wanted, start = _NUMBER.pack(key), -1
     while (start := packed.find(wanted, start + 1, end)) >= 0:
-        if start % _KEY.size == 0:
-            return _RECORD.unpack_from(packed, end + start // _KEY.size * _RECORD.size)
+        if start % size == 0:
+            at = end + start // size * width
+            tried, depth = divmod(_as_record(packed[at : at + width]), 2**32)
+            return depth, tried
     return NEVER_SURVIVED, 0
+
+
+def _as_bytes(record: int, width: int) -> bytes:
+    return record.to_bytes(width, "little", signed=True)
+
+
+def _as_record(data: bytes | bytearray) -> int:
+    return int.from_bytes(data, "little", signed=True)

@@ -162,6 +162,7 @@ class Explorer:
     depth: int  # the moves from the reset to where it begins
     first: Move | None  # or else it chooses
     actions: tuple[str, ...]  # to choose among, or none for whatever is legal
+    numbered: tuple[str, ...]  # the actions that the search has met, in the order of their bits
     weights: dict[str, tuple[float, float]]  # after a move that did something, and one that did not
     avoided: frozenset[str]  # for this run, since they have crashed or hung the game
     styles: dict[str, tuple[Move, ...]]  # ways to play the actions that have arguments or holds
@@ -300,7 +301,7 @@ class Readings:
     """The state's numbers: a row for the reset, and one after each action played."""
 
     names: tuple[str, ...]
-    numbers: "array[float]"  # float32, row after row; NaN where a state lacked the field
+    numbers: "array[float]"  # row after row; NaN where a state lacked the field
     is_partial: bool = False  # the state is large, so fields that did not change are left out
     texts: dict[float, str] = field(default_factory=dict)  # the strings behind its numbers
     flags: tuple[str, ...] = ()  # the fields that are true or false

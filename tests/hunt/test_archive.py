@@ -32,7 +32,7 @@ def new_archive(width=1.0):
 def walk(archive, letters, ending=Ending.TRUNCATED, transitions=None):
     moves = tuple(map(Move, letters))
     places = np.cumsum([0, *(STRIDES[letter] for letter in letters)])
-    outcome, table = Outcome(ending, len(moves), moves), places.astype(np.float32)[:, None]
+    outcome, table = Outcome(ending, len(moves), moves), places.astype(np.float64)[:, None]
     trace = Trace(
         Plan({}, moves), len(moves), 0, outcome, "goal", Signature(), False, table=table, hints=()
     )

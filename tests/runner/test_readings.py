@@ -96,7 +96,7 @@ def test_a_field_that_did_not_change_in_a_run_keeps_its_value():
     runs = [[flags(), flags()], [flags(), flags(2777)], [flags(), flags(11)]]
     tables = [fields.table(readings_of(states)) for states in runs]
     assert [column(table, fields, "flags[2777]") for table in tables] == [[5, 5], [5, 6], [5, 5]]
-    assert all(table.dtype == np.float32 for table in tables)
+    assert all(table.dtype == np.float64 for table in tables)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncheese.cells import ACTION_BITS, NEVER_SURVIVED, CellKeys, KnownCells
+from uncheese.cells import ALL_TRIED, NEVER_SURVIVED, CellKeys, KnownCells
 from uncheese.hunt.fields import Rows
 from uncheese.hunt.grids import FittedGrid
 from uncheese.hunt.novelty import Emphasis, Indexes, Novelty, Scores, with_room
@@ -105,7 +105,8 @@ class Archive:
 
     def __init__(self, fitted: FittedGrid, length: int, actions: int, seed: int) -> None:
         self.fitted, self._length = fitted, length
-        self._all_actions = 2 ** min(actions or ACTION_BITS, ACTION_BITS) - 1
+        self._all_actions = 2**actions - 1 if actions else ALL_TRIED
+        self._actions = actions or SETTINGS.unlisted_actions
         self.cells: dict[int, Cell] = {}
         self.known = KnownCells(SETTINGS.known_cells)
         self._listed: list[Cell] = []
@@ -152,8 +153,8 @@ class Archive:
 
     def update(self, cell: Cell) -> None:
         """Takes note of a change to a cell's counts."""
-        elite, actions = cell.elite, self._all_actions
-        untried = (actions & ~cell.tried).bit_count() / actions.bit_count()
+        elite, left = cell.elite, self._all_actions & ~cell.tried  # below 0 if there may be any
+        untried = 1.0 if left < 0 else min(left.bit_count() / self._actions, 1.0)
         survival = (elite.starts - elite.deaths + 0.5) / (elite.starts + 0.5)
         prospect = (untried or SETTINGS.exhausted_weight) * survival**SETTINGS.survival_power
         prospect *= (0.2 + elite.arrival_rate) * (elite.route.depth < self._length or 1e-6)

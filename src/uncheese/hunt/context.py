@@ -62,6 +62,7 @@ class HuntContext:
         self.rng = random.Random(seed)
         self.evaluator = Evaluator(space, GOAL, Purpose.SEARCH, Seeds(seed), self.rng)
         self.fields = FieldTable()
+        self.actions = dict.fromkeys(space.names)  # or else those that the game has offered so far
         self.coverage = CoverageCounter(self.scenario, space.names, config.info.is_y_up)
         self.nearest: Nearest | None = None
         self.nearest_run: Run | None = None  # until it has been recorded
@@ -135,12 +136,14 @@ class HuntContext:
         if isinstance(trial, Trace):
             return trial
         outcome, own = trial.outcome, slice(-trial.reached - 1, None)
+        if not self.action_space.names:
+            self.actions.update(dict.fromkeys(sorted(outcome.offered - self.actions.keys())))
         self._skipped += len(outcome.skipped)
         self._named += len(outcome.skipped) + len(outcome.played)
         rows = len(outcome.played) + 1
         table = self.fields.table(outcome.readings) if outcome.readings else None
         if table is None or len(table) != rows:  # it faulted, or its state holds no number
-            table = np.zeros((rows, len(self.fields.names)), np.float32)
+            table = np.zeros((rows, len(self.fields.names)), np.float64)
         else:
             self.fields.learn(table)
             self.coverage.add(outcome, self.budget.steps)

@@ -63,7 +63,7 @@ class CoverageCounter:
             self._maps = [HeatMap(place)]
             points = visited()  # at steps that are not known, so none of them counts as late
             self._maps[0].add(
-                points, np.zeros(len(points), np.float32), np.zeros(len(points), np.intp)
+                points, np.zeros(len(points), np.float64), np.zeros(len(points), np.intp)
             )
 
     def noise(self) -> list[str]:
@@ -129,7 +129,7 @@ class CoverageCounter:
         for (names, is_partial), alike in groupby(
             parts, lambda each: (each.names, each.is_partial)
         ):
-            numbers = array("f", b"".join(each.numbers for each in alike))
+            numbers = array("d", b"".join(each.numbers for each in alike))
             tables.append(fields.table(Readings(names, numbers, is_partial)))
         rows = np.concatenate(list(map(fields.widened, tables)))
         np.fmin(fields.low, np.fmin.reduce(rows), out=fields.low)
@@ -147,7 +147,7 @@ class CoverageCounter:
         for column in fields.columns_of([IN_BOUNDS]):  # a long fall would dwarf the level
             rows, when = rows[rows[:, column] != 0], when[rows[:, column] != 0]
         room = fields.columns_of(filter(None, [self._position.room] * bool(self._position.axes)))
-        rooms = np.nan_to_num(rows[:, room[0]]) if room else np.zeros(len(rows), np.float32)
+        rooms = np.nan_to_num(rows[:, room[0]]) if room else np.zeros(len(rows), np.float64)
         for heat in self._maps:
             if len(columns := fields.columns_of(heat.axes)) == len(heat.axes):
                 heat.add(rows[:, columns], rooms, when)
@@ -190,5 +190,5 @@ class CoverageCounter:
 
 
 def _rounded(number: float) -> float:
-    """Drops the digits that a float32 has made up."""
+    """Drops the digits that nobody would read."""
     return int(number) if number % 1 == 0 else float(f"{number:.6g}")

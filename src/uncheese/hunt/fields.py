@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from uncheese.cells import MOST_COLUMNS
 from uncheese.runs import Move, Outcome, Readings
 
-Rows = NDArray[np.float32]
+Rows = NDArray[np.float64]
 
 ABSENT = -1.0  # stands for a field that a state lacks, or that is not a number
-LARGEST = 1e15
+LARGEST = 2.0**53  # up to which a float holds every whole number
 
 
 class FieldTable:
@@ -22,9 +22,9 @@ class FieldTable:
         self.names: list[str] = []
         self._column: dict[str, int] = {}
         self._usual: tuple[str, ...] = ()
-        self.low: Rows = np.empty(0, np.float32)
-        self.high: Rows = np.empty(0, np.float32)
-        self.defaults: Rows = np.empty(0, np.float32)  # for a run that does not list the field
+        self.low: Rows = np.empty(0, np.float64)
+        self.high: Rows = np.empty(0, np.float64)
+        self.defaults: Rows = np.empty(0, np.float64)  # for a run that does not list the field
 
     def table(self, readings: Readings) -> Rows:
         """Returns a run's readings as rows.
@@ -32,8 +32,8 @@ class FieldTable:
         Later tables may be wider, as fields come to light: see `widened`.
         """
         if not readings.names:
-            return np.empty((0, len(self.names)), np.float32)
-        rows = np.frombuffer(readings.numbers, np.float32).reshape(-1, len(readings.names))
+            return np.empty((0, len(self.names)), np.float64)
+        rows = np.frombuffer(readings.numbers, np.float64).reshape(-1, len(readings.names))
         if not np.abs(rows).max() < LARGEST:
             rows = np.nan_to_num(rows, nan=self._absent).clip(-LARGEST, LARGEST)
         if readings.names == self._usual:
@@ -66,7 +66,7 @@ class FieldTable:
                 self._column[name] = len(self.names)
                 self.names.append(name)
                 self.low, self.high = np.append(self.low, value), np.append(self.high, value)
-                default = value if readings.is_partial else np.float32(self._absent)
+                default = value if readings.is_partial else np.float64(self._absent)
                 self.defaults = np.append(self.defaults, default)
         self._usual = tuple(self.names)
 

@@ -35,11 +35,11 @@ class Nearness:
     def distances(self, trace: Trace) -> Rows | None:
         """Returns how far each of a run's states is from the goal, if anything says so."""
         if self._context.scenario.goal.near is not None:
-            return np.array(trace.hints, np.float32) if trace.hints else None
+            return np.array(trace.hints, np.float64) if trace.hints else None
         names, table = self._context.fields.names, trace.table
         if len(names) > len(self._columns):
             self._columns = {name: column for column, name in enumerate(names)}
-        steps = np.cumsum([0, *(move.hold for move in trace.played.moves)], dtype=np.float32)
+        steps = np.cumsum([0, *(move.hold for move in trace.played.moves)], dtype=np.float64)
         before = np.vstack([table[:1], table[:-1]])
         states = States(self._columns, table, before, table[0], steps, steps * math.nan)
         return states.gaps(self._goal) if self._goal else None
@@ -48,7 +48,7 @@ class Nearness:
         """Returns how much nearer each move came, or `unknown` if nothing measures that."""
         distances = self.distances(trace)
         if distances is None:
-            return np.full(trace.reached, unknown, np.float32)
+            return np.full(trace.reached, unknown, np.float64)
         return -np.nan_to_num(np.diff(distances))
 
     def result(self, trace: Trace) -> Result:

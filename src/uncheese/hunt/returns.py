@@ -145,11 +145,12 @@ class Returns:
             depth,
             proposal.first,
             tuple(space.names),
+            tuple(context.actions),
             dict(self._payoffs.weights),
             self._payoffs.avoided(rng),
             styles,
             fitted.fields,
-            array("f", context.fields.defaults[: len(fitted.fields)].tobytes()),
+            array("d", context.fields.defaults[: len(fitted.fields)].tobytes()),
             fitted.grid,
             archive.known.packed(),
         )

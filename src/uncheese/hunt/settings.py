@@ -160,6 +160,7 @@ class HuntSettings:
     most_cells: int = 30_000
     most_numbers: int = 5_000_000  # in the rows of all its elites
     known_cells: int = 4000  # that an explorer is told of
+    unlisted_actions: int = 64  # that a game is taken to have if it lists none, to rank its cells
     pool: int = 100  # of the newest cells, of the best, and at random, from which one is chosen
     choice_noise: float = 0.3
     choices_a_batch: int = 1500  # that are made for each further cell that one look gives

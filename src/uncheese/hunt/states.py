@@ -70,7 +70,7 @@ class States:
                 return reduce(join, known) if known else None
             case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as sign], [right]):
                 try:
-                    gaps = self._value(left) - self._value(right) + np.zeros(len(self), np.float32)
+                    gaps = self._value(left) - self._value(right) + np.zeros(len(self), np.float64)
                 except Unknown:
                     return None
                 return np.fmax(gaps if isinstance(sign, ast.Lt | ast.LtE) else -gaps, 0)  # type: ignore[no-any-return]
@@ -81,7 +81,7 @@ class States:
             case ast.Constant(str(text)):
                 return text_number(text)
             case ast.Constant(int(number) | float(number)):
-                return np.float32(min(number, 1e38))
+                return np.float64(min(number, 1e308))
             case ast.UnaryOp(sign, operand):
                 return self._applied(sign, operand)
             case ast.BinOp(left, sign, right):

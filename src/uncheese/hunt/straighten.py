@@ -60,7 +60,7 @@ class Straightener:
         self._fitted, self._uses_snapshots = model.archive.fitted, model.uses_snapshots
         self._has_time = has_time
         self._values, moves = plan.values, context.action_space.in_steps(plan.moves)
-        self._route = self._sure = Version(moves, np.empty((0, 0), np.float32), {})
+        self._route = self._sure = Version(moves, np.empty((0, 0), np.float64), {})
         self._steps_left = SETTINGS.straightening_steps + SETTINGS.straightening_runs * len(moves)
         self._failed_cuts = 0  # in a row, that kept to the route and yet missed: so timing matters
 

@@ -148,11 +148,11 @@ class Records:
     def __init__(self) -> None:
         self.elites: dict[tuple[int, int], Elite] = {}  # by column and end, the latest last
         self._columns: tuple[int, ...] = ()
-        self._extremes = np.zeros((2, 0), np.float32)
+        self._extremes = np.zeros((2, 0), np.float64)
 
     def note(self, walk: Walk, columns: tuple[int, ...]) -> None:
         if columns != self._columns:
-            self._columns, self._extremes = columns, np.full((2, len(columns)), -np.inf, np.float32)
+            self._columns, self._extremes = columns, np.full((2, len(columns)), -np.inf, np.float64)
         rows = walk.rows.take(columns, axis=1)
         extremes = np.array([rows.max(axis=0), -rows.min(axis=0)])
         for end, index in zip(*(extremes > self._extremes).nonzero(), strict=True):

@@ -6,9 +6,9 @@ from array import array
 from functools import lru_cache
 
 from uncheese.buttons import pad_of
-from uncheese.cells import ALL_TRIED, MOST_COLUMNS, NEVER_SURVIVED, CellKeys, action_bit, look_up
+from uncheese.cells import ALL_TRIED, MOST_COLUMNS, NEVER_SURVIVED, CellKeys, look_up
 from uncheese.runner.players import Playthrough
-from uncheese.runner.readings import float32s
+from uncheese.runner.readings import floats
 from uncheese.runs import ALIVE, IN_BOUNDS, Exploration, Explorer, Move
 
 REPEATS_ON_NEWS = 0.9  # the least odds of repeating a move that has just done something new
@@ -26,6 +26,7 @@ class ExplorerPlayer:
         self._explorer, self._game, self._habit = explorer, game, explorer.habit
         self._rng = random.Random(explorer.seed)
         self._fields = frozenset(explorer.fields)
+        self._bits = _Bits(explorer.numbered)
         self._tried: dict[int, int] = {}
         self._payoffs: dict[tuple[str, bool], list[int]] = {}
         self._depths: dict[int, int] = {}
@@ -75,7 +76,7 @@ class ExplorerPlayer:
                     break
             elif may_stop and idle >= habit.patience and not (again and is_underway):
                 break
-        return Exploration(self._tried, self._payoffs)
+        return Exploration(self._bits.as_the_search_knows(self._tried), self._payoffs)
 
     def _sit_out(self, move: Move) -> CellKeys:
         """Plays on through a death, since what a game does then has bugs of its own."""
@@ -98,8 +99,10 @@ class ExplorerPlayer:
 
     def _choose(self, here: CellKeys) -> Move | None:
         explorer = self._explorer
-        bits = _bits(tuple(self._game.legal), explorer.actions)
-        tried = self._tried[here.cell] = self._tried_at(here.cell) | _all_but(tuple(bits.values()))
+        bits = {
+            name: self._bits[name] for name in _among(tuple(self._game.legal), explorer.actions)
+        }
+        tried = self._tried[here.cell] = self._tried_at(here.cell) | ~sum(bits.values())
         allowed = [name for name in bits if name not in explorer.avoided]
         names = [name for name in allowed if not bits[name] & tried] or allowed
         in_stage, blocked = self._tried_at(here.stage), self._is_blocked
@@ -124,7 +127,7 @@ class ExplorerPlayer:
     def _play(self, move: Move, start: CellKeys) -> tuple[CellKeys, bool, bool]:
         """Plays a move. Returns its cell, whether that is new, and whether the way is shorter."""
         assert move.action
-        bit, motion = action_bit(move.action, self._explorer.actions), self._explorer.grid.motion
+        bit, motion = self._bits[move.action], self._explorer.grid.motion
         self._tried[start.cell] = self._tried_at(start.cell) | bit
         self._tried[start.stage] = self._tried_at(start.stage) | bit
         payoff = self._payoffs.setdefault((move.action, self._is_blocked), [0, 0, 0])
@@ -170,7 +173,7 @@ class ExplorerPlayer:
 
     def _has_tried(self, move: Move, here: CellKeys) -> bool:
         assert move.action
-        return bool(self._tried_at(here.cell) & action_bit(move.action, self._explorer.actions))
+        return bool(self._tried_at(here.cell) & self._bits[move.action])
 
     def _tried_at(self, key: int) -> int:
         if key not in self._tried:
@@ -179,7 +182,7 @@ class ExplorerPlayer:
 
     def _look(self) -> tuple[CellKeys, "array[float]"]:
         explorer, row = self._explorer, self._game.row
-        numbers = float32s(list(map(row.get, explorer.fields, explorer.defaults)))
+        numbers = floats(list(map(row.get, explorer.fields, explorer.defaults)))
         keys = explorer.grid.keys(numbers)
         if len(self._fields) < MOST_COLUMNS and not row.keys() <= self._fields:
             unknown = ascii(sorted(row.keys() - self._fields))  # which makes it another cell
@@ -187,14 +190,33 @@ class ExplorerPlayer:
         return keys, numbers
 
 
-@lru_cache(maxsize=1024)
-def _bits(legal: tuple[str, ...], actions: tuple[str, ...]) -> dict[str, int]:
-    return {name: action_bit(name, actions) for name in legal if not actions or name in actions}
+class _Bits(dict[str, int]):
+    """A bit for each action. Those that the search has not numbered get one for this run."""
+
+    def __init__(self, numbered: tuple[str, ...]) -> None:
+        super().__init__(_bits_of(numbered))
+        self._count = len(numbered)
+
+    def __missing__(self, name: str) -> int:
+        self[name] = 1 << len(self)
+        return self[name]
+
+    def as_the_search_knows(self, tried: dict[int, int]) -> dict[int, int]:
+        """Leaves out the bits that the search may yet give to other actions."""
+        if len(self) == self._count:
+            return tried
+        return {key: bits % 2**self._count for key, bits in tried.items()}
+
+
+@lru_cache(maxsize=16)
+def _bits_of(names: tuple[str, ...]) -> dict[str, int]:
+    return {name: 1 << number for number, name in enumerate(names)}
 
 
 @lru_cache(maxsize=1024)
-def _all_but(bits: tuple[int, ...]) -> int:
-    return ALL_TRIED ^ sum(set(bits))
+def _among(legal: tuple[str, ...], actions: tuple[str, ...]) -> list[str]:
+    allowed = frozenset(actions or legal)
+    return [name for name in legal if name in allowed]
 
 
 @lru_cache(maxsize=1024)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from uncheese.cells import TEXT
-from uncheese.runner.numbers import LONGEST_TEXT
 from uncheese.runs import Label, Readings, State
 from uncheese.scenario.fields import path_of
 
 MOST_TEXTS = 12  # of one field in one run
+LONGEST_TEXT = 60  # that a readable rule can name
 
 Keys = tuple[str | int, ...]
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from uncheese.cells import TEXT, text_number
 
 MOST_FIELDS = 512  # of one run
-LONGEST_TEXT = 60
+LONGEST_TEXT = 1024  # as long as a path can be, since a scene goes by its file
 SMALL = 16  # items; what lies in a longer list or table is one of a crowd
 LEAST_ALIKE = 8  # items; fewer are read more quickly one by one
 

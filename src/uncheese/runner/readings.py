@@ -1,6 +1,7 @@
 """Reduces a run's states to the table of numbers that a search learns from."""
 
 import math
+import sys
 from array import array
 from functools import lru_cache
 from itertools import chain, islice
@@ -13,7 +14,7 @@ from uncheese.runs import Readings, State
 
 MOST_UNCHANGED = 128  # fields, of a large state
 
-_FLOAT32_MAX = 3e38
+_LARGEST = sys.float_info.max
 
 
 class _Seen(NamedTuple):
@@ -100,11 +101,11 @@ def numbers_in(table: State) -> Row:
     return row
 
 
-def float32s(numbers: list[float]) -> "array[float]":
+def floats(numbers: list[float]) -> "array[float]":
     try:
-        return array("f", numbers)
+        return array("d", numbers)
     except OverflowError:  # an integer beyond any float
-        return array("f", (min(max(each, -_FLOAT32_MAX), _FLOAT32_MAX) for each in numbers))
+        return array("d", (min(max(each, -_LARGEST), _LARGEST) for each in numbers))
 
 
 def _of_rows(rows: list[Row]) -> Readings:
@@ -126,7 +127,7 @@ def _of_numbers(names: tuple[str, ...], flat: list[float], *, is_partial: bool =
         if isinstance(number, TextNumber)
     }
     flags = tuple(name for name, first in zip(names, flat, strict=False) if type(first) is bool)
-    return Readings(names, float32s(flat), is_partial, texts, flags)
+    return Readings(names, floats(flat), is_partial, texts, flags)
 
 
 @lru_cache(maxsize=64)

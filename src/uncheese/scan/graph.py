@@ -35,11 +35,11 @@ def cell_bins(grid: CellGrid) -> Bins:
 
 def keys_of(rows: Rows, bins: Bins) -> Keys:
     """Returns a hash of the bin that each row is in."""
-    columns, widths = [c for c, _ in bins], np.array([width for _, width in bins], np.float32)
+    columns, widths = [c for c, _ in bins], np.array([width for _, width in bins], float)
     values, is_binned = rows[:, columns], widths > 0
     values[:, is_binned] = (values[:, is_binned] + widths[is_binned] / 2) // widths[is_binned]
-    bits = (values + np.float32(0)).view(np.uint32).astype(np.uint64)  # the sum makes -0 into 0
-    mixed = (bits + (np.array(columns, np.uint64) + np.uint64(1) << np.uint64(32))) * _MIXER
+    bits = (values + 0.0).view(np.uint64)  # the sum makes -0 into 0
+    mixed = ((bits ^ bits >> np.uint64(32)) * _MIXER + np.array(columns, np.uint64)) * _MIXER
     keys: Keys = ((mixed ^ mixed >> np.uint64(29)) * _MIXER).sum(axis=1, dtype=np.uint64)
     return keys
 

@@ -200,7 +200,7 @@ class Routes:
         if context.position.axes:
             known = np.concatenate([self._points(each.trace.table) for each in destination.routes])
             marks.insert(0, _is_near(self._points(graph.rows), known)[graph.heads])
-        costs = ((1 + SETTINGS.detour_cost * each).astype(np.float32) for each in marks)
+        costs = ((1 + SETTINGS.detour_cost * each).astype(np.float64) for each in marks)
         ways = (graph.way(start, ends, each) for each in costs if start >= 0)
         return [first.plan.with_moves(way[1]) for way in ways if way and way[1]]
 
@@ -221,8 +221,8 @@ class Routes:
         widths = dict(archive.fitted.grid.place) if archive else {}
         axes = [column for column in context.fields.columns_of(position.axes) if column in widths]
         rooms = table[:, context.fields.columns_of(filter(None, [position.room]))]
-        scaled = table[:, axes] / np.array([widths[column] for column in axes], np.float32)
-        return np.hstack([scaled, rooms * 100, np.zeros((len(table), 1), np.float32)])
+        scaled = table[:, axes] / np.array([widths[column] for column in axes], np.float64)
+        return np.hstack([scaled, rooms * 100, np.zeros((len(table), 1), np.float64)])
 
 
 def _is_near(points: Rows, others: Rows) -> Mask:

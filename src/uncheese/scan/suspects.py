@@ -71,7 +71,7 @@ class Suspects:
         """Returns each state's features, of which the first is its cell."""
         if not isinstance(rows, np.ndarray):
             fields = self._context.fields
-            rows = np.array([*map(fields.widened, rows)], np.float32).reshape(-1, len(fields.names))
+            rows = np.array([*map(fields.widened, rows)], np.float64).reshape(-1, len(fields.names))
         return np.stack([keys_of(rows, bins) for bins in self._kinds], axis=1)
 
     def ranked(self, examined: Examined, *, trusts_graph: bool) -> list[tuple[int, Elite]]:

@@ -37,7 +37,7 @@ def stocks(context: HuntContext, table: Rows) -> Rows:
     wealth = context.fields.widened(table)[
         ..., wealth_in(context.scenario.scan, context.fields.names)
     ]
-    return np.where(wealth == ABSENT, np.float32(0), wealth)
+    return np.where(wealth == ABSENT, np.float64(0), wealth)
 
 
 class Rounds(NamedTuple):
@@ -58,7 +58,7 @@ def rounds_in(scan: Scan, trace: Trace, lead_in: int, size: int, asked: int) -> 
     skipped = [place - opening - lead_in for place in outcome.skipped]
     first = opening + lead_in - sum(place < 0 for place in skipped)
     whole = min((place // size for place in skipped if place >= 0), default=asked)
-    table = np.frombuffer(readings.numbers, np.float32).reshape(-1, len(readings.names))
+    table = np.frombuffer(readings.numbers, np.float64).reshape(-1, len(readings.names))
     rows = np.nan_to_num(table[first::size][: whole + 1]).astype(float)
     wealth, changes = wealth_in(scan, readings.names), np.diff(rows, axis=0)
     is_free = (changes[:, wealth] >= 0).all(axis=1) & ~changes[

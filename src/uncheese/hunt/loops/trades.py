@@ -34,7 +34,7 @@ class Trades:
         self._columns = tuple(c for c in fitted.columns if not fitted.fields[c].endswith(TEXT))
         if table.shape[1] > SETTINGS.most_traded_fields:
             return
-        changes = np.hstack([np.diff(table, axis=0), np.ones((trace.reached, 1), np.float32)])
+        changes = np.hstack([np.diff(table, axis=0), np.ones((trace.reached, 1), np.float64)])
         for place in np.flatnonzero(changes[:, self._columns].any(axis=1)).tolist():
             sums = self._sums.get(move := trace.plan.moves[place])
             if sums is not None and len(sums) == changes.shape[1]:

@@ -15,6 +15,7 @@ from uncheese.hunt.policies.log import TurnLog, coarse
 from uncheese.hunt.policies.splits import Split, SplitWriter
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Ending, Move, Policy
+from uncheese.stats.arrays import Singles
 
 
 class Advice(NamedTuple):
@@ -147,7 +148,7 @@ class Lessons:
     def _control_weight(self, column: int) -> float:
         return min(float(np.ptp(self._pushes[:, column])), 1) ** 2
 
-    def _advise(self, payoffs: Rows, changes: Rows) -> None:
+    def _advise(self, payoffs: Singles, changes: Rows) -> None:
         """Finds the tests that best say when a move pays, or when it changes a field."""
         tests, states, rng = self._tests(), self.turns.states, self._rng
         if not tests or len(self.moves) < 2:
@@ -208,7 +209,7 @@ class Lessons:
         tests = list(dict.fromkeys(tests))
         return self._rng.sample(tests, min(len(tests), SETTINGS.most_studied_tests))
 
-    def _edges(self, masks: Rows, targets: Rows) -> tuple[Rows, Rows]:
+    def _edges(self, masks: Singles, targets: Singles) -> tuple[Singles, Singles]:
         """Says how much higher a target is after a move than after others, where a mask holds.
 
         Returns that in standard errors, and those errors, each by mask, move and target.
@@ -223,7 +224,7 @@ class Lessons:
         return gaps / errors, errors
 
 
-def _payoffs(trace: Trace, nearness: Nearness) -> Rows:
+def _payoffs(trace: Trace, nearness: Nearness) -> Singles:
     """Returns for each turn how much nearer it came, then and soon after, and how the run ended."""
     progress, ending = nearness.gains(trace), trace.outcome.ending
     ends = np.zeros(trace.reached, np.float32)
@@ -237,13 +238,13 @@ def _payoffs(trace: Trace, nearness: Nearness) -> Rows:
     return np.array(payoffs, np.float32).T
 
 
-def _looking_ahead(values: Rows, discount: float) -> Rows:
+def _looking_ahead(values: Singles | Rows, discount: float) -> Singles:
     """Returns the discounted sum of what follows each value."""
     sums = accumulate(reversed(values.tolist()), lambda later, value: value + discount * later)
     return np.array(list(sums), np.float32)[::-1]
 
 
-def _pushes(states: Rows, played: Rows, changes: Rows) -> Rows:
+def _pushes(states: Rows, played: Singles, changes: Rows) -> Singles:
     """Returns how each move changes each field, beside what the state would have brought anyway.
 
     It is a ridge regression, in which whatever chance could explain is taken for zero.
@@ -268,8 +269,7 @@ def _only_counts(changes: Rows) -> bool:
     return bool(max(np.mean(changes > 0), np.mean(changes < 0)) > 0.98)
 
 
-def _tamed(changes: Rows) -> Rows:
+def _tamed(changes: Rows) -> Singles:
     """Shrinks the largest changes, such as a wrap-around, so that they do not hide the rest."""
     usual = np.abs(changes).sum(axis=0) / np.maximum((changes != 0).sum(axis=0), 1)
-    tamed: Rows = np.tanh(changes / (usual + 1e-30) / 2)
-    return tamed
+    return np.asarray(np.tanh(changes / (usual + 1e-30) / 2), np.float32)

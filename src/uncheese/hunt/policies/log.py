@@ -110,9 +110,9 @@ class TurnLog:
         for trace in traces:
             table, played = self._context.fields.widened(trace.table), trace.outcome.played
             count, opening = trace.reached, len(played) - trace.reached
-            steps = np.cumsum([0, *(move.hold for move in played)], dtype=np.float32)
+            steps = np.cumsum([0, *(move.hold for move in played)], dtype=np.float64)
             names = ["", *(move.action or "" for move in played)]
-            lasts = np.array(list(map(text_number, names)), np.float32)
+            lasts = np.array(list(map(text_number, names)), float)
             own = (table[:-1], table[np.maximum(np.arange(count) - 1, 0)], table[[0] * count])
             for part, rows in zip(
                 parts, (*own, steps[opening:-1], lasts[opening:-1], table[1:]), strict=True

@@ -113,7 +113,7 @@ class SplitWriter:
 
     def _at(self, column: int, value: float) -> Split:
         name = self._labels[column].expression
-        if value % 1:  # which a float32 may not hold exactly
+        if value % 1:  # which a short decimal may not equal
             return self.on_level(column, value)
         return self._split(f"{name} != {as_text(value)}", f"{name} == {as_text(value)}", column)
 
