@@ -7,7 +7,7 @@ off, each reset restores the power-on state, and the noise is made here from the
 import random
 from typing import Any
 
-from ale_py import Action, ALEInterface, LoggerMode, roms
+from ale_py import Action, ALEInterface, ALEState, LoggerMode, roms
 
 from uncheese.errors import UsageError, did_you_mean
 from uncheese.games.interface import StepResult
@@ -42,7 +42,7 @@ class Atari:
     def reset(self, seed: int, setup: Values) -> StepResult:
         if setup:
             raise UsageError("setup: an Atari game takes none. Move its entries to [parameters].")
-        self._emulator.restoreState(self._power_on)
+        self._restore(self._power_on)
         self._rng.seed(seed)
         self._draws = []
         self._held = Action.NOOP
@@ -57,7 +57,7 @@ class Atari:
 
     def load(self, snapshot: tuple[Any, ...]) -> None:
         machine, held, self._score, self._frame = snapshot
-        self._emulator.restoreState(machine)
+        self._restore(machine)
         self._held = Action(held)
 
     def render(self) -> Any:
@@ -65,6 +65,16 @@ class Atari:
 
     def close(self) -> None:
         pass
+
+    def _restore(self, machine: ALEState) -> None:
+        """Restores a state, whatever was played before.
+
+        A state leaves out whether a frame is half drawn, and in some games the lives. Playing the
+        same frame first gives those the same values each time.
+        """
+        self._emulator.restoreState(self._power_on)
+        self._emulator.act(Action.NOOP)
+        self._emulator.restoreState(machine)
 
     def _play(self, action: Action, frames: int) -> StepResult:
         emulator, reward = self._emulator, 0
