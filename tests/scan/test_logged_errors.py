@@ -1,5 +1,7 @@
 import json
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +9,7 @@ from benchmarks.scans import levels
 from uncheese import Scenario, run_check, run_hunt, run_map, run_scan
 from uncheese.connect.doctor import examine
 from uncheese.oracles.errors import ErrorOracle, errors_in
+from uncheese.oracles.logs import last_words, lines_of, place_in_code
 from uncheese.runs import Branch, Ending, Inputs, Move, Outcome
 
 LEVELS = levels.__file__
@@ -17,7 +20,20 @@ PYTHON = """Traceback (most recent call last):
   File "/usr/lib/python3.11/random.py", line 373, in choice
     raise IndexError
 IndexError: empty"""
+BUILT_IN = """SCRIPT ERROR: Invalid call. Nonexistent function 'free' in base 'Nil'.
+          at: bad (res://level.tscn::GDScript_abcd:9)
+          GDScript backtrace (most recent call first):
+              [0] bad (res://level.tscn::GDScript_abcd:9)
+              [1] _ready (res://level.tscn::GDScript_abcd:4)"""
 ERRORS = [
+    (BUILT_IN, "level.tscn::GDScript_abcd:9 in bad"),
+    ("SCRIPT ERROR: _jump: Invalid call.\n   At: res://sword.tres::1:12.", "sword.tres::1:12"),
+    ("[2027-01-02T10:00:00Z ERROR game::shop] No key", ""),
+    ("[2027-01-02T10:00:00.123Z ERROR] No key", ""),
+    ("[ERROR game::shop] No key", ""),
+    ("[ERROR src/shop.rs:7 game::shop] No key", "shop.rs:7"),
+    ("Error: No key\n(node:12) Warning: slow\n    at open (/game/door.js:3:9)", ""),
+    ("Error: No key\nnor a lock\n    at open (/game/door.js:3:9)", "door.js:3 in open"),
     ("SCRIPT ERROR: Invalid call.\n   at: _jump (res://a/player.gd:12)", "player.gd:12 in _jump"),
     ("SCRIPT ERROR: _jump: Invalid call.\n   At: res://player.gd:12.", "player.gd:12"),
     ("\x1b[1;31mERROR:\x1b[0m Node not found.\n   at: get_node (scene/main/node.cpp:1877)", ""),
@@ -82,6 +98,9 @@ error: 0.25
 lastError: null
 CRITICAL HIT! The orc takes a FATAL blow.
 [INFO] ERROR handler installed
+[2027-01-02T10:00:00Z WARN  game::shop] Error: will try again
+[2027-01-02T10:00:00Z INFO  game::error] ERROR handler installed
+[WARN  game] ERROR: will try again
 WARNING: Deprecated.
    at: _ready (res://game.gd:3)
 LogTemp: Warning: slow frame
@@ -120,6 +139,52 @@ def test_errors_that_follow_each_other_stay_apart():
     assert [error.message for error in errors_in(text)] == [
         *["IndexError: empty"] * 2,
         *("ERROR: one", "ERROR: two"),
+    ]
+
+
+@pytest.mark.parametrize("thread", ["'main'", "'main' (7491)"])
+@pytest.mark.parametrize("message", ["no such node: see map.rs:9", "assertion failed: n == 2"])
+def test_a_rust_panic_keeps_its_message(thread, message):
+    text = (
+        f"\nthread {thread} panicked at src/shop.rs:3:9:\n{message}\n"
+        "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n"
+    )
+    said = f"thread 'main' panicked at src/shop.rs:3:9: {message}"
+    assert [error[:2] for error in errors_in(text)] == [(said, "shop.rs:3")]
+    assert (last_words(lines_of(text)), place_in_code(lines_of(text))) == (said, "shop.rs:3")
+
+
+def test_a_crash_in_a_built_in_script_has_its_place():
+    assert place_in_code(lines_of(BUILT_IN)) == "level.tscn::GDScript_abcd:9"
+
+
+ASSERTIONS = [
+    "assert(1 > 2)",
+    "assert.strictEqual(1, 2)",
+    "assert.deepStrictEqual([...Array(40).keys()], Array(40).fill('a long text'))",
+]
+
+
+@pytest.mark.parametrize("assertion", ASSERTIONS)
+def test_a_failed_assertion_in_node_has_its_place(need, tmp_path, assertion):
+    file = tmp_path / "shop.js"
+    file.write_text(f"const assert = require('assert');\nfunction buy() {{ {assertion} }}\nbuy();")
+    text = subprocess.run([need("node"), file], capture_output=True, text=True, check=False).stderr
+    assert [error.code for error in errors_in(text)] == ["shop.js:2 in buy"]
+    assert place_in_code(lines_of(text)) == "shop.js:2"
+
+
+def test_an_exception_that_a_bridge_reports_has_its_place(need, tmp_path):
+    bridge = Path(__file__).parents[2] / "bridges/node/uncheese.mjs"
+    (tmp_path / "shop.mjs").write_text(
+        f"import assert from 'assert'; import {{ serve }} from '{bridge.as_uri()}';\n"
+        "serve({ actions: ['BUY'], reset() {}, state: () => ({}),\n"
+        f"  step() {{ if (Math.random() < 0.1) {ASSERTIONS[-1]} }} }});"
+    )
+    scenario = Scenario(game={"command": [need("node"), "shop.mjs"], "transport": "tcp"})
+    study = run_scan(scenario.located(tmp_path), steps=400, max_findings=1, out=tmp_path / "study")
+    assert [(each.kind, each.signature.code) for each in study.findings] == [
+        ("crash", "shop.mjs:3")
     ]
 
 

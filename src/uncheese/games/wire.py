@@ -78,6 +78,8 @@ class Wire:
                     raise GameFault(f"the game {describe_exit(status)}.", status)
                 raise GameQuit("the game exited with status 0.", 0)
             elif _says(reply, "error", expected):
+                if "\n" in str(reply["error"]):  # a stack, which is read from the log
+                    print(reply["error"], file=self._transport.log, flush=True)
                 raise GameFault(f"the game reported an error: {reply['error']!s:.500}")
             else:
                 errors = reply.get("errors")

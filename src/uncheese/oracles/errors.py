@@ -23,14 +23,17 @@ NOT_THE_GAMES = (
 )
 REPORT_LINES = 4  # that may stand between a sanitizer's first line and its stack
 
+_TIME = r"\d[\d:.,/TZ+-]*\s+"
+_HEADER = rf"\[(?:{_TIME}){{0,2}}"  # up to the level, in one pair of brackets with other fields
 # A time, a process or a logger's name, but no level that says that all is well.
-_PREFIX = r"""(?:(?!.{0,2}(?i:info|debug|warn|trace)\b)
-    (?:\[[^]]{0,80}\]\s*|\d[\d:.,/TZ+-]*\s+|[\w.]+\s[-|]\s|[-|]\s)){0,6}?"""
+_PREFIX = rf"""(?:(?!(?:.{{0,2}}|{_HEADER})(?i:info|debug|warn|trace)\b)
+    (?:\[[^]]{{0,80}}\]\s*|{_TIME}|[\w.]+\s[-|]\s|[-|]\s)){{0,6}}?"""
 _ERROR = re.compile(
     rf"""\s*{_PREFIX}(?:
         (?:USER\s)?(?:SCRIPT\s|SHADER\s)?ERROR(?:\s*[:|]|\s+-|\s+(?=[\[(A-Za-z]))  # Godot, loggers
       | (?:FATAL|SEVERE)(?:\sERROR)?\s*[:|-] | CRITICAL(?::[\w.]+:|\s+[-|])
       | \[\s*(?:(?i:error|fatal)|ERR|CRITICAL)\s*\] | (?i:(?:fatal\s|runtime\s|script\s)?error):
+      | {_HEADER}(?:ERROR|FATAL)(?:\s[^]]*)?\]  # env_logger
       | (?:Log\w+|PIE):\s(?:Error|Fatal): | Log\w+:\s.*Accessed\sNone  # Unreal
       | (?:Uncaught\s(?:\(in\spromise\)\s)?|Unhandled\s[Ee]xception[.:]\s)?  # Unity, Python, Node
         (?:\w+\.)*(?:[A-Z]\w*)?(?:Exception|Error)(?:\s\[\w+\])?:
@@ -53,6 +56,9 @@ _KEYWORDS = (
 _UNITY_CALL = re.compile(r"UnityEngine\.(?:Debug[:.]Log(?:Error|Exception|Assertion)|Assertions)")
 # Unreal repeats its prefix on each line of one report.
 _UNREAL_REST = re.compile(r".*Log\w+: Error: *(?:$|Stack:|\[Callstack\]|===)")
+_EXCEPTION = re.compile(r"(?:Exception|Error)(?: \[\w+\])?:")
+_EXCEPTION_FRAME = re.compile(r"\s+at ")
+_OTHER_REPORT = re.compile(r"\(node:\d+\)|\w*Warning:|Trace(?::|$)")  # with a stack of its own
 _PYTHON_CHAIN = re.compile("Traceback \\(|During handling of|The above exception was")
 
 
@@ -110,6 +116,8 @@ def _errors(lines: Sequence[str], added: Sequence[str]) -> Iterator[LoggedError]
         if found and found["sanitizer"]:
             rest = range(start + 1, min(start + 1 + REPORT_LINES, len(lines)))
             end = _end_of_stack(lines, next((at for at in rest if is_frame(lines[at])), end))
+        elif _EXCEPTION.search(lines[start]):
+            end = max(end, _end_of_exception(lines, start + 1))
         message, at = lines[start].strip(), start if _PYTHON_CHAIN.match(lines[start]) else end
         while at < len(lines) and _PYTHON_CHAIN.match(lines[at]):
             is_traceback = lines[at].startswith("Traceback")
@@ -125,6 +133,16 @@ def _is_after_a_traceback(lines: Sequence[str], start: int, at: int) -> bool:
     """Whether a traceback follows another with no word that the two belong together."""
     has_one = any(line.startswith("Traceback") for line in lines[start:at])
     return has_one and not _PYTHON_CHAIN.match(lines[at - 1])
+
+
+def _end_of_exception(lines: Sequence[str], start: int) -> int:
+    """Returns the end of the stack that follows a message of any length, or with none, `start`."""
+    for at in range(start, len(lines)):
+        if _EXCEPTION_FRAME.match(lines[at]):
+            return _end_of_stack(lines, at)
+        if _ERROR.match(lines[at]) or _OTHER_REPORT.match(lines[at]):
+            break
+    return start
 
 
 def _end_of_stack(lines: Sequence[str], start: int) -> int:

@@ -9,7 +9,10 @@ from uncheese.runs import Inputs
 LAST_LINES = 5  # that may hold a game's last words
 LONGEST_TEXT = 300
 
-_SOURCE = r"[\w-]{1,80}\.(?:c|cc|cpp|cxx|h|hpp|cs|gd|py|[cm]?js|ts|rs|go|lua|java|kt|swift|zig)"
+_SOURCE = (
+    r"[\w-]{1,80}\.(?:c|cc|cpp|cxx|h|hpp|cs|gd|py|[cm]?js|ts|rs|go|lua|java|kt|swift|zig"
+    r"|(?:t?scn|t?res)::\w+)"  # a script that is built into a scene or a resource of Godot's
+)
 _FILE_AND_LINE = re.compile(rf"\b({_SOURCE})(?::line |, line |[:(])(\d+)")
 _PYTHON_FRAME = re.compile(r' *File "(?P<path>.+)", line (?P<line>\d+),? in (?P<function>.+)')
 _OTHER_FRAME = re.compile(r"\s+at[ :]|\s*#\d+ |\s*\[\d+\] |\s+\d+: |.*\(at .+:\d+\)")
@@ -26,6 +29,7 @@ _FOLDERS = re.compile(r"(?:\b[A-Za-z]:)?(?:[\\/][^\s\\/]+)+[\\/]")
 _DETAILS = re.compile(r"""0x[0-9a-fA-F]+|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|(?<!\w)'[^']*'|"[^"]*\"""")
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_PANIC = re.compile(r"(thread '[^'\n]*')(?: \(\d+\))?( panicked at .{1,300}:\d+:)\r?\n")
 _UNITY_FRAME = re.compile(r"[\w.`/<>+]+[:.][\w.<>`|]+ ?\([^()]*\)$|\(Filename: ")
 _UNREAL_PLACE = re.compile(rf"\[File:.*?({_SOURCE})\] \[Line: ?(\d+)")
 _FUNCTION = re.compile(r"(?:\bat:? |\] | in |^)([\w.:<>]+) ?(?:\(|/)")
@@ -37,8 +41,12 @@ _NOT_THE_CALLER = re.compile(
 
 
 def lines_of(text: str) -> tuple[str, ...]:
-    """Returns a game's lines without their colours, cut to a length that can be shown."""
-    return tuple(line[:LONGEST_TEXT] for line in _COLOUR.sub("", text).splitlines() if line.strip())
+    """Returns a game's lines without their colours, cut to a length that can be shown.
+
+    A Rust panic becomes one line with its message, less the thread's id, which never repeats.
+    """
+    text = _PANIC.sub(r"\1\2 ", _COLOUR.sub("", text))
+    return tuple(line[:LONGEST_TEXT] for line in text.splitlines() if line.strip())
 
 
 def is_frame(line: str) -> bool:
@@ -52,7 +60,7 @@ def first_place(report: Sequence[str]) -> str:
         return frame[:LONGEST_TEXT]
     for line in (*report[1:], report[0]):
         found = _UNREAL_PLACE.search(line) or _FILE_AND_LINE.search(line)
-        if found and not _LIBRARY.search(line) and not _NOT_THE_CALLER.search(line):
+        if found and not _is_after(_LIBRARY, found) and not _is_after(_NOT_THE_CALLER, found):
             function = _FUNCTION.search(line) if is_frame(line) else None
             return f"{found[1]}:{found[2]}" + (f" in {function[1]}" if function else "")
     return ""
@@ -79,6 +87,11 @@ def without_details(text: str, inputs: Inputs) -> str:
     return re.sub(r"#(?:[, ]+#)+", "#", text)[:LONGEST_TEXT]
 
 
+def _is_after(pattern: re.Pattern[str], place: re.Match[str]) -> bool:
+    """Whether a pattern is in a line up to the end of a place. A message may follow that."""
+    return pattern.search(place.string, 0, place.end()) is not None
+
+
 def _python_frame(output: Sequence[str]) -> str | None:
     frames: list[tuple[bool, str]] = []
     is_innermost_first = False
@@ -99,7 +112,8 @@ def _other_frame(output: Sequence[str]) -> str | None:
     place, is_in_trace = None, False
     for line in output:
         is_frame = _OTHER_FRAME.match(line) is not None
-        found = None if _LIBRARY.search(line) else _FILE_AND_LINE.search(line)
+        found = _FILE_AND_LINE.search(line)
+        found = None if found and _is_after(_LIBRARY, found) else found
         if found and not (is_frame and is_in_trace):
             place = f"{found[1]}:{found[2]}"
         is_in_trace = is_frame and (is_in_trace or found is not None)
