@@ -93,6 +93,11 @@ def test_a_mistake_is_named(write, setup, settings, message):
         ("a.txt", "007\n10\n", "", ["007", "10"]),
         ("a.csv", 'id,name\n1,"a, b"\n2,c\n,\n', ', column = "name"', ["a, b", "c"]),
         ("a.csv", "\ufeffname;cost\r\nbow;1,5\r\naxe;2\r\n", ', column = "name"', ["bow", "axe"]),
+        ("a.txt", "8\n9\n10\nJ\nn/a\n", "", ["8", "9", "10", "J", "n/a"]),
+        ("a.txt", "1\n1-2\n1.2.3\n", "", ["1", "1-2", "1.2.3"]),
+        ("a.txt", "none\n+1\n+2\n", "", ["none", "+1", "+2"]),
+        ("a.csv", "cost,note\n1,old, bent\n2.5,\n", ', column = "cost"', [1, 2.5]),
+        ("a.json", '["1,5", "2"]', "", ["1,5", "2"]),
         ("a.json", '{"bow": {"cost": 1}, "axe": {}}', "", ["bow", "axe"]),
     ],
 )
@@ -100,6 +105,28 @@ def test_choices_come_from_a_file_as_people_save_one(write, tmp_path, name, text
     (tmp_path / name).write_bytes(text.encode())
     scenario = load_scenario(write("Coin", f'gun = {{ choices = "{name}"{column} }}'))
     assert scenario.space["gun"].choices == choices
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cell"),
+    [
+        ("a.txt", "1\n\n2,5\n", "line 3: '2,5'"),
+        ("a.txt", "0,5\n1,5\n", "line 1: '0,5'"),
+        ("a.txt", "500\n1 000\n", "line 2: '1 000'"),
+        ("a.txt", "1.5\nNaN\n", "line 2: 'NaN'"),
+        ("a.csv", "name;cost\nbow;2\naxe;1,5\n", "row 3, column 'cost': '1,5'"),
+        ("a.csv", 'name,cost\nbow,"1.234,5"\n', "row 2, column 'cost': '1.234,5'"),
+        ("a.csv", "name,cost\nbow,2\n\naxe,n/a\n", "row 4, column 'cost': 'n/a'"),
+        ("a.tsv", "name\tcost\nbow\t2\naxe\t#DIV/0!\n", "row 3, column 'cost': '#DIV/0!'"),
+        ("a.csv", "cost\n2\n1,5\n", "row 3, column 'cost': the comma in '1,5'"),
+        ("a.csv", "kg,name,cost\n1,5,bow,2\n", "row 2, column 'kg': the comma in '1,5'"),
+    ],
+)
+def test_a_cell_that_spoils_a_column_of_numbers_is_named(write, tmp_path, name, text, cell):
+    (tmp_path / name).write_text(text)
+    column = "" if name == "a.txt" else ', column = "cost"'
+    with pytest.raises(UsageError, match=f"{name}, {cell}.*decimals with a point"):
+        load_scenario(write("Coin", f'gun = {{ choices = "{name}"{column} }}'))
 
 
 def test_a_table_with_no_column_named_is_ambiguous(write, tmp_path):

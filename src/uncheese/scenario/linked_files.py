@@ -7,15 +7,26 @@ reads no other file.
 import csv
 import io
 import json
-from contextlib import suppress
+import math
+import re
 from pathlib import Path
 from typing import Any
 
 from uncheese.errors import UsageError, did_you_mean
+from uncheese.scenario.commas import REMEDY
 from uncheese.scenario.text_files import read_json, read_text
 
 MAX_FILE_BYTES = 20_000_000
 DELIMITERS = ",;\t"  # spreadsheets differ by country
+
+_DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d+(?:[.,\s'\u2019]\d{3})*,\d+(?:e[-+]?\d+)?", re.I)
+# What people and spreadsheets write among numbers: one in another style, or that there is none.
+_NEARLY_A_NUMBER = re.compile(
+    r"""(?!0\d)[-+\u2212\u2013($\u20ac\u00a3\s']*
+        (?:\d+(?:[.,\s'\u2019]\d{3})*(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?[-)%$\u20ac\u00a3\s]*
+      | n[./]?a\.? | nan | -?inf | null | none | tbd | [-\u2013\u2014?.]+ | \#n/a | \#[\w/]+[!?]""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def with_linked_files(table: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -56,26 +67,45 @@ def _choices_in(file: Path, column: object) -> list[Any]:
         return list(document)
     text = read_text(file, "list of choices", MAX_FILE_BYTES)
     is_table = column is not None or file.suffix.lower() in (".csv", ".tsv")
-    cells = _column_of(text, column, file) if is_table else text.splitlines()
-    choices = [cell.strip() for cell in cells if cell.strip()]
-    if not choices:
+    rows = _column_of(text, column, file) if is_table else enumerate(text.splitlines(), 1)
+    cells = {row: cell.strip() for row, cell in rows if cell.strip()}
+    if not cells:
         raise UsageError(f"{file} lists no choices. Write one a line.")
-    with suppress(ValueError):
-        numbers = list(map(json.loads, choices))
-        if all(isinstance(number, int | float) for number in numbers):
-            return numbers
-    return choices
+    others = {row: cell for row, cell in cells.items() if not _is_number(cell)}
+    if not others:
+        return list(map(json.loads, cells.values()))
+    has_numbers = len(others) < len(cells) or any(map(_DECIMAL_COMMA.fullmatch, others.values()))
+    if has_numbers and all(map(_NEARLY_A_NUMBER.fullmatch, others.values())):
+        row, cell = min(others.items())
+        place = f"row {row}, column {column!r}" if is_table else f"line {row}"
+        raise UsageError(
+            f"{file}, {place}: {cell!r} is not a number, in a list of numbers. {REMEDY} Delete a "
+            "value that is missing. If the choices are text, put them in a JSON list."
+        )
+    return list(cells.values())
 
 
-def _column_of(text: str, column: object, file: Path) -> list[str]:
+def _is_number(cell: str) -> bool:
+    try:
+        value = json.loads(cell)
+    except ValueError:
+        return False
+    return isinstance(value, int) or (isinstance(value, float) and not math.isnan(value))
+
+
+def _column_of(text: str, column: object, file: Path) -> list[tuple[int, str]]:
+    """Returns a column's cells, each with its row's number as a spreadsheet shows it."""
     headings: list[str] = []
     for delimiter in DELIMITERS:
         try:
-            rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-            own = [heading.strip() for heading in next(filter(any, rows), [])]
+            reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+            rows = ((number, row) for number, row in enumerate(reader, 1) if any(row))
+            own = [heading.strip() for heading in next(rows, (0, []))[1]]
             if column in own:
-                place = own.index(str(column))
-                return [row[place] for row in rows if row[place:]]
+                place, body = own.index(str(column)), list(rows)
+                if delimiter == ",":
+                    _require_unsplit_numbers(body, own, place, file)
+                return [(number, row[place]) for number, row in body if row[place:]]
         except csv.Error as error:
             raise UsageError(f"{file} is not a table: {error}.") from None
         headings = max(headings, own, key=len)
@@ -86,6 +116,19 @@ def _column_of(text: str, column: object, file: Path) -> list[str]:
             f"as in column = {example}. For a plain list, name the file .txt."
         )
     raise UsageError(f"{file} has no column {column!r}. {did_you_mean(str(column), headings)}")
+
+
+def _require_unsplit_numbers(
+    rows: list[tuple[int, list[str]]], headings: list[str], place: int, file: Path
+) -> None:
+    """Refuses a row that is too long, if a comma in a number may have cut or moved its choice."""
+    for number, row in rows:
+        for at in range(place + 1) if any(row[len(headings) :]) else ():
+            if _DECIMAL_COMMA.fullmatch(cell := ",".join(row[at : at + 2]).strip()):
+                raise UsageError(
+                    f"{file}, row {number}, column {headings[at]!r}: the comma in {cell!r} parts "
+                    f"two cells, and the row has more cells than there are headings. {REMEDY}"
+                )
 
 
 def _playing(settings: dict[str, Any], file: Path, opening: Any) -> dict[str, Any]:
