@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
@@ -10,6 +12,7 @@ from uncheese.errors import FileInUse, UncheeseError, UsageError, did_you_mean
 from uncheese.games.godot.preparing import in_scene, prepared
 from uncheese.report.files import write_study_files
 from uncheese.results import Results
+from uncheese.runner.pool import Runner
 from uncheese.runs import GameInfo, Inputs, Move
 from uncheese.scenario import Scenario, load_scenario
 from uncheese.scenario.file import scenario_from
@@ -17,7 +20,8 @@ from uncheese.scenario.linked_files import with_linked_files
 from uncheese.scenario.model import Verb
 from uncheese.search.budget import Limits
 from uncheese.study.folder import locked, make_folder, require_empty
-from uncheese.study.lifecycle import METHODS, run_study
+from uncheese.study.lifecycle import METHODS, OpenRunner, run_study
+from uncheese.study.offered_names import offered_names
 from uncheese.study.options import RunKeywords, RunOptions
 from uncheese.study.pictures import add_pictures
 from uncheese.study.preflight import check_question
@@ -27,6 +31,7 @@ from uncheese.study.seed_inputs import (
     accepted_findings,
     as_inputs,
     is_finding_file,
+    is_text,
     read_inputs,
     seed_in,
 )
@@ -59,8 +64,7 @@ def run_hunt(
 ) -> Study:
     """Looks for short input sequences that reach the goal."""
     scenario = _as_scenario(scenario)
-    extras = _given(scenario, "hunt", start_from, after) | {"max_findings": max_findings}
-    return _start("hunt", scenario, out, seed, method, extras, options)
+    return _start("hunt", scenario, out, seed, method, options, max_findings, start_from, after)
 
 
 def run_scan(
@@ -80,40 +84,42 @@ def run_scan(
     The scenario may be the folder of a Godot 4 project, and `scene` one of its scenes.
     """
     scenario = in_scene(_as_scenario(scenario), scene)
-    extras = _given(scenario, "scan", start_from, after) | {"max_findings": max_findings}
-    return _start("scan", scenario, out, seed, method, extras, options)
+    return _start("scan", scenario, out, seed, method, options, max_findings, start_from, after)
 
 
 def _given(
     scenario: Scenario,
-    verb: Verb,
+    spec: StudySpec,
     start_from: PathLike | list[str | Move] | Inputs | None,
     after: PathLike | None,
+    runner: Callable[[], Runner],
 ) -> dict[str, Any]:
     """Reads the inputs and the findings that the user hands to a search."""
+    asked = scenario.asking(spec.verb)
+
+    def read(path: Path, lead_in: Inputs | None) -> Inputs:
+        names = offered_names(path, asked, runner(), spec.seed, lead_in) if is_text(path) else ()
+        return read_inputs(path, scenario, names)
+
+    lead_in = read(Path(after), None) if after else None
+    if lead_in and lead_in.policy:
+        raise UsageError(
+            f"--after: {after} has a policy, which plays until the run ends, so nothing can follow "
+            "it. Give a list of actions, or use --from."
+        )
     from_finding = isinstance(start_from, str | os.PathLike) and is_finding_file(Path(start_from))
     files = [Path(each) for each in (start_from, after) if isinstance(each, str | os.PathLike)]
     if isinstance(start_from, list):
         start_from = as_inputs(start_from)
     elif start_from is not None and not isinstance(start_from, Inputs):
-        start_from = read_inputs(Path(start_from), scenario)
+        start_from = read(Path(start_from), lead_in)
     return {
         "starts": [start_from] if start_from else [],
         "from_finding": from_finding,
         "start_seed": next((seed for seed in map(seed_in, files) if seed is not None), None),
-        "after": _lead_in(Path(after), scenario) if after else None,
-        "accepted": accepted_findings(scenario.asking(verb)),
+        "after": lead_in,
+        "accepted": accepted_findings(asked),
     }
-
-
-def _lead_in(path: Path, scenario: Scenario) -> Inputs:
-    inputs = read_inputs(path, scenario)
-    if inputs.policy:
-        raise UsageError(
-            f"--after: {path} has a policy, which plays until the run ends, so nothing can follow "
-            "it. Give a list of actions, or use --from."
-        )
-    return inputs
 
 
 def run_map(
@@ -125,7 +131,7 @@ def run_map(
     **options: Unpack[RunKeywords],
 ) -> Study:
     """Learns where in parameter space the goal is too easy."""
-    return _start("map", _as_scenario(scenario), out, seed, method, {}, options)
+    return _start("map", _as_scenario(scenario), out, seed, method, options)
 
 
 def resume(study: PathLike, **options: Unpack[RunKeywords]) -> Study:
@@ -138,7 +144,7 @@ def resume(study: PathLike, **options: Unpack[RunKeywords]) -> Study:
         )
     with locked(stored.folder):
         require_same_scenario(stored)
-        return _run(stored.folder, run_options, run_options.limits)
+        return _run(stored.folder, run_options, run_options.open_runner, run_options.limits)
 
 
 def _start(
@@ -147,8 +153,10 @@ def _start(
     out: PathLike | None,
     seed: int,
     method: str,
-    extras: dict[str, Any],
     options: RunKeywords,
+    max_findings: int | None = None,
+    start_from: PathLike | list[str | Move] | Inputs | None = None,
+    after: PathLike | None = None,
 ) -> Study:
     if method not in METHODS[verb]:
         raise UsageError(f"{verb} has no method {method!r}. {did_you_mean(method, METHODS[verb])}")
@@ -158,22 +166,39 @@ def _start(
     run_options = RunOptions.of(scenario, options)
     ready = prepared(scenario, run_options.listener.notice)
     # With no file to look it up in, a finding carries what was worked out.
-    scenario = scenario if scenario.file else ready
+    stored = scenario if scenario.file else ready
     spec = StudySpec(
         verb=verb,
         method=method,
         seed=seed,
         in_flight=run_options.in_flight,
-        scenario=scenario.as_table(),
-        folder=scenario.folder,
-        file=scenario.file.name if scenario.file else None,
+        scenario=stored.as_table(),
+        folder=stored.folder,
+        file=stored.file.name if stored.file else None,
         attached=run_options.attach,
-        **extras,
+        max_findings=max_findings,
     )
-    is_ours = out is None or not Path(out).exists()
     if out is not None:
         require_empty(Path(out))
-    name = f"{scenario.file.stem}-{verb}" if scenario.file else verb
+    with ExitStack() as stack:
+
+        @cache  # a game that is asked for its names also plays the study, so it starts only once
+        def runner() -> Runner:
+            asked = spec.load_scenario().asking(verb)
+            return stack.enter_context(closing(run_options.open_runner(asked)))
+
+        if verb != "map":
+            given = _given(scenario, spec, start_from, after, runner)
+            spec = StudySpec(**dict(spec) | given)
+        return _begin(spec, out, run_options, lambda _: runner())
+
+
+def _begin(
+    spec: StudySpec, out: PathLike | None, run_options: RunOptions, open_runner: OpenRunner
+) -> Study:
+    """Makes a new study's folder, and runs the study."""
+    is_ours, verb = out is None or not Path(out).exists(), spec.verb
+    name = f"{Path(spec.file).stem}-{verb}" if spec.file else verb
     folder = make_folder(
         None if out is None else Path(out), name.replace(f"-{verb}" * 2, f"-{verb}")
     )
@@ -183,7 +208,7 @@ def _start(
             status = Status(limits=run_options.limits or DEFAULT_LIMITS)
             Store.create(folder, spec, status=status, results=Results())
             try:
-                return _run(folder, run_options, None)
+                return _run(folder, run_options, open_runner, None)
             except UncheeseError:
                 _discard_if_unbegun(folder)
                 raise
@@ -209,10 +234,12 @@ def _as_scenario(scenario: Scenario | PathLike) -> Scenario:
     return whole.located(scenario.folder, scenario.file)
 
 
-def _run(folder: Path, run_options: RunOptions, more: Limits | None) -> Study:
+def _run(
+    folder: Path, run_options: RunOptions, open_runner: OpenRunner, more: Limits | None
+) -> Study:
     listener = run_options.listener
     try:
-        run_study(folder, run_options.open_runner, listener, more)
+        run_study(folder, open_runner, listener, more)
         if run_options.cluster is None:
             add_pictures(Study(folder), listener.notice)
     except KeyboardInterrupt:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.patches.builds import PROBLEMS
-from uncheese import Move, UsageError, run_hunt
+from uncheese import Move, Scenario, UsageError, run_hunt
 from uncheese.report import words
 from uncheese.runs import merged
 from uncheese.study.move_text import inputs_in
@@ -95,3 +95,75 @@ def test_a_name_that_the_game_never_offers_is_refused(tmp_path):
 )
 def test_a_scans_finding_can_be_pasted(text, names):
     assert "".join(move.action * move.hold for move in inputs_in(text).actions) == names
+
+
+ODD_NAMES = [
+    *("gold->gem", "a=>b", "a \u2192 b", "yes, sir", "a;b", "a\tb", "1,2", ",", "*", "(", ":)"),
+    *("BET x 2", "2x BET", "BETx2", "BET (x2)", "(BET)", "[BET]", "(1, 2)", "AIM(x=1)", "legal[0]"),
+    *("WAIT for 3", "slot #1", "- BET", "1. BET", "1. Attack: bow", '"hi"', "buy if cheap"),
+]
+
+
+@pytest.mark.parametrize("name", ODD_NAMES)
+def test_a_name_that_the_game_offers_wins_over_any_syntax(name):
+    odd, bet, names = Move(name), Move("BET"), [name, "BET", "gold", "gem"]
+    for text, moves in {
+        f"{name}\r\nBET\r\n{name}": [odd, bet, odd],
+        f"BET, {name} x 2 -> BET  # twice": [bet, odd, odd, bet],
+        f"({name}; BET) x 2, 2x {name}": [odd, bet, odd, bet, odd, odd],
+        f"- {name}(at=[1,2]) for 3": [Move(name, {"at": [1, 2]}, hold=3)],
+        f"1. Exploit: BET, {name}\n   with at=[1,2]": [bet, odd],
+    }.items():
+        assert list(inputs_in(text, names).actions) == moves, text
+    first, second = inputs_in(f"each turn: {name} when hp < 3; else BET after {name}", names).policy
+    assert (first.move, second.move, second.condition) == (odd, bet, f"last == {name!r}")
+
+
+@pytest.mark.parametrize(
+    ("text", "actions"),
+    [
+        ("a->b->c, a->b", ["a->b->c", "a->b"]),
+        ('"a"->"b", a -> b', ["a", "b", "a", "b"]),
+        ("2 x 2, a->b (x2)", ["2", "2", "a->b", "a->b"]),
+        ("big a->b, a->bc", ["big a", "b", "a", "bc"]),
+    ],
+)
+def test_only_a_whole_name_wins_and_the_longest(text, actions):
+    moves = inputs_in(text, ["a", "b", "2", "a->b", "a->b->c"]).actions
+    assert [move.action for move in moves] == actions
+
+
+FORGE = """
+NAMES = ["{dig}", "ore->gold", "gold->gem", "SELL x 2"]
+
+class Forge:
+    def reset(self, seed, setup):
+        self.stage = 0
+        return {"stage": 0}
+
+    def step(self, action, args):
+        self.stage += NAMES.index(action) == self.stage
+        return {"stage": self.stage}
+
+class Listed(Forge):
+    actions = NAMES
+
+class Unlisted(Forge):
+    def legal(self):
+        return NAMES[: self.stage + 1]
+"""
+
+
+@pytest.mark.parametrize("game", ["Listed", "Unlisted"])
+def test_a_hunt_reads_its_files_with_the_games_names(tmp_path, game):
+    (tmp_path / "forge.py").write_text(FORGE)
+    after, tip = tmp_path / "after.txt", tmp_path / "tip.txt"
+    after.write_text("{dig}")
+    tip.write_text("ore->gold->gold->gem\nSELL x 2\n")
+    scenario = Scenario(game={"python": f"forge.py:{game}"}, goal={"when": "stage == 4"})
+    study = run_hunt(
+        scenario.located(tmp_path), start_from=tip, after=after, runs=40, out=tmp_path / "study"
+    )
+    assert study.spec.after.action_names == ["{dig}"]
+    assert study.spec.starts[0].actions == tuple(map(Move, ["ore->gold", "gold->gem", "SELL x 2"]))
+    assert "met the goal in 30 of 30 runs" in study.results.notes[0]

@@ -1,7 +1,7 @@
 """Reads moves and policies from text, as uncheese prints them and as people type them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +21,7 @@ _REPEATS = [
     for pattern in (
         rf"(?P<what>.*\S)\s+{_TIMES}\s*(?P<count>\d+)",  # RIGHT x 12
         r"(?P<what>.*\S)[\u00d7*]\s*(?P<count>\d+)",  # RIGHT*12
-        r"(?P<what>.*(?-i:[A-Z)\]]))(?-i:x)\s*(?P<count>\d+)",  # RIGHTx12, but not box2
+        r"(?P<what>.*(?-i:[A-Z)\]\"]))(?-i:x)\s*(?P<count>\d+)",  # RIGHTx12, but not box2
         rf"(?P<what>.*\S)\s*\(\s*{_TIMES}\s*(?P<count>\d+)\s*\)",  # RIGHT (x12)
         rf"(?P<what>.*\S)\s+\(?(?P<count>\d+)\s*(?:{_TIMES}|times)\)?",  # RIGHT 12 times
         rf"(?P<count>\d+)\s*(?:{_TIMES}|times\s)\s*(?P<what>.+)",  # 12x RIGHT
@@ -30,7 +30,9 @@ _REPEATS = [
 _HELD = re.compile(r"(.*\S)\s+for\s+(\d+)(?:\s+steps?)?", re.IGNORECASE)
 _INDEX = re.compile(r"legal\[(\d+)\]")
 _WITH_ARGUMENTS = re.compile(r"([^(]*[^(\s])\s*\((\s*[\w.]+\s*=.*)\)", re.DOTALL)
-_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[()\[\]{}]|[,;\t\n\u2192]|[-=]+>')
+_QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+_SEPARATOR = r"[,;\t\n\u2192]|[-=]+>"
+_TOKEN = re.compile(rf"{_QUOTED}|[()\[\]{{}}]|{_SEPARATOR}")
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*|#\s.*")
 _TITLE = r"\d+\. (?:Bug [^:\n]+|[A-Z][a-z_-]+)|Lead,(?: [\w-]+,)? not confirmed|Best nearby"
 _HEADING = re.compile(rf"^\s*(?:{_TITLE}): (.*)\n?", re.M)
@@ -45,10 +47,23 @@ _RULE = re.compile(
 )
 _LIST_MARK = re.compile(r"^ *(?:[-*\u2022]|\d+[.)]) +", re.M)
 
+# What may stand on each side of a whole name, and the stretches that hold values and no names.
+_BEFORE_A_NAME = (
+    rf"(?:^|{_SEPARATOR}|[(\[:]|{_LIST_MARK.pattern}|\d *{_TIMES}|\b(?i:times|else|after) ) *+"
+)
+_AFTER_A_NAME = (
+    rf" *(?:$|{_SEPARATOR}|[)\]#]|\(? *(?i:{_TIMES}) *\d|\( *[\w.]+ *=)"
+    rf"| +(?i:\(?\d+ *(?:{_TIMES}|times)|(?:for|when|if|after) )"
+)
+_VALUES = rf"{_QUOTED}|\( *[\w.]+ *=[^()]*\)| (?i:when|if) [^;\n]*|^{_PARAMETERS.pattern}"
 
-def inputs_in(text: str) -> Inputs:
-    """Reads moves and a policy, or one finding as a summary shows it. It raises ValueError."""
-    text = "\n".join(text.splitlines())
+
+def inputs_in(text: str, names: Collection[str] = ()) -> Inputs:
+    """Reads moves and a policy, or one finding as a summary shows it. It raises ValueError.
+
+    Each of the game's `names` is read as one action, even if it looks like something else.
+    """
+    text = _with_names_quoted("\n".join(text.splitlines()), names)
     headings = list(_HEADING.finditer(text))
     if len(headings) > 1:
         raise ValueError(f"it holds {len(headings)} findings. Keep one")
@@ -57,6 +72,34 @@ def inputs_in(text: str) -> Inputs:
     varied = _PARAMETERS.match(text, headings[0].end())
     inputs = _moves_and_rules(_RATE.sub("", headings[0][1]))
     return replace(inputs, parameters=_values(varied[1]) if varied else {})
+
+
+def _with_names_quoted(text: str, names: Collection[str]) -> str:
+    """Quotes each name that would be misread. Of two that begin together, the longer wins."""
+    used = [name for name in names if name and name == name.strip() and name in text]
+    quoted = {name: _quoted(name) for name in used if not _reads_as_itself(name)}
+    if not quoted:
+        return text
+    any_name = "|".join(map(re.escape, sorted(used, key=len, reverse=True)))
+    pattern = rf"(?P<before>{_BEFORE_A_NAME})(?P<name>{any_name})(?={_AFTER_A_NAME})|{_VALUES}"
+
+    def quote(found: re.Match[str]) -> str:
+        return found["before"] + quoted[found["name"]] if found["name"] in quoted else found[0]
+
+    return re.sub(pattern, quote, text, flags=re.M)
+
+
+def _reads_as_itself(name: str) -> bool:
+    try:
+        return inputs_in(name).actions == (Move(name),) and _rule(name).move == Move(name)
+    except ValueError:
+        return False
+
+
+def _quoted(name: str) -> str:
+    """Writes a name as JSON with its spaces and punctuation escaped, so no pattern sees them."""
+    escaped = re.sub(r"(?=[\0-\x7f])\W", lambda mark: f"\\u{ord(mark[0]):04x}", name)
+    return f'"{escaped}"'
 
 
 def _moves_and_rules(text: str) -> Inputs:
@@ -74,7 +117,7 @@ def _rule(text: str) -> PolicyRule:
     if not parts or len(moves) != 1 or moves[0].action is None:
         raise ValueError(f"the rule {text!r:.80} must play one action. Part rules with semicolons")
     if parts["last"]:
-        return PolicyRule.of(f"last == {parts['last']!r}", moves[0])
+        return PolicyRule.of(f"last == {_name(parts['last'])!r}", moves[0])
     return PolicyRule.of(parts["condition"] and from_words(parts["condition"]), moves[0])
 
 
@@ -109,8 +152,12 @@ def _move(text: str) -> Move:
     if index := _INDEX.fullmatch(text):
         return Move(index=int(index[1]))
     if call := _WITH_ARGUMENTS.fullmatch(text):
-        return Move(call[1], _values(call[2]))
-    return Move(from_json(text) if text[0] == text[-1] == '"' else text)
+        return Move(_name(call[1]), _values(call[2]))
+    return Move(_name(text))
+
+
+def _name(text: str) -> str:
+    return str(from_json(text)) if text[0] == text[-1] == '"' else text
 
 
 def _values(text: str) -> Values:

@@ -1,6 +1,8 @@
 """Reads what a user hands to a hunt: inputs to start from, and accepted findings."""
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,15 +39,23 @@ class _PlayerReport(Record):
 
 
 def is_finding_file(path: Path) -> bool:
-    document = _read_document(path)
+    document = _json_in(path)
     return isinstance(document, dict) and "format" in document
 
 
-def read_inputs(path: Path, scenario: Scenario) -> Inputs:
-    """Reads a finding file, a JSON list of actions or of rules, or either as text."""
+def is_text(path: Path) -> bool:
+    """Whether a file is not JSON, so that what it says depends on the names of the actions."""
+    return _json_in(path) is None
+
+
+def read_inputs(path: Path, scenario: Scenario, names: Collection[str] = ()) -> Inputs:
+    """Reads a finding file, a JSON list of actions or of rules, or either as text.
+
+    In text, the game's `names` win over any other reading.
+    """
     if is_finding_file(path):
         return read_finding_file(path).inputs(scenario)
-    inputs = _read_report(path)
+    inputs = _read_report(path, names)
     if not inputs.actions and not inputs.policy:
         raise UsageError(f"{path} lists no actions. Write one a line.")
     parameters = flatten(scenario.setup, inputs.setup) | inputs.parameters
@@ -55,11 +65,11 @@ def read_inputs(path: Path, scenario: Scenario) -> Inputs:
 
 def seed_in(path: Path) -> int | None:
     """Returns the seed on which a player's inputs were recorded, if the file says."""
-    return None if is_finding_file(path) else _read_report(path).seed
+    return None if is_text(path) or is_finding_file(path) else _read_report(path).seed
 
 
-def _read_report(path: Path) -> _PlayerReport:
-    document = _read_document(path)
+def _read_report(path: Path, names: Collection[str] = ()) -> _PlayerReport:
+    document = _read_text(path, names) if is_text(path) else _json_in(path)
     if isinstance(document, list):
         is_policy = any(isinstance(each, dict) and "if" in each for each in document)
         document = {"policy" if is_policy else "actions": document}
@@ -105,12 +115,20 @@ def _kept_files(scenario: Scenario) -> list[Path]:
     return [path for place in places for path in finding_paths(place)]
 
 
-def _read_document(path: Path) -> Any:
+def _json_in(path: Path) -> Any:
+    """Returns the JSON list or object that a file holds, or None."""
+    if _JSON.match(read_text(path, "list of actions", MAX_FILE_BYTES)):
+        with suppress(UsageError):
+            return read_json(path, "list of actions", MAX_FILE_BYTES)
+    return None
+
+
+def _read_text(path: Path, names: Collection[str]) -> Any:
     text = read_text(path, "list of actions", MAX_FILE_BYTES)
-    if _JSON.match(text):
-        return read_json(path, "list of actions", MAX_FILE_BYTES)
+    if _JSON.match(text) and not text.lstrip().startswith(tuple(names)):
+        return read_json(path, "list of actions", MAX_FILE_BYTES)  # which says where it is broken
     try:
-        inputs = inputs_in(text)
+        inputs = inputs_in(text, names)
     except ValueError as error:
         raise UsageError(f"{path}: {error}.") from None
     return {
