@@ -66,8 +66,20 @@ class WaySearch(Record):
     last_new_at: int  # the steps after which it reached no other
     is_exhaustive: bool  # it tried every action in each of them
     longest_run: int  # in steps, for a way that only opens after a wait
+    unfinished: list[str] = []  # the fields that were still changing when its steps ran out
     steps_before: int | None = None  # that a search took to finish from one move earlier
     way_before: Moves = []  # the moves with which it did
+
+
+class Site(Record):
+    """Where a finding happened, and how the state there differed from that at the reset."""
+
+    steps_after: int = Field(ge=1)  # of its inputs, which do the thing there
+    position: dict[str, float] = {}
+    reach: float = 0  # along each axis, within which a player counts as being there
+    values: dict[str, bool | int | str] = {}  # of the room, and of flags and texts
+    risen: list[str] = []  # counts
+    fallen: list[str] = []
 
 
 class Finding(Record):
@@ -101,9 +113,11 @@ class Finding(Record):
     detail: str = ""  # what the oracle saw, where the game said nothing
     search: WaySearch | None = None
     signature: Signature
-    offered: list[str] | None = (
-        None  # the game's actions then, which tell a renamed one from a removed
-    )
+    site: Site | None = None
+    # The game's actions then, which tell a renamed one from a removed.
+    offered: list[str] | None = None
+    # The other errors and escapes that the game had then, by oracle, which tell a new one.
+    beside: dict[str, list[Signature]] = {}
     recordings: list[Recording] = []
 
     @property
@@ -244,6 +258,7 @@ class ScanEffort(Record):
     examined_states: int = 0  # from which it looked for a way on
     way_out_steps: int = 0
     loops_tried: int = 0
+    is_deaf: bool = False  # whatever it played, the game showed the same states
 
 
 class Results(Record):

@@ -216,7 +216,8 @@ class Run:
     patience: Patience | None = None
     delay: int = 0  # steps by which its policy sees the state late
     follow_up: int = 0  # steps to set aside, since a scan plays on to see how a fall ends
-    follows_up: bool = True  # unless the search knows already how a fall can end
+    follows_up: bool = True
+    known: tuple[Signature, ...] = ()  # of escapes, which it need not see through again
 
     @property
     def steps(self) -> int:
@@ -272,6 +273,7 @@ class Hit:
     signature: Signature
     fault: Fault | None = None  # where the game itself said what was wrong
     detail: str = ""  # or else what the oracle saw, in words
+    lasted: int = 1  # the steps that it took to tell, since the state in which it began
     moves: tuple[Move, ...] | None = None  # that led to it, if an explorer took them back
 
 
@@ -305,6 +307,12 @@ class Readings:
     is_partial: bool = False  # the state is large, so fields that did not change are left out
     texts: dict[float, str] = field(default_factory=dict)  # the strings behind its numbers
     flags: tuple[str, ...] = ()  # the fields that are true or false
+
+    def rows(self) -> list[dict[str, float]]:
+        """Returns each row's numbers by their names."""
+        names, width = self.names, len(self.names)
+        starts = range(0, len(self.numbers), width) if width else ()
+        return [dict(zip(names, self.numbers[at : at + width], strict=True)) for at in starts]
 
 
 class Branch(NamedTuple):

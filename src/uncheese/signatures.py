@@ -12,6 +12,7 @@ from typing import Protocol, Self
 Extent = tuple[float, float] | tuple[str, ...]
 """The range of a coordinate, or the names that a room or the like may have."""
 
+NEAR = 0.08  # of the way from the start: what lies within that, to either side, is one place
 MOST_UNUSED = 0.2  # of the actions that one needs, the share that a copy may do without
 SHORTCUT = 2  # a further action that makes a way this many times shorter is a trick of its own
 
@@ -39,7 +40,7 @@ class Signature:
         if not self.shares_cause(other):
             return False
         has_same_trick = self._is_part_of(other) or other._is_part_of(self)
-        return bool(self.code) or (has_same_trick and self._shares_place(other))
+        return bool(self.code) or (has_same_trick and self.shares_place(other))
 
     def resembles(self, other: Self) -> bool:
         """Whether a patch could have made the other of this one. When in doubt, it could."""
@@ -58,12 +59,12 @@ class Signature:
         if self.causes:
             return has_same_words + has_same_code + ends_alike >= 2
         missing = len(set(self.actions) - set(other.actions))
-        is_a_variation = missing <= 1 and self._shares_place(other)
+        is_a_variation = missing <= 1 and self.shares_place(other)
         return ends_alike or is_a_variation or self._is_part_of(other) or other._is_part_of(self)
 
     def ends_like(self, other: Self) -> bool:
         """Whether both end with the same action in the same place."""
-        return self.actions[-1:] == other.actions[-1:] and self._shares_place(other)
+        return self.actions[-1:] == other.actions[-1:] and self.shares_place(other)
 
     def shares_cause(self, other: Self) -> bool:
         """Whether the game said the same of both, from the same place in its source."""
@@ -82,7 +83,8 @@ class Signature:
     def _shares_words(self, other: Self) -> bool:
         return self.causes == other.causes or not set(self.causes).isdisjoint(other.causes)
 
-    def _shares_place(self, other: Self) -> bool:
+    def shares_place(self, other: Self) -> bool:
+        """Whether their places meet."""
         return all(
             _meet(self.place[name], other.place[name])
             for name in self.place.keys() & other.place.keys()

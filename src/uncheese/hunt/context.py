@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from uncheese.hunt.coverage import CoverageCounter, position_in
+from uncheese.hunt.coverage import CoverageCounter
 from uncheese.hunt.fields import FieldTable, Rows
 from uncheese.hunt.settings import SETTINGS
 from uncheese.results import Finding, Nearest
@@ -87,7 +87,7 @@ class HuntContext:
 
     @property
     def position(self) -> Position:
-        return position_in(self.scenario, self.fields.names)
+        return self.scenario.position_in(self.fields.names)
 
     def unlimited(self) -> Self:
         """Returns a context that shares all with this one, but whose runs may have any length."""

@@ -17,16 +17,7 @@ from uncheese.hunt.settings import SETTINGS
 from uncheese.results import Coverage, FieldRange
 from uncheese.runs import IN_BOUNDS, Outcome, Readings
 from uncheese.scenario import Scenario
-from uncheese.scenario.fields import Position, position_among
-from uncheese.scenario.scan import is_field
-
-
-def position_in(scenario: Scenario, names: Iterable[str]) -> Position:
-    """Returns the fields of the position: the scan's, or by their names, or the report's."""
-    scan, named = scenario.scan, position_among(names)
-    given = [scan.field_of(place) for place in scan.measures if place.startswith("scan.position")]
-    drawn = (path for path in scenario.report.paths.values() if all(map(is_field, path)))
-    return named._replace(axes=tuple(given) or named.axes or next(drawn, ()))
+from uncheese.scenario.fields import Position
 
 
 class CoverageCounter:
@@ -70,6 +61,11 @@ class CoverageCounter:
         """Returns the fields that change often, and alike after every action."""
         self._catch_up()
         return [self._fields.names[column] for column in np.flatnonzero(self._responses.noise())]
+
+    def clocks(self) -> list[str]:
+        """Returns the fields that change, often or seldom, whatever is played."""
+        self._catch_up()
+        return [self._fields.names[column] for column in np.flatnonzero(self._responses.clocks())]
 
     def coverage(self) -> Coverage | None:
         self._catch_up()
@@ -139,7 +135,7 @@ class CoverageCounter:
     def _count_places(self, rows: Rows, when: NDArray[np.intp]) -> None:
         fields = self._fields
         if self._position is None:
-            self._position = position_in(self._scenario, fields.names)
+            self._position = self._scenario.position_in(fields.names)
             axes = self._position.axes
             others = axes[-1:] if self._is_y_up else axes[1:]
             planes = [(axes[0], other) for other in others] if axes[1:] else [axes] * len(axes)

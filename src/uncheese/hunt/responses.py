@@ -42,6 +42,14 @@ class Responses:
             is_noise &= (gaps < SETTINGS.noise_gap + 1 / uses**0.5).all(axis=0)
         return is_noise
 
+    def clocks(self) -> NDArray[np.bool_]:
+        """Says which fields have changed after each action, and so go on whatever is played."""
+        tried = [name for name, uses in self.uses.items() if uses >= SETTINGS.idle_uses]
+        is_clock = np.full(self._width, len(tried) > 1)
+        for name in tried:
+            is_clock &= self._counts[name].any(axis=0)
+        return is_clock
+
     def idle_actions(self, ignored: Sequence[int]) -> list[str]:
         """Returns the well-tried actions after which only noise and these columns changed."""
         is_telling = ~self.noise()

@@ -66,9 +66,8 @@ class Returns:
         # Any state of a script may become an elite, but those of a replay are only passed through.
         gap = SETTINGS.save_every if explorer else SETTINGS.save_every_in_a_script
         run = context.evaluator.run(plan, origin.seed)
-        run = replace(run, explorer=explorer, save_every=gap * saves)
-        if context.triage.has_found(ESCAPE):  # all escapes are one finding
-            run = replace(run, follows_up=False, follow_up=0)
+        known = context.triage.signatures_of(ESCAPE)
+        run = replace(run, explorer=explorer, save_every=gap * saves, known=known)
         if base and base.snapshot:
             trace = yield from context.play_on(plan, run, base.snapshot.data, base.moves)
         else:

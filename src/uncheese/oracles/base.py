@@ -37,6 +37,7 @@ class Oracle:
     ending: Ending | None = None  # if a hit stops the run
     effort = Effort()
     is_slow = False  # each hit costs a wait, so a search keeps away from those that it knows
+    is_local = False  # its findings are told apart by their places alone
 
     @classmethod
     def for_scenario(cls, scenario: Scenario) -> Sequence[Self]:
@@ -51,8 +52,17 @@ class Oracle:
         """Says in words what it has just hit."""
         return ""
 
-    def follow_up(self, reader: FormulaReader, played: Sequence[Move]) -> Move | None:
-        """Returns a move to add to a run whose inputs are over, while it cannot yet tell."""
+    def lasted(self, reader: FormulaReader) -> int:
+        """Returns the steps since the state in which what it has just hit began."""
+        return 1
+
+    def follow_up(
+        self, reader: FormulaReader, played: Sequence[Move], known: Sequence[Signature]
+    ) -> Move | None:
+        """Returns a move to add to a run whose inputs are over, while it cannot yet tell.
+
+        It need not, for what could only be one of the `known` findings.
+        """
         return None
 
     def after_output(self, inputs: Inputs, text: str) -> Iterable[tuple[Signature, Fault]]:

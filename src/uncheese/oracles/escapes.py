@@ -2,29 +2,41 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from operator import gt, lt
-from typing import Self
+from typing import NamedTuple, Self, cast
 
+from uncheese.ends import end_ahead
 from uncheese.oracles.base import Effort, Oracle
+from uncheese.oracles.positions import LAST_STEP, rooms_in
 from uncheese.runs import ALIVE, ESCAPE, IN_BOUNDS, Ending, Move, State, follow_up_steps
 from uncheese.scenario import Scenario
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
 from uncheese.scenario.fields import fields_of, position_among
 from uncheese.scenario.formulas import FormulaReader
-from uncheese.signatures import Signature
+from uncheese.signatures import Extent, Signature
 
 OUTSIDE_SHARE = 1 / 3  # of the longest follow-up, for a player who is out of bounds and not falling
 DOUBTFUL_FALL = 20  # steps, from which a run does not end before its fall does
 LEAST_OUTSIDE = 3  # steps, for a player who comes back unaided; fewer may be a clamp at work
-MOST_TRIED = 32  # actions, that must all fail to stop a fall
 LEAP = 1.25  # times the longest stride, from which a move is the game's doing
 SLOWING = 0.9  # of the longest stride, under which a fall has been broken
+STEPS_A_STATE, KEPT_STATES = 10, 30  # a sample of a whole fall, in which a countdown would show
 
+_LAST_HIT = "escape.last_hit"  # in a reader's memory
 _RESTARTS = re.compile("restart|reset|respawn|retry|quit|load|undo|menu|pause|suicide", re.I)
 
 Point = Sequence[float]
+
+
+class _Spot(NamedTuple):
+    """Where the player was after a step."""
+
+    point: Point
+    step: int
+    state: State
 
 
 @dataclass(slots=True)
@@ -35,32 +47,43 @@ class _Stretch:
     start: Point
     first_stride: float
     stride: float  # the longest
+    origin: _Spot  # where the player last stood, or was last inside
+    gap: tuple[Point, Point]  # corners of the box through which the player got out
     steps: int = 1
     tried: set[str | None] = field(default_factory=set)
+    states: deque[State] = field(default_factory=lambda: deque(maxlen=KEPT_STATES))
+
+    @property
+    def gains_speed(self) -> bool:
+        return abs(self.stride) > LEAP * abs(self.first_stride)
 
 
 @dataclass(slots=True)
 class _Track:
     """What is kept of a run."""
 
-    here: Point
+    here: _Spot
     moves: int = 0
+    last_stride: float = 0
+    usual_stride: float = 0  # the longest that two steps in a row have had, so no leap counts
     was_inside: bool = False  # a player may well begin above the level
     outside: _Stretch | None = None
     # By axis. One that has never been still or turned is missing, since that is only scrolling.
     falls: dict[int, _Stretch | None] = field(default_factory=dict)
     first_strides: dict[int, float] = field(default_factory=dict)
+    footings: dict[int, _Spot] = field(default_factory=dict)  # where each was last still
 
 
 class EscapeOracle(Oracle):
     """Hits when the player stays out of bounds, or falls for good.
 
     A pit looks the same until it kills, so the hit comes only once the game has had time for that.
-    All escapes are one finding, since one gap leads anywhere outside.
+    Its place is the gap, since one gap leads anywhere outside.
     """
 
     name = kind = ESCAPE
     ending = Ending.BROKEN
+    is_local = True
     effort = Effort(recurrences=40, other_seeds=3)
 
     def __init__(self, scenario: Scenario) -> None:
@@ -84,10 +107,16 @@ class EscapeOracle(Oracle):
             return None
         if track is None or (here := self._read(reader.names)) is None:
             return None
-        before, track.here, track.moves = track.here, here, reader.moves
-        action, longest = played[-1].action, 0
+        before, track.here, track.moves = (
+            track.here,
+            _Spot(here, reader.step, reader.state),
+            reader.moves,
+        )
+        stride = math.dist(before.point, here)
+        track.usual_stride = max(track.usual_stride, min(stride, track.last_stride))
+        track.last_stride, action, longest = stride, played[-1].action, 0
         for axis in self._vertical:
-            longest = max(longest, _follow_fall(track, axis, here[axis] - before[axis], action))
+            longest = max(longest, _follow_fall(track, axis, before, action))
         is_inside = self._is_inside(here, reader.state)
         # A game's own word is only a guess at where its level ends.
         has_come_back = self._follow_bounds(track, before, action, is_inside) and self._lows
@@ -96,26 +125,52 @@ class EscapeOracle(Oracle):
         stretch = track.outside if has_come_back else self._endless_stretch(track, reader)
         if stretch is None:
             return None
-        reader.memory["escape.detail"] = self._in_words(stretch, track, bool(has_come_back))
-        return Signature(length=max(len(played) - (track.moves - stretch.move), 0))
+        words = self._in_words(stretch, track, bool(has_come_back))
+        reader.memory[_LAST_HIT] = words, reader.step - stretch.origin.step
+        length = max(len(played) - (track.moves - stretch.move), 0)
+        return Signature(length=length, place=self._place(stretch, track))
 
     def detail(self, reader: FormulaReader) -> str:
-        return str(reader.memory["escape.detail"])
+        return str(reader.memory[_LAST_HIT][0])
 
-    def follow_up(self, reader: FormulaReader, played: Sequence[Move]) -> Move | None:
+    def lasted(self, reader: FormulaReader) -> int:
+        return int(reader.memory[_LAST_HIT][1])
+
+    def follow_up(
+        self, reader: FormulaReader, played: Sequence[Move], known: Sequence[Signature]
+    ) -> Move | None:
         """Goes on with the last move, but tries each other action once."""
         track: _Track | None = reader.memory.get(self.name)
         if track is None or not played:
             return None
         falls = (f for f in track.falls.values() if f and f.steps >= DOUBTFUL_FALL)
         stretch = track.outside if track.outside and not self._lows else next(falls, track.outside)
-        if stretch is None:
+        if stretch is None or self._is_known(track.outside or stretch, known):
             return None
         untried = self._untried(stretch, reader)
         if untried and (stretch.steps > LEAST_OUTSIDE or played[-1].action not in reader.legal):
             return Move(untried[0])
         last = played[-1]
         return Move(last.action, last.args) if last.action in reader.legal else None
+
+    def _place(self, stretch: _Stretch, track: _Track) -> dict[str, Extent]:
+        """Returns the room, and the gap with a margin in which a next-door way out would lie."""
+        return self._box(
+            stretch, *stretch.gap, LAST_STEP * (track.usual_stride or abs(stretch.first_stride))
+        )
+
+    def _is_known(self, stretch: _Stretch, known: Sequence[Signature]) -> bool:
+        """Whether its middle lies in a known gap. One at the rim may show the gap to be wider."""
+        middle = [(one + other) / 2 for one, other in zip(*stretch.gap, strict=True)]
+        return bool(known) and any(
+            map(Signature(place=self._box(stretch, middle, middle, 0)).shares_place, known)
+        )
+
+    def _box(self, stretch: _Stretch, one: Point, other: Point, margin: float) -> dict[str, Extent]:
+        rooms = {name: (room,) for name, room in rooms_in(stretch.origin.state).items()}
+        ends = zip(self._axes, map(min, one, other), map(max, one, other), strict=True)
+        box = {a: (round(low - margin, 3), round(high + margin, 3)) for a, low, high in ends}
+        return rooms | {axis: span for axis, span in box.items() if math.isfinite(sum(span))}
 
     def _begin(self, reader: FormulaReader) -> _Track | None:
         """Returns None for a game whose states have no position."""
@@ -128,7 +183,8 @@ class EscapeOracle(Oracle):
             return None
         start = self._read(reader.names | reader.prev)
         is_inside = start is not None and self._is_inside(start, reader.prev)
-        return _Track(start or [math.nan] * len(self._axes), was_inside=is_inside)
+        spot = _Spot(start or [math.nan] * len(self._axes), reader.step - 1, reader.prev)
+        return _Track(spot, was_inside=is_inside)
 
     def _read(self, names: dict[str, object]) -> Point | None:
         """Returns the position, unless the state has none, as in a menu."""
@@ -143,42 +199,58 @@ class EscapeOracle(Oracle):
         return not (any(map(lt, point, self._lows)) or any(map(gt, point, self._highs)))
 
     def _follow_bounds(
-        self, track: _Track, before: Point, action: str | None, is_inside: bool
+        self, track: _Track, before: _Spot, action: str | None, is_inside: bool
     ) -> bool:
         """Returns whether the player has just come back in, with no help from the game."""
-        outside = track.outside
+        outside, here, stride = track.outside, track.here.point, track.last_stride
         if is_inside:
             track.was_inside = True
             is_stay = outside and outside.steps >= LEAST_OUTSIDE
-            if outside and is_stay and math.dist(before, track.here) <= LEAP * outside.stride:
+            if outside and is_stay and stride <= LEAP * outside.stride:
                 return True
             track.outside = None
         elif track.was_inside:
-            stride = math.dist(before, track.here)
-            outside = track.outside = outside or _Stretch(
-                track.moves, track.here, stride, stride, 0
-            )
-            outside.stride, outside.steps = max(outside.stride, stride), outside.steps + 1
-            outside.tried.add(action)
+            if outside is None:
+                # A player who drops out of the bounds has left the level further up.
+                fall = next((f for f in track.falls.values() if f and f.gains_speed), None)
+                origin, gap = (fall.origin, fall.gap) if fall else (before, (here, here))
+                outside = track.outside = _Stretch(
+                    track.moves, here, stride, stride, origin, gap, 0
+                )
+            outside.stride = max(outside.stride, stride)
+            _go_on(outside, track, action)
         return False
 
     def _endless_stretch(self, track: _Track, reader: FormulaReader) -> _Stretch | None:
         endless, outside = follow_up_steps(reader.step_seconds), track.outside
         falls = {axis: f for axis, f in track.falls.items() if f and f.steps >= DOUBTFUL_FALL}
-        if outside and not self._lows:
-            is_long = outside.steps >= endless * OUTSIDE_SHARE
-            return outside if is_long and not self._untried(outside, reader) else None
         if outside:
-            return outside if outside.steps >= endless * (1 if falls else OUTSIDE_SHARE) else None
+            is_long = outside.steps >= endless * (1 if falls and self._lows else OUTSIDE_SHARE)
+            may_get_back = not self._lows and self._untried(outside, reader)
+            is_over = (
+                is_long
+                and not may_get_back
+                and not _has_a_countdown(outside, reader.start, self._axes)
+            )
+            return outside if is_over else None
         for axis, fall in falls.items():
+            if fall.steps < endless or self._untried(fall, reader):
+                continue
             # In three dimensions z may be the way ahead, along which a runner keeps one speed.
             is_fall = axis < 2 or abs(fall.stride) > 3 * abs(fall.first_stride)
-            if fall.steps >= endless:
-                if not is_fall:
-                    del track.falls[axis]
-                elif not self._untried(fall, reader):
-                    return fall
+            if is_fall and not self._leads_to_an_end(fall, axis, track.here.point[axis], reader):
+                return fall
+            del track.falls[axis]
         return None
+
+    def _leads_to_an_end(self, fall: _Stretch, axis: int, at: float, reader: FormulaReader) -> bool:
+        """Whether a fall is towards zero or the bounds, or the state shows when it will end."""
+        limits = [*self._lows[axis : axis + 1], *self._highs[axis : axis + 1]]
+        if not fall.gains_speed:  # as in a lift, whose lowest floor the state may give
+            series = _series(fall.states).items()
+            limits += [e[0] for name, e in series if len(set(e)) == 1 and name not in self._axes]
+        ahead = end_ahead([at - 2 * fall.stride, at - fall.stride, at], limits)
+        return ahead is not None or _has_a_countdown(fall, reader.start, self._axes)
 
     def _untried(self, stretch: _Stretch, reader: FormulaReader) -> list[str]:
         """Returns the actions that might yet end it, but none that needs arguments or restarts."""
@@ -186,7 +258,7 @@ class EscapeOracle(Oracle):
         allowed = scenario.hunt.actions or reader.legal
         plain = (
             name
-            for name in reader.legal[:MOST_TRIED]
+            for name in reader.legal
             if name in allowed and name not in reader.with_arguments and not _RESTARTS.search(name)
         )
         return [name for name in plain if name not in stretch.tried]
@@ -199,19 +271,52 @@ class EscapeOracle(Oracle):
         return f"the player falls from {where}, and is still falling {stretch.steps} steps on"
 
 
-def _follow_fall(track: _Track, axis: int, stride: float, action: str | None) -> int:
+def _follow_fall(track: _Track, axis: int, before: _Spot, action: str | None) -> int:
     """Takes one step's movement along an axis, and returns for how many it has not slowed."""
-    fall = track.falls.get(axis)
-    if not stride:
-        track.falls[axis] = None
+    fall, here = track.falls.get(axis), track.here.point
+    if not (stride := here[axis] - before.point[axis]):
+        track.falls[axis], track.footings[axis] = None, track.here
     elif fall and (ratio := stride / fall.stride) > SLOWING:
-        fall.steps += 1
-        fall.tried.add(action)
+        _go_on(fall, track, action)
+        footing, lowest = fall.gap
+        if (lowest[axis] - footing[axis]) * stride <= 0:  # it is not yet past where it stood
+            fall.gap = footing, here
         if ratio > 1:
             fall.stride = stride
         if fall.steps == DOUBTFUL_FALL:
             fall.move = track.moves
         return fall.steps
     elif axis in track.falls or stride * track.first_strides.setdefault(axis, stride) < 0:
-        track.falls[axis] = _Stretch(track.moves, track.here, stride, stride, tried={action})
+        origin = track.footings.get(axis, before)
+        gap = origin.point, here
+        track.falls[axis] = _Stretch(track.moves, here, stride, stride, origin, gap, tried={action})
     return 0
+
+
+def _go_on(stretch: _Stretch, track: _Track, action: str | None) -> None:
+    stretch.steps += 1
+    stretch.tried.add(action)
+    if stretch.steps % STEPS_A_STATE == 0:
+        stretch.states.append(track.here.state)
+
+
+def _has_a_countdown(stretch: _Stretch, start: State, axes: Sequence[str]) -> bool:
+    """Whether a field runs down that did not before, as a level's own time limit did."""
+    then = _series([start, stretch.origin.state])
+    earlier = {name for name, (first, last) in then.items() if abs(last) < abs(first)}
+    return any(
+        end_ahead(values) is not None
+        for name, values in _series(stretch.states).items()
+        if name not in earlier and name not in axes
+    )
+
+
+def _series(states: Iterable[State]) -> dict[str, list[float]]:
+    """Returns the values of each number that all these states have."""
+    tables = list(map(fields_of, states))
+    columns = {name: [each.get(name) for each in tables] for name in (tables[0] if tables else ())}
+    return {
+        name: cast(list[float], values)
+        for name, values in columns.items()
+        if all(type(value) in (int, float) for value in values)
+    }

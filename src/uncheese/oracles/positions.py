@@ -10,9 +10,8 @@ from uncheese.runs import Move, State
 from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.fields import AREA, PLAYER, VECTOR
 from uncheese.scenario.formulas import FormulaReader
-from uncheese.signatures import Extent, Signature
+from uncheese.signatures import NEAR, Extent, Signature
 
-NEAR = 0.08  # of the way from the start, to either side
 LAST_STEP = 0.75  # of its length, to either side
 
 _AXIS = "(?:p?[xyz]|row|col|column|[012])"
@@ -31,6 +30,11 @@ def signature_here(reader: FormulaReader, played: Sequence[Move]) -> Signature:
 def actions_in(moves: Sequence[Move]) -> tuple[str, ...]:
     """Returns the names of these moves, each once, in the order of their last use."""
     return tuple(dict.fromkeys(move.action for move in reversed(moves) if move.action))[::-1]
+
+
+def rooms_in(state: State) -> dict[str, str]:
+    """Returns the fields that name the player's room or scene, as text."""
+    return {name: room for name, room in _positions(state) if isinstance(room, str)}
 
 
 def _place(reader: FormulaReader) -> dict[str, Extent]:
@@ -53,7 +57,7 @@ def _around(value: float, reach: float) -> tuple[float, float]:
 
 def _named_position(reader: FormulaReader, state: State) -> _Position:
     """Returns the room, and those of the coordinates that a state has."""
-    position: _Position = {name: room for name, room in _positions(state) if isinstance(room, str)}
+    position: _Position = {**rooms_in(state)}
     for axis in reader.axes:
         with suppress(ExpressionError):  # as in a menu
             value = expression(axis)(reader.names | state | {"state": state})
@@ -83,7 +87,7 @@ def _positions(table: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, f
         elif (is_area and type(value) is int) or (
             (is_area or is_coordinate) and type(value) is str
         ):
-            yield f"{prefix}{key}", str(value)[:80]
+            yield f"{prefix}{key}", str(value)
         elif is_coordinate and _is_usable_number(value):
             yield f"{prefix}{key}", value
 

@@ -17,7 +17,7 @@ from uncheese.study.condition_text import in_words
 PLURALS = {"crash": "crashes"}
 _RECURRENCE = {
     True: "and again when replayed",
-    False: "but it did not come back",
+    False: "but it did not come back in a newly started game",
     None: "and the budget ended before it was tried again",
 }
 # Control characters, and those that reverse the direction of what follows.
@@ -226,6 +226,8 @@ def _way_out(finding: Finding, search: WaySearch) -> list[str]:
         how_far,
         f"its longest run, in case a way opens with time, took {count(search.longest_run, 'step')}",
     ]
+    if search.unfinished:
+        lines.append(f"still changing, so a way may yet open: {listed(search.unfinished)}")
     if search.steps_before is not None:
         lines.append(f"from one move earlier, it finished in {count(search.steps_before, 'step')}")
     if finding.signature.causes:

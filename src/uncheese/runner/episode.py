@@ -299,7 +299,7 @@ class _Episode:
         last_step = self.steps + follow_up_steps(self._game.info.step_seconds)
         for oracle in self._host.followers if self._run.follows_up else ():
             while self._ending in (None, Ending.TRUNCATED) and self.steps < last_step:
-                if not (move := oracle.follow_up(self._reader, self.played)):
+                if not (move := oracle.follow_up(self._reader, self.played, self._run.known)):
                     break
                 self._ending = None
                 self.play(move)
@@ -345,7 +345,8 @@ class _Episode:
         reader.advance(self._result.state, reader.step + 1)
         for oracle in self._oracles:
             if signature := oracle.after_step(reader, self.played):
-                hit = Hit(oracle.name, reader.step, signature, detail=oracle.detail(reader))
+                detail, lasted = oracle.detail(reader), oracle.lasted(reader)
+                hit = Hit(oracle.name, reader.step, signature, detail=detail, lasted=lasted)
                 self._hits.append(hit)
                 self._oracles = [each for each in self._oracles if each is not oracle]
                 if oracle.ending and not ending:

@@ -7,6 +7,7 @@ from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Signature
 from uncheese.triage.shrink import is_long
+from uncheese.triage.sites import locate
 
 SOFTLOCK, LOOP = "softlock", "loop"
 
@@ -27,6 +28,7 @@ def recorded_finding(
     # The last move stays apart, since it is the one that matters.
     held = plan.with_moves(space.in_holds(plan.moves[:-1]), plan.moves[-1:])
     inputs = space.inputs(held if is_long(plan) else plan)
+    site = yield from locate(context.scenario, inputs, seed, inputs.steps - (kind == SOFTLOCK))
     return Finding(
         kind=kind,
         oracle=kind,
@@ -38,5 +40,13 @@ def recorded_finding(
         trials=0,
         interval=(0, 1),
         signature=signature,
+        site=site,
         recordings=[trial.outcome.recording] if trial.outcome.recording else [],
     )
+
+
+def is_so_in_a_new_process(context: HuntContext, plan: Plan, seed: int) -> Task[bool]:
+    """Whether a plan ends alike in a used process and a new one, where that can be compared."""
+    used = yield from context.evaluator.play_once(plan, seed)
+    new = yield from context.evaluator.play_once(plan, seed, new_process=True)
+    return used.outcome.digest == new.outcome.digest or not context.config.info.repeatable

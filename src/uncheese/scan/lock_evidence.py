@@ -1,7 +1,8 @@
 """The standard of evidence for a soft-lock.
 
-No search can prove that there is no way out, so a claim needs three things: the game was finished
-from one move earlier, it goes on for long, and a search from there has run dry.
+No search can prove that there is no way out, so a claim needs four things: the game was finished
+from one move earlier, it goes on for long, a search from there has run dry, and nothing in the
+state is still under way.
 """
 
 import math
@@ -22,6 +23,7 @@ from uncheese.scan.graph import MoveLog, SeenMoves
 from uncheese.scan.settings import SETTINGS
 from uncheese.scan.share import Share
 from uncheese.scan.strict_grid import strict_grid
+from uncheese.scan.underway import Underway
 from uncheese.scan.way_out import FINISH_ORACLE, WayOut
 from uncheese.scenario.fields import PLAYER
 from uncheese.search.plans import Plan
@@ -88,7 +90,8 @@ class LockEvidence:
         """Searches on, and says whether its failure is enough for a claim."""
 
         def is_enough(steps: float) -> bool:
-            return _is_dry(locked) or (locked.has_no_new_features and locked.explored >= steps)
+            is_long = locked.explored >= steps and locked.has_had_time_for(locked.places)
+            return _is_dry(locked) or (is_long and locked.has_no_new_features)
 
         least = SETTINGS.doubted_steps if locked.is_doubted else SETTINGS.open_steps
         yield from self._search(locked, lambda: is_enough(least) or locked.steps >= 2 * least)
@@ -104,6 +107,22 @@ class LockEvidence:
         yield from self._search(locked, lambda: is_enough(needed))
         before.steps = unguided.steps
         return is_enough(needed)
+
+    def outlasts_all_timers(self, locked: WayOut) -> Task[bool]:
+        """Whether the lock still holds once each countdown and stock has come to its end."""
+        lock = locked.route, locked.origin
+        underway = Underway(self.context, lock, locked.values, lambda: self.steps_left)
+        locked.unfinished, runs = yield from underway.see_through()
+        for run in runs:
+            later = self.search_from(run.played.moves, locked.origin)
+            if run.outcome.ending is not Ending.TRUNCATED:  # the lock has led to a death or a win
+                locked.is_out = True
+            elif not (yield from self.has_run_dry(later, None)):
+                locked.is_out = later.is_out
+            else:
+                continue
+            return False
+        return not locked.unfinished
 
     def finishes_from_a_reset(self, search: WayOut) -> Task[bool]:
         """Plays a search's way again, since no claim may rest on a snapshot."""
@@ -154,7 +173,10 @@ class LockEvidence:
             return False
         if (yield from self._search(search, lambda: _is_dry(search) or search.steps >= most)):
             return False
-        return True if _is_dry(search) or search.has_no_new_features else None
+        is_dry = _is_dry(search) or search.has_no_new_features
+        if is_dry and (yield from self.outlasts_all_timers(search)):
+            return True
+        return False if search.is_out else None
 
     def _steps_of(self, least: int, seconds: float) -> int:
         return max(least, round(seconds / (self.context.action_space.step_seconds or 1)))

@@ -1,5 +1,6 @@
 """Finds the loops that give wealth for nothing, and confirms each by repeating it."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from uncheese.scan.graph import MoveLog
 from uncheese.scan.settings import SETTINGS
 from uncheese.scan.share import Share
 from uncheese.scan.trades import Arbitrage
-from uncheese.scan.wealth import Rounds, rounds_in, stocks, time_in, wealth_in
+from uncheese.scan.wealth import Rounds, lowers_wealth, rounds_in, stocks, time_in, wealth_in
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task, together
 from uncheese.signatures import Signature
@@ -155,8 +156,8 @@ class WealthLoops(HoldsRoutes):
             if rounds.gainful >= SETTINGS.proof_rounds[0] and self._finite.count(traded) == 1:
                 self._keep_lead((yield from self._finding(loop, seed, rounds)))
             return
-        loop = yield from self._shrunk(loop, seed)
-        finding = yield from self._finding(loop, seed, (yield from self._prove(loop, seed)))
+        loop, rounds = yield from self._shrunk(loop, seed, rounds)
+        finding = yield from self._finding(loop, seed, rounds)
         seeds = [self._context.evaluator.seeds.draw() for _ in range(SETTINGS.other_seeds)]
         asked = min(SETTINGS.other_rounds, finding.rounds)
         repeats = yield from together([self._repeat(loop, each, asked) for each in seeds])
@@ -166,6 +167,9 @@ class WealthLoops(HoldsRoutes):
             self._finite.append(traded)
             self._keep_lead(finding)
         elif not self._is_a_copy(frozenset(finding.signature.actions)):
+            if not (yield from self._holds_for_a_player(loop, finding)):
+                self._finite.append(traded)
+                return
             self._context.triage.buckets.add(finding)
             self.leads = [
                 lead
@@ -173,17 +177,19 @@ class WealthLoops(HoldsRoutes):
                 if not self._is_a_copy(frozenset(lead.signature.actions))
             ]
 
-    def _shrunk(self, loop: Loop, seed: int) -> Task[Loop]:
-        """Returns a shorter loop whose gain is still endless.
+    def _shrunk(self, loop: Loop, seed: int, proof: Rounds) -> Task[tuple[Loop, Rounds]]:
+        """Returns a shorter loop whose gain is still endless, with its proof.
 
         A shorter round may only be selling off a stock, which a few rounds do not show.
         """
         most = self.share.steps + min(SETTINGS.longest_proof, self.share.steps_left_of(0.6) / 2)
         for rounds in (SETTINGS.other_rounds, SETTINGS.proof_rounds[0]):
             shorter = yield from self._cut(loop, seed, rounds, lambda: self.share.steps < most)
-            if shorter == loop or (yield from self._prove(shorter, seed)).is_endless:
-                return shorter
-        return loop
+            if shorter == loop:
+                break
+            if (its_proof := (yield from self._prove(shorter, seed))).is_endless:
+                return shorter, its_proof
+        return loop, proof
 
     def _cut(self, loop: Loop, seed: int, rounds: int, may_go_on: Callable[[], bool]) -> Task[Loop]:
         """Cuts the round while it gains for these rounds, and then the lead-in."""
@@ -220,16 +226,32 @@ class WealthLoops(HoldsRoutes):
         for count in (min(asked, SETTINGS.other_rounds), asked):
             if not (rounds := (yield from self._repeat(loop, seed, count))[1]).is_endless:
                 return rounds
-        if (asked + rounds.to_empty) * steps < SETTINGS.longest_proof:
-            return (yield from self._repeat(loop, seed, asked + int(rounds.to_empty) + 2))[1]
+        while rounds.is_endless and rounds.to_go:
+            asked += math.ceil(max(rounds.to_go + 2, asked / 2))
+            if asked * steps > SETTINGS.longest_proof:
+                return rounds._replace(is_endless=False)
+            rounds = (yield from self._repeat(loop, seed, asked))[1]
         return rounds
 
-    def _repeat(self, loop: Loop, seed: int, count: int) -> Task[tuple[Trace, Rounds]]:
-        start, body = loop
-        (trace,) = yield from self._context.play(
-            [start.with_moves(start.moves, body * count)], [seed]
+    def _repeat(
+        self, loop: Loop, seed: int, count: int, *, new_process: bool = False
+    ) -> Task[tuple[Trace, Rounds]]:
+        (start, body), context = loop, self._context
+        plan = start.with_moves(start.moves, body * count)
+        run = context.evaluator.run(plan, seed, new_process=new_process)
+        (trace,) = yield from context.play_runs([plan], [run])
+        clocks = context.coverage.clocks() if count >= SETTINGS.rounds_to_the_end else ()
+        return trace, rounds_in(self._scan, trace, len(start.moves), len(body), count, clocks)
+
+    def _holds_for_a_player(self, loop: Loop, finding: Finding) -> Task[bool]:
+        """Whether it gains as long in a new process, and costs nothing that a float would hide."""
+        _, rounds = yield from self._repeat(loop, finding.seed, finding.rounds, new_process=True)
+        lead_in = yield from self._context.evaluator.play_once(
+            loop.start, finding.seed, record=True
         )
-        return trace, rounds_in(self._scan, trace, len(start.moves), len(body), count)
+        recordings = [*filter(None, [lead_in.outcome.recording]), *finding.recordings]
+        states = [each.moments[-1].state for each in recordings]
+        return rounds.is_endless and not lowers_wealth(self._scan, states[0], states[-1])
 
     def _finding(self, loop: Loop, seed: int, rounds: Rounds) -> Task[Finding]:
         trace, _ = yield from self._repeat(loop, seed, 1)

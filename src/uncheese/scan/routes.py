@@ -23,7 +23,7 @@ from uncheese.scan.way_out import FINISH_ORACLE
 from uncheese.search.evaluator import Trial
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
-from uncheese.triage.once import OnceEvidence
+from uncheese.triage.once_evidence import OnceEvidence
 from uncheese.triage.shrink import needed_actions
 
 
@@ -129,7 +129,7 @@ class Routes:
     def _try(self, destination: _Destination, plan: Plan, seed: int) -> Task[None]:
         if played := (yield from self._played(destination, plan, seed)):
             trace, hit = played
-            finding = self._evidence(destination, hit).finding()
+            finding = self._evidence(destination, hit).sighting()
             if finding and self._is_different(destination, route := _Route(finding, trace, hit)):
                 finding.recurs = True
                 self._keep(destination, route)

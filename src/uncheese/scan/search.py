@@ -14,6 +14,7 @@ from uncheese.scan.findings import LOOP, SOFTLOCK
 from uncheese.scan.graph import MoveLog
 from uncheese.scan.lock_evidence import LockEvidence
 from uncheese.scan.loops import WealthLoops
+from uncheese.scan.responsive import Responsiveness
 from uncheese.scan.routes import Routes
 from uncheese.scan.settings import SETTINGS
 from uncheese.scan.softlocks import SoftLocks
@@ -46,6 +47,7 @@ class Scan:
         self._searches: list[Routes | SoftLocks | WealthLoops] = []
         self._searches += [self._locks] * (SOFTLOCK in kinds) + [self._loops] * self._seeks_loops
         self._searches += [] if sought else [self._routes]
+        self._responsiveness = Responsiveness(context.fields)
         self._is_busy = False
 
     def next_task(self) -> Task[None] | None:
@@ -71,6 +73,7 @@ class Scan:
                 examined_states=locks.examined,
                 way_out_steps=self._evidence.share.steps,
                 loops_tried=len(loops.tried),
+                is_deaf=self._responsiveness.is_deaf,
             ),
             notes=self._explorer.results().notes,
         )
@@ -92,5 +95,6 @@ class Scan:
     def _see(self, leg: Leg) -> None:
         self._log.add(leg.trace)
         self._routes.see(leg)
+        self._responsiveness.see(leg)
         if self._seeks_loops:
             self._loops.see(leg)

@@ -60,6 +60,7 @@ class ScanSettings:
     short_wait: int = 60  # steps that the game must go on for, at a first look
     long_wait: tuple[int, float] = (1000, 30)  # steps and seconds, for a claim
     waits: int = 8  # ways of waiting that may all end the game
+    driving_rounds: int = 16  # that show whether a field goes on changing, even at an uneven pace
     longest_hold: int = 100  # in a random walk
 
     # Loops

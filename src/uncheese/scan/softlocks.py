@@ -15,7 +15,7 @@ from uncheese.hunt.model import GameModel
 from uncheese.hunt.routes import HoldsRoutes, Route
 from uncheese.results import Finding
 from uncheese.runs import Ending
-from uncheese.scan.findings import SOFTLOCK, recorded_finding
+from uncheese.scan.findings import SOFTLOCK, is_so_in_a_new_process, recorded_finding
 from uncheese.scan.graph import cell_bins, keys_of
 from uncheese.scan.lock_evidence import LockEvidence
 from uncheese.scan.settings import SETTINGS
@@ -203,8 +203,11 @@ class SoftLocks(HoldsRoutes):
         if locked.is_out or not (yield from evidence.goes_on(locked, is_for_a_claim=can_claim)):
             return locked if locked.is_out else None
         is_dry = can_claim and (yield from self._runs_dry(locked, before))
+        is_sure = (
+            is_dry and before is not None and (yield from evidence.outlasts_all_timers(locked))
+        )
         if not locked.is_out and locked.route.depth and (is_dry or before):
-            yield from self._report(locked, before, is_sure=is_dry and before is not None)
+            yield from self._report(locked, before, is_sure=is_sure)
         return locked
 
     def _runs_dry(self, locked: WayOut, before: WayOut | None) -> Task[bool]:
@@ -235,6 +238,8 @@ class SoftLocks(HoldsRoutes):
         signature = yield from self._signature(locked)
         plan = Plan(values, locked.route.moves())
         finding = yield from recorded_finding(context, SOFTLOCK, plan, seed, signature)
+        if is_sure and not self._is_known(signature):
+            is_sure = yield from is_so_in_a_new_process(context, plan, seed)
         finding.search = locked.summary()
         if before and before.way:
             finding.search.steps_before = before.steps

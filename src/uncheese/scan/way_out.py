@@ -28,6 +28,7 @@ from uncheese.results import WaySearch
 from uncheese.runs import Ending, Habit, Move
 from uncheese.scan.graph import MoveLog, keys_of, stage_bins
 from uncheese.scan.settings import SETTINGS
+from uncheese.scan.underway import NewValues
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task, together
 
@@ -93,6 +94,8 @@ class WayOut:
         names = [] if fitted.is_exact else context.action_space.names
         held = context.rng.sample(names, min(len(names), SETTINGS.first_holds))
         self._to_hold = [context.action_space.move(name, context.rng) for name in held]
+        self.values = NewValues()
+        self.unfinished: list[str] = []  # the fields that were still under way when it stopped
         self._features: dict[object, set[float]] = {}
         self.steps = self._runs = self._guided_steps = self._guided_cells = 0
         self._last_feature_at = self._longest_run = self._waited = self._last_cell_at = 0
@@ -137,11 +140,14 @@ class WayOut:
 
         A few strays do not count where states are not tiles, since there are always more.
         """
-        cells, actions = len(self._cells_at), len(self._context.action_space.names)
+        cells = len(self._cells_at)
         late = cells - bisect_right(self._cells_at, self.explored / 2)
         share, most = (0, 0) if self.archive.fitted.is_exact else SETTINGS.stray_cells
-        has_had_time = self.explored >= SETTINGS.tries_an_action * cells * actions
-        return has_had_time and late <= min(share * cells, most)
+        return self.has_had_time_for(cells) and late <= min(share * cells, most)
+
+    def has_had_time_for(self, states: int) -> bool:
+        """Whether it could have tried each action a few times in each of this many states."""
+        return self.explored >= SETTINGS.tries_an_action * states * len(self._context.actions)
 
     def summary(self) -> WaySearch:
         return WaySearch(
@@ -150,6 +156,7 @@ class WayOut:
             last_new_at=self._last_cell_at,
             is_exhaustive=self.is_exhausted,
             longest_run=self._longest_run,
+            unfinished=self.unfinished,
         )
 
     def search(self, is_enough: Callable[[], bool], steps_left: Callable[[], float]) -> Task[bool]:
@@ -172,8 +179,8 @@ class WayOut:
             (trace,) = yield from context.play([plan], [self.origin.seed])
             has_followed = trace.played.moves[: len(prefix)] == prefix
             if has_followed:
-                self._waited += max(trace.outcome.steps, 1)
-                self._learn(Leg(trace, self.origin, self._model.root, self._start, self.route))
+                leg = Leg(trace, self.origin, self._model.root, self._start, self.route)
+                self._learn(leg, is_a_wait=True)
                 waited = trace.outcome.steps - sum(move.hold for move in prefix)
                 self._longest_run = max(self._longest_run, waited)
                 traces.append(trace)
@@ -238,15 +245,17 @@ class WayOut:
                 return Proposal(cell.elite, guide.played.moves[row:])
         return None
 
-    def _learn(self, leg: Leg) -> float:
+    def _learn(self, leg: Leg, *, is_a_wait: bool = False) -> float:
         trace, cells = leg.trace, len(self.archive.cells)
         self._runs += 1
         self.steps += max(trace.outcome.steps, 1)
+        self._waited += max(trace.outcome.steps, 1) * is_a_wait
         self._dearest_run = max(self._dearest_run, trace.outcome.steps)
         if not leg.has_followed:
             return 0.0
         news = self._model.learn(leg)
         self._log.add(trace)
+        self.values.learn(leg, is_a_wait=is_a_wait)
         rows = self._context.fields.widened(trace.table[leg.start :])
         if len(self.archive.cells) > cells:
             self._last_cell_at = self.steps

@@ -1,22 +1,23 @@
 """Says what a stretch of play does to the scenario's wealth, and whether it takes time."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from uncheese.cells import TEXT
+from uncheese.ends import is_one_way, samples_to_the_end
 from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.fields import ABSENT, Rows
-from uncheese.runs import Ending
+from uncheese.runs import Ending, State
 from uncheese.scan.settings import SETTINGS
+from uncheese.scenario.fields import fields_of
 from uncheese.scenario.scan import Scan
 
-# Where games cap a counter
-CAPS = frozenset(
-    {*(10**n - 1 for n in range(2, 8)), *(10**n for n in range(3, 8)), 255, 32767, 65535}
-)
+# Where games cap a counter. A total that is merely round is likelier all that there was to get.
+CAPS = frozenset({*(10**n - 1 for n in range(2, 8)), 255, 32767, 65535})
+ROUND_CAPS = frozenset(10**n for n in range(3, 8))  # which count if they cut a round's gain short
+DIGITS = 12  # of a fraction; what differs beyond them is only the rounding of floats
 
 
 def wealth_in(scan: Scan, names: Sequence[str]) -> list[int]:
@@ -37,7 +38,13 @@ def stocks(context: HuntContext, table: Rows) -> Rows:
     wealth = context.fields.widened(table)[
         ..., wealth_in(context.scenario.scan, context.fields.names)
     ]
-    return np.where(wealth == ABSENT, np.float64(0), wealth)
+    return _without_rounding_errors(np.where(wealth == ABSENT, 0, wealth))
+
+
+def _without_rounding_errors(rows: Rows) -> Rows:
+    scales = 10 ** (DIGITS - np.ceil(np.log10(np.abs(rows).clip(1, None))))
+    rounded: Rows = np.where(rows % 1 == 0, rows, (rows * scales).round() / scales)
+    return rounded
 
 
 class Rounds(NamedTuple):
@@ -46,37 +53,63 @@ class Rounds(NamedTuple):
     gainful: int  # in a row from the first
     is_endless: bool  # as far as the run shows
     gain: dict[str, float]  # in one of them on average
-    to_empty: float  # further rounds, until a stock that each of them draws on is used up
+    to_go: float  # further rounds, until the last stock that they draw on is used up
 
 
-def rounds_in(scan: Scan, trace: Trace, lead_in: int, size: int, asked: int) -> Rounds:
-    """Counts the rounds that raised some wealth, lowered none and took no time."""
+def rounds_in(
+    scan: Scan, trace: Trace, lead_in: int, size: int, asked: int, clocks: Collection[str] = ()
+) -> Rounds:
+    """Counts the rounds that raised some wealth, lowered none and took no time.
+
+    The `clocks` are the fields that go on whatever is played, and so are no stock.
+    """
     outcome, readings = trace.outcome, trace.outcome.readings
     opening = len(outcome.played) - trace.reached
     if not readings or not readings.names or outcome.faulted:
-        return Rounds(0, False, {}, math.inf)
+        return Rounds(0, False, {}, 0)
     skipped = [place - opening - lead_in for place in outcome.skipped]
     first = opening + lead_in - sum(place < 0 for place in skipped)
     whole = min((place // size for place in skipped if place >= 0), default=asked)
-    table = np.frombuffer(readings.numbers, np.float64).reshape(-1, len(readings.names))
-    rows = np.nan_to_num(table[first::size][: whole + 1]).astype(float)
-    wealth, changes = wealth_in(scan, readings.names), np.diff(rows, axis=0)
-    is_free = (changes[:, wealth] >= 0).all(axis=1) & ~changes[
-        :, time_in(scan, readings.names)
-    ].any(axis=1)
+    names = readings.names
+    table = np.frombuffer(readings.numbers, np.float64).reshape(-1, len(names))
+    rows = _without_rounding_errors(np.nan_to_num(table[first::size][: whole + 1]))
+    wealth, changes = wealth_in(scan, names), np.diff(rows, axis=0)
+    is_free = (changes[:, wealth] >= 0).all(axis=1) & ~changes[:, time_in(scan, names)].any(axis=1)
     is_gain = is_free & changes[:, wealth].any(axis=1)
     gainful = int(np.append(is_gain, False).argmin())
     if not gainful:
-        return Rounds(0, False, {}, math.inf)
-    means = changes[:gainful].mean(axis=0)
-    gained = [column for column in wealth if means[column]]
+        return Rounds(0, False, {}, 0)
+    rows, gains = rows[: gainful + 1], changes[:gainful]
+    gained = [column for column in wealth if gains[:, column].any()]
+    others = [c for c, name in enumerate(names) if c not in wealth and not name.endswith(TEXT)]
+    limits = [rows[0, column] for column in others if not gains[:, column].any()]
+    drawn_on = [rows[:, c].tolist() for c in others if names[c] not in clocks]
+    has_run_out = any(is_one_way(each) and each[-1] in (0, *limits) for each in drawn_on)
     has_ended = gainful == len(changes) and outcome.ending in (Ending.TERMINATED, Ending.GOAL)
-    is_capped = any(rows[gainful:, column].max() in CAPS for column in gained)
-    is_cut_short = gainful >= SETTINGS.rounds_to_the_end and (has_ended or is_capped)
-    is_drawn_on = (changes[:gainful] < 0).all(axis=0) & (rows[gainful] > 0)
+    is_cut_short = has_ended or any(_is_capped(rows[:, column]) for column in gained)
+    is_cut_short = is_cut_short and gainful >= SETTINGS.rounds_to_the_end and not has_run_out
+    # A gain that dwindles is running down too, and a clock may end what the rounds get.
+    falling = [*rows.T[others].tolist(), *gains.T[gained].tolist()]
+    to_go = [*map(samples_to_the_end, falling), *(samples_to_the_end(e, limits) for e in drawn_on)]
     return Rounds(
         gainful,
         gainful == asked or is_cut_short,
-        {readings.names[column]: float(f"{means[column]:.4g}") for column in gained},
-        float(np.min(rows[gainful, is_drawn_on] / -means[is_drawn_on], initial=math.inf)),
+        {names[column]: float(f"{gains[:, column].mean():.4g}") for column in gained},
+        0 if is_cut_short else max(to_go),
+    )
+
+
+def _is_capped(amounts: Rows) -> bool:
+    *earlier, last = np.diff(amounts).tolist()
+    is_clipped = last < min(earlier, default=last)
+    return amounts[-1] in CAPS or (amounts[-1] in ROUND_CAPS and is_clipped)
+
+
+def lowers_wealth(scan: Scan, before: State, after: State) -> bool:
+    """Whether any wealth has fallen, by the game's own whole numbers, which may have any size."""
+    then, now = fields_of(before), fields_of(after)
+    names = [name for name, value in then.items() if type(value) is int]
+    return any(
+        type(value := now.get(names[column])) is int and value < then[names[column]]
+        for column in _under(scan.wealth, names)
     )

@@ -1,7 +1,7 @@
 """A scenario: the same thing whether it was read from TOML or built in Python."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,10 +14,11 @@ from uncheese.runs import Inputs, Mistakes, Move, Values
 from uncheese.scenario.base import Section
 from uncheese.scenario.commas import comma_mistake
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
+from uncheese.scenario.fields import Position, position_among
 from uncheese.scenario.functions import CONSTANTS
 from uncheese.scenario.parameters import Parameter, Table, fill, nest, parameters_in
 from uncheese.scenario.references import is_reference
-from uncheese.scenario.scan import Scan
+from uncheese.scenario.scan import Scan, is_field
 from uncheese.scenario.script import ActionStyle, ScriptLine
 from uncheese.scenario.sections import GameSpec, Goal, Hunt, Map, Report
 
@@ -81,6 +82,13 @@ class Scenario(Section):
     def as_table(self) -> dict[str, Any]:
         """Returns what a file that says the same would hold."""
         return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, warnings=False)
+
+    def position_in(self, names: Iterable[str]) -> Position:
+        """Returns the fields of the position: the scan's, or by their names, or the report's."""
+        scan, named = self.scan, position_among(names)
+        given = [scan.field_of(each) for each in scan.measures if each.startswith("scan.position")]
+        drawn = (path for path in self.report.paths.values() if all(map(is_field, path)))
+        return named._replace(axes=tuple(given) or named.axes or next(drawn, ()))
 
     def asking(self, verb: Verb) -> Self:
         """Returns it without what only other verbs ask, whose formulas would be read in vain."""

@@ -54,10 +54,11 @@ class Budget:
         self.seconds, self.runs_at_last_tick = seconds, self.runs
 
     def allows(self, runs: int, steps: int) -> bool:
-        limits = self.limits
+        """Whether these fit. Runs count as steps too, or runs of no step would never end."""
+        limits, runs, steps = self.limits, self.runs + runs, self.steps + steps
         return (
-            (limits.runs is None or self.runs + runs <= limits.runs)
-            and (limits.steps is None or self.steps + steps <= limits.steps)
+            (limits.runs is None or runs <= limits.runs)
+            and (limits.steps is None or max(steps, runs) <= limits.steps)
             and not self.out_of_time
         )
 

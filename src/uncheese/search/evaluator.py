@@ -23,6 +23,7 @@ class Trial:
     signature: Signature  # of the hit, if there was one, without the moves that every plan has
     success: bool
     policy_plan: Plan | None = None  # the plan as it was asked, if that had a policy
+    is_first_run: bool = False  # of a new process
 
     @property
     def asked(self) -> Plan:

@@ -70,7 +70,7 @@ class ActionSpace:
     """The actions and values that a hunt may choose among."""
 
     def __init__(self, scenario: Scenario, info: GameInfo, after: Inputs | None = None) -> None:
-        self._scenario, self._after = scenario, after
+        self.scenario, self._after = scenario, after
         self._settled = dict(after.parameters) if after else {}
         self.space = {
             name: each for name, each in scenario.hunt_space.items() if name not in self._settled
@@ -107,13 +107,13 @@ class ActionSpace:
         return Move(index=rng.randrange(INDEXES))
 
     def inputs(self, plan: Plan) -> Inputs:
-        opened = self._scenario.opened(self._settled | plan.values, plan.moves)
+        opened = self.scenario.opened(self._settled | plan.values, plan.moves)
         if plan.policy:
             turns = max(self.length - len(plan.moves), 0) if self.length < NO_LIMIT else MOST_TURNS
             opened = replace(opened, policy=plan.policy, turns=turns)
         if self._after is None:
             return opened
-        opening, first = self._scenario.opening, self._after.actions[:1]
+        opening, first = self.scenario.opening, self._after.actions[:1]
         has_opened = opening and first and first[0].action == opening.action
         rest = plan.moves if has_opened else opened.actions
         setup, actions = self._after.setup | opened.setup, self._after.actions + rest
@@ -145,7 +145,7 @@ class ActionSpace:
         moves, values = inputs.actions, self.random_values(rng)
         if self._after and moves[: len(self._after.actions)] == self._after.actions:
             moves = moves[len(self._after.actions) :]
-        opening = self._scenario.opening
+        opening = self.scenario.opening
         given = dict(inputs.parameters)
         if opening and moves and moves[0].action == opening.action:
             given, moves = flatten(opening.args, moves[0].args) | given, moves[1:]
@@ -260,13 +260,13 @@ class ScriptSpace(ActionSpace):
         self.step_limit, self.follow_up = None, 0
 
     def inputs(self, plan: Plan) -> Inputs:
-        return Inputs(fill(self._scenario.setup, plan.values), plan.moves, plan.values)
+        return Inputs(fill(self.scenario.setup, plan.values), plan.moves, plan.values)
 
     def plan_of(self, inputs: Inputs, rng: random.Random) -> Plan:
         return Plan(inputs.parameters, inputs.actions)
 
     def random_inputs(self, rng: random.Random) -> Inputs:
-        scenario = self._scenario
+        scenario = self.scenario
         for _ in range(MOST_EXCLUDED):
             values = {name: each.at(rng.random()) for name, each in scenario.space.items()}
             if not self._is_excluded(values):
@@ -274,7 +274,7 @@ class ScriptSpace(ActionSpace):
         raise UsageError("map.exclude: it holds for every setup tried. Is it the wrong way round?")
 
     def _is_excluded(self, values: Values) -> bool:
-        settings, names = self._scenario.map, self._scenario.names(values)
+        settings, names = self.scenario.map, self.scenario.names(values)
         if settings.exclude is None:
             return False
         try:

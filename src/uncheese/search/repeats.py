@@ -80,7 +80,7 @@ def snapshot_problem(run: Run, kind: SnapshotKind | None) -> Task[str | None]:
     Saving must change nothing, and a snapshot must play on as the original did, also after the game
     has been elsewhere.
     """
-    run = replace(run, observe=True, record=False, new_process=False)
+    run = replace(run, observe=True, record=False, new_process=False, follows_up=False)
     (plain,) = yield [run]
     run = replace(run, inputs=run.inputs.as_script(plain.played))
     half = len(plain.played) // 2
@@ -131,8 +131,4 @@ def _drifting(whole: Outcome, rest: Outcome, skipped: int) -> str | None:
 
 
 def _rows(outcome: Outcome) -> list[dict[str, float]]:
-    if not outcome.readings or not outcome.readings.names:
-        return []
-    names, numbers = outcome.readings.names, outcome.readings.numbers
-    starts = range(0, len(numbers), len(names))
-    return [dict(zip(names, numbers[start : start + len(names)], strict=True)) for start in starts]
+    return outcome.readings.rows() if outcome.readings else []

@@ -42,7 +42,9 @@ LONGEST_LINE = 80
 MARKS = ("accepted", "required")
 
 # The rest is played again, so it must stay as it is.
-_SCRUBBED = frozenset({"setup", "parameters", "leeway", "fault", "signature", "recordings"})
+_SCRUBBED = frozenset(
+    {"setup", "parameters", "leeway", "fault", "signature", "beside", "recordings"}
+)
 _OUR_NAMES = re.compile(r"[a-z_]+-[0-9a-f]{8}\.json")
 
 

@@ -1,7 +1,9 @@
 """Ends a study whose game cannot be tested, where "nothing found" would mislead."""
 
 from uncheese.errors import GameUnusable
+from uncheese.results import Results
 from uncheese.runs import Outcome
+from uncheese.search.budget import Budget
 from uncheese.study.preflight import unusable
 from uncheese.study.records import RunCounts
 
@@ -38,3 +40,17 @@ class Health:
             raise GameUnusable(f"The game called all {tally.runs:,} setups invalid. Check [setup].")
         if tally.runs and tally.invalid + tally.faults == tally.runs:
             raise GameUnusable("Every run faulted. `uncheese doctor` may say why.")
+
+
+def require_played(results: Results, budget: Budget) -> None:
+    """Refuses a scan that found nothing only because it never really played."""
+    if results.findings or results.silenced:
+        return
+    if budget.runs and not budget.steps:
+        raise GameUnusable("The scan never played: the game offers no action at the reset.")
+    if results.scan_effort and results.scan_effort.is_deaf:
+        raise GameUnusable(
+            "The scan never really played: whatever it pressed, the game showed the same states. "
+            "Check that the game reads the actions by these names, and that its state shows "
+            "something that they change."
+        )

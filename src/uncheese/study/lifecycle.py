@@ -161,7 +161,7 @@ def _extended(budget: Budget, seconds: float, more: Limits) -> Limits:
     old = budget.limits
     return Limits(
         runs=more.runs and max(old.runs or 0, budget.runs) + more.runs,
-        steps=more.steps and max(old.steps or 0, budget.steps) + more.steps,
+        steps=more.steps and max(old.steps or 0, budget.steps, budget.runs) + more.steps,
         seconds=more.seconds and max(old.seconds or 0, seconds) + more.seconds,
     )
 

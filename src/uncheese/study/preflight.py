@@ -41,8 +41,9 @@ class Preflight:
 
     @property
     def clean(self) -> list[tuple[Run, Outcome]]:
-        """The runs that started and did not fault."""
-        return [(run, outcome) for run, outcome in self.played if outcome.ending in JUDGED]
+        """The runs that started and did not fault, in a form to play again."""
+        judged = (each for each in self.played if each[1].ending in JUDGED)
+        return [(replace(run, new_process=False), outcome) for run, outcome in judged]
 
 
 def check_question(scenario: Scenario, verb: Verb) -> None:
@@ -135,6 +136,9 @@ def run_preflight(
     if _weight_of(preflight) >= MOST_RUNS and all(outcome.faulted for outcome in outcomes):
         raise unusable(outcomes[-1], f"Each of the first {len(outcomes)} runs")
 
+    is_over = [not each.steps and each.ending is Ending.TERMINATED for _, each in preflight.clean]
+    if scenario.is_scan and not scenario.hunt_space and is_over and all(is_over):
+        raise GameUnusable("The game is already over at the reset. Did the level load?")
     recordings = [outcome.recording for _, outcome in preflight.clean if outcome.recording]
     if recordings and all(holds_at_reset(scenario, recording) for recording in recordings):
         preflight.remarks.append("The goal already holds at the reset. Is `when` what you meant?")
@@ -170,7 +174,7 @@ def _find_clean_runs(
             return
         run = Run(inputs, seeds.draw(), Purpose.PREFLIGHT, record=True, new_process=not played)
         (outcome,) = yield [run]
-        played.append((replace(run, new_process=False), outcome))
+        played.append((run, outcome))
         if outcome.ending in (Ending.CRASH, Ending.HANG) and len(played) > 1:
             # Where one action faults, so does nearly every long random run. A hunt can cope.
             longest = max(len(outcome.played) // 2, 1)

@@ -20,7 +20,6 @@ class Bucket:
     copies: set[int] = field(default_factory=set)  # a hash of each one's inputs
     last_actions: set[str] = field(default_factory=set)  # of hits that shrank to this finding
     seeds: set[int] = field(default_factory=set)  # on which the search has met it
-    retries: int = 0  # later hits that were offered, since its own did not come back
 
     @property
     def oracle(self) -> str:
@@ -119,13 +118,24 @@ class Buckets:
             return
         self.changes += 1
 
-    def settle_draft(self, first_hit: Trial) -> None:
-        """Merges the draft with the buckets that are the same finding, and keeps the best."""
+    def settle_draft(self, first_hit: Trial, *, spreads: bool) -> None:
+        """Adds the draft to the findings. With `spreads`, a merged one keeps all their places."""
         assert self.draft
         draft, self.draft = self.draft, None
         draft.seeds.add(first_hit.seed)
         draft.last_actions.update(first_hit.signature.actions[-1:])
-        alike = [each for each in self.settled if is_same(each, draft)] + [draft]
+        self.settled.append(draft)
+        self._merge_with_alike(draft, spreads=spreads)
+
+    def spread(self, bucket: Bucket, copy: Signature) -> None:
+        """Widens a bucket's place by a copy's, so that all of a wide gap becomes one finding."""
+        if not bucket.is_accepted and bucket is not self.draft:
+            bucket.finding.signature = bucket.signature.widened([copy])
+            self._merge_with_alike(bucket, spreads=True)
+
+    def _merge_with_alike(self, bucket: Bucket, *, spreads: bool) -> None:
+        """Merges the buckets that are the same finding as this one, and keeps the best."""
+        alike = [each for each in self.settled if each is bucket or is_same(each, bucket)]
         by_terms = any(each.finding.policy for each in alike)
         best = min(alike, key=lambda each: each.rank(by_terms=by_terms))
         merged = [each for each in alike if each is not best and not each.is_accepted]
@@ -134,7 +144,9 @@ class Buckets:
             best.seeds |= each.seeds
             best.last_actions |= each.last_actions
             best.finding.copies += each.finding.copies
-        self.settled = [each for each in (*self.settled, draft) if each not in merged]
+        if spreads and not best.is_accepted:
+            best.finding.signature = best.signature.widened([each.signature for each in merged])
+        self.settled = [each for each in self.settled if each not in merged]
         self.changes += 1
 
     def reported(self) -> list[Bucket]:

@@ -8,19 +8,20 @@ from dataclasses import dataclass, replace
 
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding, Region, Results
-from uncheese.runs import GOAL, GameInfo, Outcome, Purpose, Run
+from uncheese.runs import ERROR, ESCAPE, GOAL, GameInfo, Outcome, Purpose, Run
 from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
 from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.plans import ActionSpace, Plan
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
-from uncheese.signatures import could_be
+from uncheese.signatures import Signature, could_be, is_same
 from uncheese.stats.alpha import ErrorBudget
 from uncheese.triage.buckets import Bucket, Buckets
 from uncheese.triage.evidence import Evidence, Standard
 from uncheese.triage.hangs import HangAvoidance
 from uncheese.triage.once import OnceStandard
+from uncheese.triage.once_evidence import OnceEvidence
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.shrink import Predicate, is_route, needed_actions, passes_for, shrink, tails
@@ -90,6 +91,7 @@ class Triage:
         self.steps_alone = 0  # for which a scan has waited while a hit was looked into
         self._last_states: set[int] = set()
         self._offered = set(info.actions or ())
+        self._logged: dict[str, Signature] = {}  # each error that any run has logged
 
     @property
     def is_busy(self) -> bool:
@@ -125,8 +127,10 @@ class Triage:
     def watches(self, oracle: str) -> bool:
         return oracle in self._standards
 
-    def has_found(self, oracle: str) -> bool:
-        return any(each.oracle == oracle and each.finding.recurs for each in self.buckets.settled)
+    def signatures_of(self, oracle: str) -> tuple[Signature, ...]:
+        """Returns those of an oracle's findings, the accepted ones too."""
+        found = (each for each in self.buckets.settled if each.oracle == oracle)
+        return tuple(each.signature for each in found if each.finding.recurs)
 
     def is_new(self, hit: Trial) -> bool:
         """Whether a hit is worth any more runs."""
@@ -139,10 +143,15 @@ class Triage:
         """Counts a hit that copies a finding, and says whether it is worth no more runs."""
         if bucket := self.buckets.bucket_of(hit):
             bucket.count(hit)
+            if self._standards[hit.oracle].oracle.is_local:
+                self.buckets.spread(bucket, hit.signature)
         return not self.is_new(hit)
 
     def see(self, run: Run, outcome: Outcome) -> None:
         """Counts each of a run's hits as a copy, or queues it, or both if it is a better one."""
+        for hit in outcome.hits:
+            if hit.signature.is_logged and len(self._logged) < SETTINGS.most_beside:
+                self._logged.setdefault(hit.signature.code or hit.signature.cause, hit.signature)
         if run.purpose is Purpose.TRIAGE:
             self._own_runs += 1
             return
@@ -157,6 +166,7 @@ class Triage:
                 continue
             plan = self._space.plan_of(run.inputs, self._rng)
             trial = standard.evaluator.as_trial(plan, run.seed, outcome, hit=hit)
+            trial = replace(trial, is_first_run=True) if run.new_process else trial
             # A hunt's method picks its own candidates for an exploit.
             if not self.count_if_known(trial) and not (is_rate and hit.oracle == GOAL):
                 standard.offer(trial)
@@ -170,21 +180,38 @@ class Triage:
 
     def added_to(self, results: Results) -> Results:
         """Returns a search's own results with the findings, and the error that they took."""
-        findings = self.buckets.findings(self._search_runs)
-        for standard in self._once.values():
-            if not self.has_enough or (standard.oracle.name != GOAL and GOAL in self._standards):
-                findings += list(standard.untried(findings))
+        findings, leads, notes = self.buckets.findings(self._search_runs), [], []
+        for standard in filter(self._is_reported, self._once.values()):
+            findings += standard.unshrunk(findings)
+            leads += standard.leads(findings)
+            notes += standard.notes(findings)
+        findings = [self._with_beside(each, findings) for each in findings]
         spent = {name: standard.errors.spent for name, standard in self.rates.items()}
         update = {
             "findings": list(map(self._with_offered, findings)),
+            "leads": results.leads + leads,
             "regions": list(map(self._with_offered, results.regions)),
             "recommended": list(map(self._with_offered, results.recommended)),
             "error_spent": results.error_spent | spent,
             "leaks": self.auditor.leaks and not self._info.leaks,
             "silenced": self.buckets.silenced(),
-            "notes": results.notes + self.auditor.notes,
+            "notes": results.notes + self.auditor.notes + notes,
         }
         return results.model_copy(update=update)
+
+    def _is_reported(self, standard: OnceStandard) -> bool:
+        """Whether its hits matter. With enough findings, only a hunt's side catches still do."""
+        return not self.has_enough or (standard.oracle.name != GOAL and GOAL in self._standards)
+
+    def _with_beside(self, finding: Finding, findings: list[Finding]) -> Finding:
+        """Adds the game's other errors and escapes, so that a check can tell which are new."""
+        known = (*findings, *self._config.accepted)
+        errors = [replace(each, length=min(each.length, 1)) for each in self._logged.values()]
+        beside = {ERROR: errors, ESCAPE: [e.signature for e in known if e.oracle == ESCAPE]}
+        if own := beside.get(finding.oracle):
+            beside[finding.oracle] = [each for each in own if not each.matches(finding.signature)]
+        beside = {oracle: each[: SETTINGS.most_beside] for oracle, each in beside.items() if each}
+        return finding.model_copy(update={"beside": finding.beside | beside})
 
     def _with_offered(self, subject: Finding | Region) -> Finding | Region:
         offered = sorted(self._offered.union(subject.offered or ()))[: SETTINGS.most_offered]
@@ -206,6 +233,9 @@ class Triage:
         if self._to_recognise:
             standard = self._standards[self._to_recognise[0].oracle]
             return self._alone(standard, self._recognise(standard, self._to_recognise[0]))
+        for once in filter(self._is_reported, self._once.values()):
+            if unconfirmed := once.next_to_confirm():  # first, since the budget may end
+                return self._alone(once, self._confirm(once, unconfirmed))
         is_over_share = (
             self._own_runs > SETTINGS.free_runs + SETTINGS.most_share * self._budget.runs
         )
@@ -273,6 +303,11 @@ class Triage:
             return math.inf
         return budget.steps + SETTINGS.scan_shrinking_share * (budget.limits.steps - budget.steps)
 
+    def _confirm(self, standard: OnceStandard, evidence: OnceEvidence) -> Task[None]:
+        yield from standard.confirm(evidence)
+        if standard.oracle.is_slow and not evidence.is_confirmed and (seen := evidence.sighting()):
+            self.hangs.add(seen)
+
     def _triage(self, standard: Standard, evidence: Evidence) -> Task[None]:
         """Makes a finding of a hit."""
 
@@ -284,7 +319,7 @@ class Triage:
         if self.buckets.draft:
             if standard.oracle.is_slow:
                 self.hangs.add(self.buckets.draft.finding)
-            self.buckets.settle_draft(evidence.first_hit)
+            self.buckets.settle_draft(evidence.first_hit, spreads=standard.oracle.is_local)
 
     def _narrow_signature(self, standard: Standard, evidence: Evidence) -> Task[None]:
         """Frees the draft's signature of actions that it does not need, and of where they led."""
@@ -305,7 +340,7 @@ class Triage:
 
     def _recognise(self, standard: Standard, bucket: Bucket) -> Task[None]:
         """Plays a known finding, since a patch may have changed its lines of code or its place."""
-        finding = bucket.finding
+        finding, is_local = bucket.finding, standard.oracle.is_local
         evaluator = replace(standard.evaluator, like=finding.signature)
         plan = self._space.plan_of(finding.inputs, self._rng)
         others = 0 if finding.signature.causes else SETTINGS.recognition_runs - 1
@@ -313,16 +348,20 @@ class Triage:
         is_logged = finding.signature.is_logged  # perhaps only once by each process
         runs = [evaluator.run(plan, seed, new_process=is_logged) for seed in seeds]
         trials = yield from evaluator.play_runs([plan] * len(seeds), runs)
-        if hits := [trial for trial in trials if trial.success and could_be(finding, trial)]:
+        hits = [trial for trial in trials if trial.success and could_be(finding, trial)]
+        if is_local:  # its inputs may now lead to another gap
+            hits = [hit for hit in hits[:1] if is_same(finding, hit)]
+        if hits:
             old, now = finding.signature, hits[0].signature
             needed = tuple(name for name in old.actions if name in now.actions)
             now = replace(now, actions=needed)
-            signature = now.widened([replace(old, place={}), *(hit.signature for hit in hits)])
+            old = old if is_local and old.shares_place(now) else replace(old, place={})
+            signature = now.widened([old, *(hit.signature for hit in hits)])
             bucket.finding = finding.model_copy(update={"signature": signature})
             if finding.recurs is None and not bucket.is_accepted:
                 standard.offer(hits[0])
             elif standard.oracle.is_slow:
                 self.hangs.add(finding)
-        elif self._config.sought:  # what has itself been fixed or moved excuses nothing
-            self.buckets.settled.remove(bucket)
+        elif self._config.sought or (is_local and bucket.is_accepted):
+            self.buckets.settled.remove(bucket)  # what has been fixed or has moved excuses nothing
         self._to_recognise.popleft()

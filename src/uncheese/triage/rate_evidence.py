@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from uncheese.results import Finding
+from uncheese.results import Finding, Site
 from uncheese.search.evaluator import Trial
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
@@ -18,6 +18,7 @@ from uncheese.stats.sequential import (
 from uncheese.triage.candidates import Candidate, Proof
 from uncheese.triage.measurement import Measurement
 from uncheese.triage.settings import SETTINGS
+from uncheese.triage.sites import locate
 
 if TYPE_CHECKING:
     from uncheese.triage.rate import RateStandard
@@ -32,6 +33,7 @@ class RateEvidence:
         plan = candidate.paused.runs.plan if candidate.paused else candidate.trimmed
         self._chain = [plan]  # each simpler than the one before
         self._has_lost = candidate.successes < candidate.trials  # on some seed, so luck has a part
+        self._site: Site | None = None
         self._reserve = 0.0  # runs kept to prove the shrunk plan
 
     @property
@@ -43,6 +45,7 @@ class RateEvidence:
             return None
         finding = self._proof.finding(self.first_hit)
         finding.same_on_every_seed &= not self._has_lost
+        finding.site = self._site
         return finding
 
     def reproduce(self) -> Task[bool]:
@@ -74,6 +77,7 @@ class RateEvidence:
         candidate.is_retired = True
         cost = runs_to_prove(len(runs.wins) / len(runs.trials), standard.threshold, INTERVAL_TAIL)
         self._reserve = with_margin(cost)
+        yield from self._locate()
         return True
 
     def works(self, plan: Plan) -> Task[Plan | None]:
@@ -114,7 +118,7 @@ class RateEvidence:
         self._chain.append(plan)
 
     def measure(self) -> Task[None]:
-        standard, chain = self._standard, self._chain
+        standard, chain, unshrunk = self._standard, self._chain, self._proof
         # Where runs are plenty, a few more give the reader a narrower interval.
         least = (
             0 if standard.auditor.leaks else int(min(standard.runs_left_for(self.plan) / 40, 100))
@@ -125,7 +129,17 @@ class RateEvidence:
             if (yield from self._prove(proof, self._reserve, least)) is self._proof:
                 break
         assert self._proof
+        if self._proof is not unshrunk:
+            yield from self._locate()
         yield from self._proof.record_both_ends()
+
+    def _locate(self) -> Task[None]:
+        assert self._proof
+        space = self._standard.evaluator.action_space
+        win = max(self._proof.wins, key=lambda each: each.outcome.steps)
+        inputs = space.inputs(win.policy_plan or win.played)
+        assert win.hit
+        self._site = yield from locate(space.scenario, inputs, win.seed, win.hit.step - 1)
 
     def _prove(
         self,

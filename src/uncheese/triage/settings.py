@@ -12,9 +12,11 @@ class TriageSettings:
     most_share: float = 0.5  # of the runs, for hits that need no rate and were not asked about
     free_runs: int = 300  # that such hits may have beyond that share
     most_waiting: int = 200  # hits of one cause
+    most_leads: int = 10  # of one oracle, among the hits that no new process has had
     real_speed_tries: int = 3  # for a hit that needs no rate
     measured_from: int = 3  # recurrences on other seeds; under it, the search's sightings are kept
     most_offered: int = 500  # names of actions that a finding keeps
+    most_beside: int = 50  # other errors, and other escapes, that it keeps
 
     # Known findings
     recognition_runs: int = 8  # to see how one that is not a fault ends on today's build

@@ -244,7 +244,7 @@ def _looking_ahead(values: Singles | Rows, discount: float) -> Singles:
     return np.array(list(sums), np.float32)[::-1]
 
 
-def _pushes(states: Rows, played: Singles, changes: Rows) -> Singles:
+def _pushes(states: Rows, played: Singles, changes: Singles) -> Singles:
     """Returns how each move changes each field, beside what the state would have brought anyway.
 
     It is a ridge regression, in which whatever chance could explain is taken for zero.
@@ -269,7 +269,7 @@ def _only_counts(changes: Rows) -> bool:
     return bool(max(np.mean(changes > 0), np.mean(changes < 0)) > 0.98)
 
 
-def _tamed(changes: Rows) -> Singles:
+def _tamed(changes: Singles | Rows) -> Singles:
     """Shrinks the largest changes, such as a wrap-around, so that they do not hide the rest."""
     usual = np.abs(changes).sum(axis=0) / np.maximum((changes != 0).sum(axis=0), 1)
     return np.asarray(np.tanh(changes / (usual + 1e-30) / 2), np.float32)

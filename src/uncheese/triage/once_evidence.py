@@ -1,0 +1,217 @@
+"""Replays and shrinks one hit of what must never happen: one run is proof, however rare."""
+
+from dataclasses import replace
+
+from uncheese.oracles.base import Oracle
+from uncheese.oracles.rules import ROUTE
+from uncheese.results import Finding, Site
+from uncheese.search.audit import Auditor
+from uncheese.search.budget import Budget
+from uncheese.search.evaluator import Evaluator, Trial
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.signatures import Signature
+from uncheese.stats.sequential import AnySuccess, Scores
+from uncheese.triage.measurement import new_finding
+from uncheese.triage.settings import SETTINGS
+from uncheese.triage.sites import locate
+
+
+class OnceEvidence:
+    """Replays and shrinks a hit on its own seed. Its finding is right at every moment."""
+
+    def __init__(
+        self, oracle: Oracle, evaluator: Evaluator, auditor: Auditor, budget: Budget, hit: Trial
+    ) -> None:
+        self._budget = budget
+        self._oracle, self._auditor = oracle, auditor
+        self._evaluator = replace(evaluator, like=hit.signature)
+        self._is_logged_once = False  # by each process, so that every try needs a new one
+        self._is_too_fast = False
+        self.first_hit = self._reproduced = self._best = self._latest = hit
+        self._recurs: bool | None = None
+        self.needs_a_reset = False  # it happens in a used process, and not in a new one
+        self._site: Site | None = None
+        self._attempts = 1  # at each plan: more for a hit that its seed does not always bring
+        self._runs = self._steps = self._recurrences = 0
+        self._scores = Scores()  # on other seeds
+        self._chatter: list[Signature] = []
+
+    @property
+    def plan(self) -> Plan:
+        return _up_to_the_hit(self._best)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether it has happened as a player would meet it: in the first run of a new process."""
+        return bool(self._recurs or self.first_hit.is_first_run)
+
+    def finding(self) -> Finding | None:
+        return self.sighting() if self.is_confirmed else None
+
+    def sighting(self) -> Finding | None:
+        """Returns what has been seen of it, confirmed or not, unless it came only of haste."""
+        is_in_doubt = self._recurs is None and self._auditor.follows_wall_clock
+        if self._is_too_fast or (is_in_doubt and not _is_a_fault(self._best)):
+            return None
+        best, (successes, trials) = self._best, self._scores.counts
+        passed = [self.first_hit.signature] * self._oracle.is_local
+        signature = best.signature.widened(self._chatter + passed)
+        # Where luck picks the moment of a fault, the action at that moment says little.
+        if self._recurs is False or (signature.causes and 2 * successes < trials):
+            signature = replace(signature, actions=())
+        inputs = self._evaluator.action_space.inputs(self.plan)
+        finding = new_finding(self._oracle, inputs, best.seed, self._scores, signature)
+        assert best.hit
+        finding.recurs, finding.site = self._recurs, self._site
+        finding.fault, finding.detail = best.hit.fault, best.hit.detail
+        finding.recordings = [best.outcome.recording] if best.outcome.recording else []
+        return finding
+
+    def reproduce(self) -> Task[bool]:
+        """Replays it in a new process. Unless it comes back, the first run stays as it was."""
+        if self._recurs is None:
+            yield from self._reproduce()
+        return bool(self._recurs) and not self._is_too_fast
+
+    def _reproduce(self) -> Task[None]:
+        scores = yield from self._replay(self.plan, self._oracle.effort.retries, new_process=True)
+        if not any(scores.values):
+            self.needs_a_reset = not self.is_confirmed and (yield from self._comes_after_a_reset())
+            self._recurs = False
+            return
+        self._reproduced = self._best = self._latest
+        self._attempts = min(2 * scores.asked - 1, 6)
+        self._is_too_fast = yield from self._needs_speed()
+        self._recurs = True
+        yield from self._locate()
+        if self.first_hit.signature.is_logged:
+            again = yield from self._replay(self.plan, self._attempts, new_process=False)
+            self._is_logged_once = not any(again.values)
+
+    def _comes_after_a_reset(self) -> Task[bool]:
+        """Whether a hit that no new process had comes at once in a used one, or with no move."""
+        if not self.first_hit.outcome.faulted and not self.first_hit.signature.length:
+            return True
+        return any((yield from self._replay(self.plan, 1, new_process=False)).values)
+
+    def _locate(self) -> Task[None]:
+        space, hit = self._evaluator.action_space, self._best.hit
+        inputs = space.inputs(self.plan)
+        if hit and inputs.actions and self._oracle.kind != ROUTE:
+            began = min(hit.step - hit.lasted, inputs.steps - 1)
+            self._site = yield from locate(space.scenario, inputs, self._best.seed, began)
+
+    def works(self, plan: Plan) -> Task[Plan | None]:
+        scores = yield from self._replay(plan, self._attempts, new_process=self._is_logged_once)
+        self._runs += scores.asked * (SETTINGS.runs_a_restart if self._is_logged_once else 1)
+        self._steps += scores.asked * self._steps_of(plan)
+        self._recurrences += any(scores.values)
+        return _up_to_the_hit(self._latest) if any(scores.values) else None
+
+    def may_shrink(self) -> bool:
+        effort, steps = self._oracle.effort, self._steps_of(self.plan)
+        if self._runs >= effort.shrinking_runs or self._recurrences >= effort.recurrences:
+            return False
+        is_cheap = self._steps < SETTINGS.shrinking_steps + SETTINGS.least_shrinking_runs * steps
+        return is_cheap and self._budget.runs_left_of(steps) > 3  # to record and locate it
+
+    def take_simpler(self, plan: Plan) -> None:
+        self._best = self._latest
+
+    def measure(self) -> Task[None]:
+        # Shrinking may have ended on a run that needs a used process, or that is only slow.
+        if self._best is not self._reproduced:
+            scores = yield from self._replay(self.plan, self._attempts, new_process=True)
+            self._best = self._latest if any(scores.values) else self._reproduced
+            if self._auditor.follows_wall_clock and (yield from self._needs_speed()):
+                self._best = self._reproduced
+            yield from self._locate()
+        affordable = max(
+            SETTINGS.measuring_steps // self._steps_of(self.plan), SETTINGS.least_other_seeds
+        )
+        evaluator, is_dear = self._evaluator, self._is_logged_once
+        count = min(
+            self._oracle.effort.other_seeds, SETTINGS.measured_from if is_dear else affordable
+        )
+        seeds = [evaluator.seeds.draw() for _ in range(count)]
+        runs = [evaluator.run(self.plan, seed, new_process=is_dear) for seed in seeds]
+        trials = yield from evaluator.play_runs([self.plan] * count, runs)
+        trials = [trial for trial in trials if not trial.outcome.invalid]
+        if not self._best.signature.is_logged:
+            self._chatter = _scattered_causes(self._best.signature, trials)
+        signature = self._best.signature.widened(self._chatter)
+        self._scores.add(t.success and signature.shares_cause(t.signature) for t in trials)
+
+    def _is_the_same(self, other: Signature) -> bool:
+        """Whether a hit has its cause. A shorter way must not lead to another gap."""
+        is_elsewhere = self._oracle.is_local and not self._best.signature.shares_place(other)
+        return self.first_hit.signature.shares_cause(other) and not is_elsewhere
+
+    def _steps_of(self, plan: Plan) -> int:
+        return max(self._evaluator.action_space.inputs(plan).steps, 1)
+
+    def _needs_speed(self) -> Task[bool]:
+        """Whether it happens each time when sped up, and never at real speed.
+
+        A fault is not asked, since a game that dies of haste has a race that a player may lose too.
+        """
+        auditor, best, scores = self._auditor, self._best, Scores()
+        pace = auditor.pace_for(best.outcome.steps)
+        is_asked = self._oracle.effort.at_real_speed and not _is_a_fault(best)
+        if not pace or not is_asked or self._attempts > 1:
+            return False
+        run, tries = self._evaluator.run(self.plan, best.seed), SETTINGS.real_speed_tries
+
+        def play(count: int, pace: float = pace) -> Task[None]:
+            outcomes = yield [auditor.replay(run, pace=pace, new_process=True)] * count
+            scores.add(outcome.hit_by(best.oracle) is not None for outcome in outcomes)
+
+        if (yield from AnySuccess(tries).run(scores, play)):
+            return False
+        yield from play(tries, pace=0)
+        if scores.counts[0] < tries:
+            return False
+        auditor.count_too_fast(self.first_hit.trick)
+        yield from auditor.note_the_wall_clock(run, pace, is_refuted=True)
+        return True
+
+    def _replay(self, plan: Plan, most: int, *, new_process: bool) -> Task[Scores]:
+        """Plays a plan on the hit's seed until that has the same cause, and keeps that run."""
+        scores, first = Scores(), self.first_hit
+        record = new_process or self._steps_of(plan) <= SETTINGS.recorded_steps
+
+        def play(count: int) -> Task[None]:
+            trial = yield from self._evaluator.play_once(
+                plan, first.seed, new_process=new_process, record=record
+            )
+            scores.add([trial.success and self._is_the_same(trial.signature)])
+            if scores.values[-1]:
+                self._latest = trial
+
+        yield from AnySuccess(most).run(scores, play)
+        return scores
+
+
+def _is_a_fault(trial: Trial) -> bool:
+    return trial.hit is not None and trial.hit.fault is not None
+
+
+def _up_to_the_hit(trial: Trial) -> Plan:
+    return trial.plan.with_moves(trial.plan.moves[: trial.signature.length])
+
+
+def _scattered_causes(signature: Signature, trials: list[Trial]) -> list[Signature]:
+    """Returns the signatures of runs that hit alike but for their words, if no words are usual.
+
+    The game then only chatted before it died, and all those causes are one.
+    """
+    hits = [
+        replace(trial.signature, place={})
+        for trial in trials
+        if trial.success and trial.signature.code == signature.code
+    ]
+    causes = [each.causes for each in hits]
+    usual = max(map(causes.count, causes), default=0)
+    is_scattered = 2 * len(hits) >= len(trials) and usual < SETTINGS.steady_cause_share * len(hits)
+    return hits if is_scattered else []

@@ -1,0 +1,54 @@
+"""Notes where a finding happened, so that a later check can show that it got back there."""
+
+from dataclasses import replace
+from math import isfinite
+
+from uncheese.cells import TEXT
+from uncheese.results import Site
+from uncheese.runs import Inputs, Outcome, Purpose, Run
+from uncheese.scenario import Scenario
+from uncheese.search.task import Task
+from uncheese.signatures import NEAR
+
+MOST_FIELDS = 24  # of each sort, which keeps a finding's file short
+STRIDES = 2  # the least reach of a place: the fix may be a wall that now stands in it
+
+
+def locate(scenario: Scenario, inputs: Inputs, seed: int, step: int) -> Task[Site | None]:
+    """Plays inputs up to a step, and returns the site there."""
+    run = Run(inputs, seed, Purpose.TRIAGE, observe=True, step_limit=step, follows_up=False)
+    (outcome,) = yield [run if step > 0 else replace(run, inputs=inputs.first(0), step_limit=None)]
+    if outcome.faulted or not outcome.readings or not (rows := outcome.readings.rows()):
+        return None
+    start, here = rows[0], {name: value for name, value in rows[-1].items() if isfinite(value)}
+    axes, room = scenario.position_in(here)
+    after = 1 if inputs.policy else max(inputs.steps - step, 1)
+    site = Site(steps_after=after, position={axis: here[axis] for axis in axes if axis in here})
+    site.reach = _reach(site.position, rows, outcome)
+    for name, value in here.items():
+        if name != room and (name in axes or value == start[name]):
+            continue
+        if name.endswith(TEXT):
+            site.values[name.removesuffix(TEXT)] = outcome.readings.texts[value]
+        elif name == room or name in outcome.readings.flags:
+            site.values[name] = int(value) if name == room else bool(value)
+        elif value % 1 == 0:  # a fix changes amounts, so only their direction counts
+            (site.fallen if value < start[name] else site.risen).append(name)
+    first = sorted(site.values, key=lambda name: f"{name}{TEXT}" != room and name != room)
+    site.values = {name: site.values[name] for name in first[:MOST_FIELDS]}
+    del site.risen[MOST_FIELDS:], site.fallen[MOST_FIELDS:]
+    return site
+
+
+def _reach(position: dict[str, float], rows: list[dict[str, float]], outcome: Outcome) -> float:
+    """Returns how far off a player still counts as being there."""
+    if not position:
+        return 0
+
+    def distance_from(row: dict[str, float]) -> float:
+        return max((abs(at - row[a]) for a, at in position.items() if isfinite(row[a])), default=0)
+
+    last_hold = outcome.steps - sum(move.hold for move in outcome.played[:-1])
+    stride = distance_from(rows[-2:][0]) / max(last_hold, 1)
+    tile = all(at % 1 == 0 for at in position.values())
+    return round(max(NEAR * distance_from(rows[0]), STRIDES * stride, tile), 3)
