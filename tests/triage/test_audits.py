@@ -9,7 +9,9 @@ from benchmarks.in_process import finish
 from benchmarks.leaks import LEAKS, Process, hunted
 from benchmarks.patches.builds import PROBLEMS
 from tests.map.map_games import scenario_of
-from uncheese import run_hunt, run_map
+from uncheese import Scenario, run_hunt, run_map
+from uncheese.hunt.context import HuntConfig
+from uncheese.hunt.search import new_hunt
 from uncheese.map import new_map
 from uncheese.report import summary, words
 from uncheese.runs import Ending, GameInfo, Inputs, Outcome, Run
@@ -25,8 +27,9 @@ def mapped(game, seed, **facts):
 
 @pytest.mark.parametrize("is_seeded", [True, False])
 @pytest.mark.parametrize("leak", LEAKS)
-def test_a_leak_seldom_makes_an_exploit(leak, is_seeded):
-    studies = [hunted(Process(0.65, LEAKS[leak], is_seeded), seed) for seed in range(20)]
+def test_a_leak_seldom_makes_an_exploit_however_slow_a_start_is(leak, is_seeded):
+    games = ((Process(0.7, LEAKS[leak], is_seeded), seed) for seed in range(20))
+    studies = [hunted(*each, start_seconds=10) for each in games]
     assert sum(bool(results.findings) for results in studies) <= 1
 
 
@@ -45,15 +48,29 @@ def test_a_true_exploit_in_a_leaking_game_gets_the_rate_of_a_new_one():
     assert sum(f.successes for f in findings) / sum(f.trials for f in findings) < 0.97
 
 
-@pytest.mark.parametrize("is_seeded", [True, False])
-def test_a_sound_game_that_starts_slowly_is_restarted_only_a_few_times(is_seeded):
+@pytest.mark.parametrize(("is_seeded", "most"), [(True, 20), (False, 35)])
+def test_a_claim_on_a_sound_game_takes_the_starts_of_one_audit(is_seeded, most):
     hunts, maps = ([Process(0.97, is_seeded=is_seeded) for _ in range(n)] for n in (200, 6))
     for seed, game in enumerate(hunts):
         assert hunted(game, seed, max_findings=1, start_seconds=10).findings
     for seed, game in enumerate(maps):
         assert mapped(game, seed, start_seconds=10).regions
-    assert sum(game.starts <= 7 for game in hunts) >= 150
-    assert sum(game.starts <= 7 for game in maps) >= 5
+    assert sum(game.starts <= most for game in hunts) >= 150
+    assert sum(game.starts <= most for game in maps) >= 5
+
+
+def test_the_papers_failed_tests_start_hardly_any_process():
+    game = Process(0.6)
+    scenario = Scenario(
+        game={"python": "no:Game"},
+        goal={"when": "won"},
+        actions={"GO": {"args": {"aim": {"min": 0.0, "max": 1.0}}}},
+        hunt={"length": 1, "evidence": "80-of-100"},
+    )
+    budget = Budget(Limits(runs=5000))
+    hunt = new_hunt("paper", HuntConfig(scenario, GameInfo(("GO",))), budget, 0)
+    assert not run_search(hunt, budget, game).findings
+    assert 0 < game.starts <= 10
 
 
 def test_the_time_of_a_start_changes_no_result():

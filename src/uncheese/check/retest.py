@@ -41,17 +41,16 @@ class Retest:
         return [outcome for _, outcome in self.played]
 
     def play(self, count: int) -> Task[None]:
-        """Plays on new seeds, the first of them in new processes."""
+        """Plays on new seeds."""
         build, claim, asked = self._build, self._claim, self.scores.asked
         if self._pace * sum(outcome.steps for outcome in self.outcomes) > MOST_PACED_SECONDS:
             return
-        restarts = max(map(build.auditor.restarts_for, (claim, claim.negated())))
         runs = [
             Run(
                 self._inputs(number),
                 build.seeds.draw(),
                 Purpose.CONFIRM,
-                new_process=number < restarts,
+                new_process=build.auditor.leaks,
                 pace=self._pace,
             )
             for number in range(asked, asked + count)

@@ -11,6 +11,7 @@ from uncheese.map.boxes import Box, inside_any
 from uncheese.map.method import Scoring
 from uncheese.map.settings import SETTINGS
 from uncheese.runs import Outcome, Run
+from uncheese.search.audit import SETTINGS as AUDITS
 from uncheese.search.audit import Auditor, Claim, Played
 from uncheese.search.budget import Budget
 from uncheese.search.task import Task
@@ -50,7 +51,7 @@ class ProofAudits:
 
     def runs_needed(self, more: float) -> int:
         """Estimates the budget that the last audit takes, after this many more runs."""
-        late, new_runs = self._late_replays, self._runs - self._audited_runs + more
+        late, new_runs = self._restarts, self._runs - self._audited_runs + more
         steps = 0 if self._is_paced else self._budget.steps_a_run
         waiting = self._budget.runs_in(self._auditor.seconds_for(late, steps))
         return len(self._claims) * (
@@ -62,7 +63,7 @@ class ProofAudits:
         auditor, new = self._auditor, [box for box in proved if box not in self._audited_rules]
         played = self._played_in(boxes, last=new)
         fresh, self._audited_runs = self._runs - self._audited_runs, self._runs
-        late = self._late_replays if new else 1
+        late = self._restarts if new else 1
         for claim in self._claims:
             if not (yield from auditor.is_free_of_leaks(played, claim, late, fresh)):
                 return False
@@ -75,8 +76,8 @@ class ProofAudits:
         return self._is_paced
 
     @property
-    def _late_replays(self) -> int:
-        return self._auditor.late_replays(min(self.claim.runs_to_doubt, SETTINGS.most_late_replays))
+    def _restarts(self) -> int:
+        return max(map(self._auditor.restarts_for, self._claims))
 
     def _played_in(self, boxes: Sequence[Box], last: Sequence[Box]) -> Played:
         """Returns the runs in these boxes in order, but with the late ones in `last` at the end."""
@@ -106,7 +107,7 @@ class RateAudits:
         """Estimates the runs that the next audit takes."""
         if not self._is_thorough:
             return 0
-        return 2 * self._auditor.runs_for(1, self._auditor.late_replays(), not self._has_paced)
+        return 2 * self._auditor.runs_for(1, AUDITS.fewest_restarts, not self._has_paced)
 
     def prepared(self, run: Run, number: int) -> Run:
         """Returns a fair run as a player would have it, as far as that is known to matter."""
@@ -134,7 +135,8 @@ class RateAudits:
         auditor, played = self._auditor, [*self._first, *self._latest]
         self._audited_runs, stand = self._runs, True
         for claim in self._claims(played):
-            stand = stand and (yield from auditor.is_free_of_leaks(played, claim, new_runs=1))
+            audit = auditor.is_free_of_leaks(played, claim, AUDITS.fewest_restarts, new_runs=1)
+            stand = stand and (yield from audit)
             if stand and not self._has_paced:
                 stand = yield from auditor.holds_at_real_speed(played, claim)
         self._has_paced = self._has_paced or stand or auditor.follows_wall_clock

@@ -21,6 +21,7 @@ def study_document(study: Study) -> dict[str, Any]:
         "stop_reason": status.stop_reason,
         "runs": status.runs,
         "steps": status.steps,
+        "starts": status.starts,
         "seconds": round(status.seconds, 2),
         **status.tally.model_dump(exclude={"runs"}),
         "noise": study.info.noise,

@@ -23,6 +23,10 @@ class Runner(Protocol):
     @property
     def workers(self) -> int: ...
 
+    @property
+    def starts(self) -> int:
+        """The game processes that it has started."""
+
     def start(self) -> Future[GameInfo]: ...
 
     def submit(self, run: Run) -> Future[Outcome]:
@@ -79,6 +83,10 @@ class Pool:
         self._batch_size = 1  # the runs that would have filled the last batch's time
         self._is_closed = False
         self._lock = threading.Lock()
+
+    @property
+    def starts(self) -> int:
+        return self._group.starts
 
     def start(self) -> Future[GameInfo]:
         return self._threads.submit(self._group.workers[0].start)

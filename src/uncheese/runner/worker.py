@@ -57,6 +57,10 @@ class WorkerGroup:
         self.reaper = Reaper()
         self.workers = [Worker(self, number) for number in range(size)]
 
+    @property
+    def starts(self) -> int:
+        return sum(worker.starts for worker in self.workers)
+
     def close(self) -> None:
         if self.closed.is_set():
             return
@@ -81,6 +85,7 @@ class Worker:
         self._is_used = False
         self._open_seconds = 0.0
         self._generation = 0
+        self.starts = 0  # of its game
         self._in_use = threading.RLock()
 
     def start(self) -> GameInfo:
@@ -94,6 +99,7 @@ class Worker:
             while self._info is None:
                 attempts -= 1
                 reply = self._open_game()
+                self.starts += not group.invite
                 if isinstance(reply, GameInfo):
                     self._info, group.has_started = reply, True
                     self._start_output = self._take_output()

@@ -37,6 +37,7 @@ class SoftLocks(HoldsRoutes):
         self._suspects: Suspects | None = None
         self._ranked: list[tuple[int, Elite]] = []
         self._ranked_at = 0
+        self._timed: list[Signature] = []  # of locks that opened when something had run its course
         self._trusts_graph = True
         self._is_cut_short = False  # the last suspect is to be examined again, given more budget
         self._states = Examined()
@@ -194,6 +195,8 @@ class SoftLocks(HoldsRoutes):
         It returns the search from there, which may have got out after all.
         """
         evidence, before = self._evidence, before if before and before.way else None
+        if self._timed and any(map((yield from self._signature(locked)).matches, self._timed)):
+            return None
         if evidence.guides and not locked.is_out:
             if not before and (found := (yield from self._with_way_before(locked))):
                 locked, before = found
@@ -206,6 +209,9 @@ class SoftLocks(HoldsRoutes):
         is_sure = (
             is_dry and before is not None and (yield from evidence.outlasts_all_timers(locked))
         )
+        if is_dry and locked.is_out:
+            self._timed.append((yield from self._signature(locked)))
+            self.leads = [e for e in self.leads if not e.signature.matches(self._timed[-1])]
         if not locked.is_out and locked.route.depth and (is_dry or before):
             yield from self._report(locked, before, is_sure=is_sure)
         return locked

@@ -27,10 +27,8 @@ class AuditSettings:
     """The tuning numbers of an audit."""
 
     miss: float = 0.05  # the chance that runs in new processes all bear out a false claim
-    restart_seconds: float = 1.5  # that a proof's first runs may spend on starting the game
-    fewest_restarts: int = 3
-    slow_start_seconds: float = 2.0  # over this, each further restart counts
-    late_replays: int = 2  # in new processes, and one where the start is slow
+    fewest_restarts: int = 2  # for a trick like one that has passed an audit
+    slow_start_seconds: float = 2.0  # over this, a map audits less often
     early_share: float = 0.06  # of the runs, that may be played again in the used process
     most_early_replays: int = 30
     clear_rise: float = 2.5  # standard errors, from a proof's early runs to its late ones
@@ -80,7 +78,8 @@ class Auditor:
         self._info, self._budget = info, budget
         self.leaks = info.leaks  # then each run of a proof needs a new process
         self.follows_wall_clock = False
-        self.is_repeatable, self._is_wary = info.repeatable, False
+        self.is_repeatable = info.repeatable
+        self._failed_proofs = 0
         self._too_fast: Counter[Trick] = Counter()
         self._notes: dict[str, str] = {}
 
@@ -93,78 +92,63 @@ class Auditor:
     def starts_slowly(self) -> bool:
         return self._info.start_seconds > SETTINGS.slow_start_seconds
 
-    def restarts_for(self, claim: Claim, *, is_follow_up: bool = False) -> float:
-        """Returns how many of a proof's first runs each get a new process.
+    def restarts_for(self, claim: Claim) -> int:
+        """Returns the runs in new processes that it takes to rule out a leak behind a claim.
 
-        It follows the time that a start takes, which changes no outcome of a sound game. A
-        follow-up is of a trick that has passed an audit, so it may do with one.
+        However slow a start is, fewer could not tell a trick that often wins from a reliable one.
         """
-        affordable = SETTINGS.restart_seconds // max(self._info.start_seconds, 1e-3)
-        # With no replay to compare, only these runs can show a leak.
-        wanted = claim.runs_to_doubt * (1 if self.is_repeatable else 2)
-        fewest = 1 if is_follow_up else SETTINGS.fewest_restarts
-        return math.inf if self.leaks else min(wanted, max(affordable, fewest))
+        return claim.runs_to_doubt * (1 if self.is_repeatable else 2)  # with no replay to compare
 
-    def late_replays(self, wanted: int = SETTINGS.late_replays) -> int:
-        return 1 if self.starts_slowly else wanted
-
-    def seconds_for(self, late_replays: int, paced_steps: float = 0) -> float:
+    def seconds_for(self, restarts: int, paced_steps: float = 0) -> float:
         """Estimates how long an audit waits for the game."""
         paced = paced_steps * self.pace_for(paced_steps)
-        return (
-            late_replays * self._info.start_seconds
-            + paced
-            + SETTINGS.first_paced_seconds * bool(paced)
-        )
+        starting = restarts * self._info.start_seconds
+        return starting + paced + SETTINGS.first_paced_seconds * bool(paced)
 
-    def runs_for(self, new_runs: float, late_replays: int, paced_steps: float = 0) -> int:
+    def runs_for(self, new_runs: float, restarts: int, paced_steps: float = 0) -> int:
         """Estimates the runs that an audit takes."""
         paced = SETTINGS.most_first_paced_runs * bool(self.pace_for(paced_steps))
-        if not self.is_repeatable:
-            return paced + 8 * late_replays
-        return paced + late_replays + _early_replays(new_runs)
+        # A game that has seemed repeatable may turn out not to be, in this very audit.
+        replays = _early_replays(new_runs) + SETTINGS.steady_replays
+        return paced + 3 * restarts + replays * self.is_repeatable
 
     def is_free_of_leaks(
-        self, played: Played, claim: Claim, late: int = 0, new_runs: int = 0
+        self, played: Played, claim: Claim, restarts: int = 0, new_runs: int = 0
     ) -> Task[bool]:
         """Shows that these runs played as first runs of a process do, or else sets `leaks`.
 
         Early runs that went against the claim are played again in the used process, and late ones
         that support it in new processes. A leak that made the claim would change one or the other.
-        A caller that audits again and again says how many of the runs are new.
+        A caller that audits again and again says how many of the runs are new, and may ask for
+        fewer `restarts` than a first audit takes.
         """
         if all(run.new_process for run, _ in played):
             return True
         if self.leaks:
             return False
+        first = [outcome for run, outcome in played if run.new_process]
         if self.is_repeatable:
             most = _early_replays(new_runs or len(played))
             against = [each for each in played if claim.score(each[1]) <= claim.threshold]
             supporting = [each for each in played if claim.is_supported_by(each[1])]
+            count = restarts or max(self.restarts_for(claim) - len(first), SETTINGS.fewest_restarts)
+            late = [each for each in supporting if not each[0].new_process][-count:]
             yield from self._compare(against[:most], new_process=False)
-            yield from self._compare(supporting[-(late or self.late_replays()) :], new_process=True)
+            yield from self._compare(late, new_process=True)
         if not self.is_repeatable:
-            first = [outcome for run, outcome in played if run.new_process]
-            is_wary = self._is_wary or _rises(_scores(played, claim))
-            least = max(
-                int(self.restarts_for(claim)), len(first) + 1, is_wary * claim.runs_to_doubt
-            )
-            most = (2 if self.starts_slowly else 4) * max(least, claim.runs_to_doubt)
-            # A game may turn out unrepeatable in a study's last audit, which kept no runs for that.
-            paced = SETTINGS.most_first_paced_runs * bool(self.pace_for(1))
-            room = len(first) + max(self._budget.runs_left - paced, not first)
-            least, most = int(min(least, room)), int(min(most, room))
+            is_full = not restarts or _rises(_scores(played, claim))
+            least = max(self.restarts_for(claim) if is_full else restarts, len(first) + 1)
+            room = self._budget.runs_left - SETTINGS.most_first_paced_runs * bool(self.pace_for(1))
+            most = int(max(min(4 * least, len(first) + room), least))
             holds = yield from _scores_as_high(played, claim, first, least, most, new_process=True)
             self.leaks = not holds
         return not self.leaks
 
-    def look_for_a_leak(self, played: Played) -> Task[None]:
-        """Asks whether a search's wins, which a proof did not bear out, came of a leak.
-
-        Where runs cannot be compared, later audits take more new processes, however slow.
-        """
-        self._is_wary = True
-        yield from self._compare(played[-self.late_replays(len(played)) :], new_process=True)
+    def look_for_a_leak(self, lost: Played) -> Task[None]:
+        """Asks, ever more rarely, whether a failed proof's runs lost only in a used process."""
+        self._failed_proofs += 1
+        if self._failed_proofs.bit_count() == 1:
+            yield from self._compare(lost[-1:], new_process=True)
 
     def pace_for(self, steps: float) -> float:
         """Returns the seconds a step for a run at real speed, or 0 if speed cannot matter."""

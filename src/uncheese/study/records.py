@@ -64,6 +64,7 @@ class Status(Record):
     limits: Limits
     runs: int = 0
     steps: int = 0
+    starts: int = 0  # of the game's process
     seconds: float = 0.0
     tally: RunCounts = RunCounts()
     remarks: list[str] = []  # from the preflight

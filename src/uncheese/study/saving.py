@@ -6,7 +6,7 @@ from typing import Protocol
 from uncheese.errors import FileInUse
 from uncheese.results import Results
 from uncheese.runner.pool import Runner
-from uncheese.runs import Outcome, Run
+from uncheese.runs import Outcome, Purpose, Run
 from uncheese.study.driver import Driver
 from uncheese.study.finding_files import write_finding_files
 from uncheese.study.health import Health, require_played
@@ -55,9 +55,11 @@ class StudyDriver(Driver):
         self._samples: list[Sample] = []
         self._progress_points: list[ProgressPoint] = []
         self._last_progress_point: ProgressPoint | None = None
-        # A run in a new process begins a proof, so these show whether what was found still plays.
-        self._last_in_new_process: deque[tuple[Run, Outcome]] = deque(maxlen=KEPT_REFERENCE_RUNS)
+        # These show whether what was found still plays.
+        self._last_of_proofs: deque[tuple[Run, Outcome]] = deque(maxlen=KEPT_REFERENCE_RUNS)
         self._last_successes: deque[tuple[Run, Outcome]] = deque(maxlen=KEPT_REFERENCE_RUNS)
+        self._runner: Runner | None = None
+        self._earlier_starts = status.starts
         self._is_thinking = False
         self._has_stale_files = False
 
@@ -65,6 +67,7 @@ class StudyDriver(Driver):
         """Runs the study to its end, and saves it however that comes."""
         status, journal = self._status, self._journal
         status.state, status.stop_reason = "running", None
+        self._runner = runner
         try:
             super().drive(runner)
             self._health.check_at_end()
@@ -100,8 +103,8 @@ class StudyDriver(Driver):
         if run.is_sample:
             self._health.check(outcome)
             self._samples.append(Sample.of(number, run, as_counted(run, outcome)))
-            if run.new_process and not outcome.faulted:
-                self._last_in_new_process.append((run, outcome))
+            if run.purpose is Purpose.CONFIRM and not outcome.faulted:
+                self._last_of_proofs.append((run, outcome))
             elif outcome.success and not run.uses_snapshots:
                 self._last_successes.append((run, outcome))
         return self.apply(OutcomeEvent(run_digest(run), outcome))
@@ -110,6 +113,7 @@ class StudyDriver(Driver):
         status, budget = self._status, self._journal.budget
         status.limits, status.runs, status.steps = budget.limits, budget.runs, budget.steps
         status.seconds, status.tally = self.clock.read(), self._journal.tally
+        status.starts = self._earlier_starts + (self._runner.starts if self._runner else 0)
         return status
 
     def _save_and_plan_next(self) -> float:
@@ -162,7 +166,7 @@ class StudyDriver(Driver):
         store.add_samples(self._samples)
         store.add_progress_points(self._progress_points)
         store.put(status=self._update_status())
-        if recent := [*self._last_in_new_process, *self._last_successes]:
+        if recent := [*self._last_of_proofs, *self._last_successes]:
             store.put(recent_probes=[ReferenceRun.of(run, outcome) for run, outcome in recent])
 
     def _note_progress_point(self, *, final: bool) -> None:

@@ -1,4 +1,4 @@
-"""The runs behind a rate that is shown: new seeds, a new game process, the final inputs."""
+"""The runs behind a rate that is shown: new seeds and the final inputs."""
 
 import math
 from collections.abc import Sequence
@@ -61,7 +61,7 @@ class Measurement:
     oracle: Oracle
     evaluator: Evaluator
     plan: Plan
-    restarts: float = 0  # how many of its first runs each get a new process
+    restarts: range = range(0)  # the numbers of the runs that each get a new process
     is_shown: bool = False  # then it keeps recordings
     first_seeds: Sequence[int] = ()  # before any new ones, which rules out showing its rate
     trials: list[Trial] = field(default_factory=list)  # without those whose start was invalid
@@ -96,7 +96,7 @@ class Measurement:
             evaluator.run(
                 self.plan,
                 seeds[number] if number < len(seeds) else evaluator.seeds.draw(),
-                new_process=number < self.restarts,
+                new_process=number in self.restarts,
                 record=self.is_shown and number < SETTINGS.recorded_runs,
             )
             for number in range(asked, asked + count)

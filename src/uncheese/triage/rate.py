@@ -5,9 +5,11 @@ one oracle share an error budget.
 """
 
 import math
+import sys
 from collections import deque
 
 from uncheese.oracles.base import Oracle
+from uncheese.search.audit import SETTINGS as AUDITS
 from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
 from uncheese.search.evaluator import Evaluator, Trial
@@ -52,6 +54,7 @@ class RateStandard:
         self._changed: list[Candidate] = []  # since the last look, or worth a proof then
         self._to_screen: deque[Candidate] = deque()
         self._screened: set[int] = set()
+        self._audited: list[frozenset[str]] = []  # the actions of each trick
         self._buckets_seen = self._last_call_at = self._proofs = 0
 
     def offer(self, hit: Trial, plan: Plan | None = None) -> None:
@@ -101,15 +104,31 @@ class RateStandard:
         return None
 
     def measurement(self, plan: Plan, *, is_shown: bool = False) -> Measurement:
-        """Returns a plan's measurement. One that is shown begins in a new process."""
-        restarts = math.inf if self.auditor.leaks else 1
-        return Measurement(self.oracle, self.evaluator, plan, restarts if is_shown else 0, is_shown)
+        """Returns a plan's measurement. Where the reset leaks, one that is shown restarts."""
+        restarts = range(sys.maxsize if is_shown and self.auditor.leaks else 0)
+        return Measurement(self.oracle, self.evaluator, plan, restarts, is_shown)
 
-    def new_proof(self, plan: Plan, *, is_follow_up: bool) -> Proof:
+    def new_proof(self, plan: Plan, win: Trial) -> Proof:
+        """Begins a proof. Once it looks like holding, some of its runs serve its audit too."""
         self._proofs += 1
-        restarts = self.auditor.restarts_for(self.claim, is_follow_up=is_follow_up)
-        runs = Measurement(self.oracle, self.evaluator, plan, restarts, is_shown=True)
-        return Proof(runs, 1.0 if self.uses_papers_rule else _capped(self.errors.take()))
+        runs = self.measurement(plan, is_shown=True)
+        if self.uses_papers_rule:  # most of whose tests fail, and late
+            return Proof(runs, 1.0)
+        if not runs.restarts and not self._is_audited(win):
+            first = SETTINGS.runs_before_restarts
+            runs.restarts = range(first, first + self.auditor.restarts_for(self.claim))
+        return Proof(runs, _capped(self.errors.take()))
+
+    def audit(self, proof: Measurement) -> Task[bool]:
+        """Audits a proof that has held. A trick is audited in full once, however it is varied."""
+        restarts = AUDITS.fewest_restarts * self._is_audited(proof.wins[0])
+        is_sound = yield from self.auditor.is_free_of_leaks(proof.played, self.claim, restarts)
+        if is_sound:
+            self._audited.append(frozenset().union(*(win.trick[1] for win in proof.wins)))
+        return is_sound
+
+    def _is_audited(self, win: Trial) -> bool:
+        return any(win.trick[1] <= actions for actions in self._audited)
 
     def cost_of(self, candidate: Candidate) -> float:
         """Estimates the runs that its proof would take, or would take to finish."""

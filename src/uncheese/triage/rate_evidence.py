@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from uncheese.results import Finding, Site
-from uncheese.search.evaluator import Trial
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.stats.rates import INTERVAL_TAIL, runs_to_prove
@@ -55,8 +54,7 @@ class RateEvidence:
             most = max(most, min(standard.runs_left_for(self.plan), SETTINGS.longest_last_proof))
         if not (yield from self._may_work_at_real_speed()):
             return False
-        searched = list(candidate.wins)
-        proof = candidate.paused or standard.new_proof(self.plan, is_follow_up=False)
+        proof = candidate.paused or standard.new_proof(self.plan, self.first_hit)
         candidate.paused, has_paused = proof, False
 
         def play(count: int) -> Task[None]:
@@ -72,7 +70,7 @@ class RateEvidence:
         if not has_paused:
             candidate.paused, candidate.proofs = None, candidate.proofs + 1
         if runs is not self._proof:
-            yield from self._learn_from_failure(runs, searched)
+            yield from self._learn_from_failure(runs)
             return False
         candidate.is_retired = True
         cost = runs_to_prove(len(runs.wins) / len(runs.trials), standard.threshold, INTERVAL_TAIL)
@@ -123,12 +121,12 @@ class RateEvidence:
         least = (
             0 if standard.auditor.leaks else int(min(standard.runs_left_for(self.plan) / 40, 100))
         )
+        assert self._proof
         # Small losses add up unseen. If the shortest does not hold, one from halfway may.
         for index in filter(None, dict.fromkeys((len(chain) - 1, len(chain) // 2))):
-            proof = standard.new_proof(chain[index], is_follow_up=True)
+            proof = standard.new_proof(chain[index], self._proof.wins[0])
             if (yield from self._prove(proof, self._reserve, least)) is self._proof:
                 break
-        assert self._proof
         if self._proof is not unshrunk:
             yield from self._locate()
         yield from self._proof.record_both_ends()
@@ -158,8 +156,8 @@ class RateEvidence:
                 test = replace(test, hopeless=SETTINGS.last_proof_hopeless)
         if not (yield from test.run(proof.scores, play or proof.extend)):
             return proof
-        if not (yield from auditor.is_free_of_leaks(proof.played, standard.claim)):
-            anew = standard.new_proof(proof.plan, is_follow_up=self._proof is not None)
+        if not (yield from standard.audit(proof)):
+            anew = standard.new_proof(proof.plan, proof.wins[0])
             return (yield from self._prove(anew, most))
         # The shrunk plan needs no wait of its own, unless speed has been seen to matter.
         is_due = auditor.follows_wall_clock or not self._ends_as_before(proof)
@@ -189,16 +187,18 @@ class RateEvidence:
         self._candidate.is_retired = True
         self._standard.auditor.count_too_fast(self.first_hit.trick)
 
-    def _learn_from_failure(self, proof: Measurement, wins: list[Trial]) -> Task[None]:
-        """After a proof that has not held, asks whether the search's wins came of a leak."""
+    def _learn_from_failure(self, proof: Measurement) -> Task[None]:
+        """After a proof that has not held, asks whether it lost because of a leak."""
         standard, candidate = self._standard, self._candidate
         if candidate.is_retired:
             return
         if len(proof.wins) > standard.threshold * len(proof.trials):
             return  # it only fell short
-        played = [(standard.evaluator.run(win.asked, win.seed), win.outcome) for win in wins]
-        yield from standard.auditor.look_for_a_leak(played)
-        candidate.is_retired = standard.auditor.leaks or not proof.wins
+        lost = [each for each in proof.played if not standard.claim.is_supported_by(each[1])]
+        lost = [(run, outcome) for run, outcome in lost if not run.new_process]
+        yield from standard.auditor.look_for_a_leak(lost)
+        is_wronged = standard.auditor.leaks and bool(lost)
+        candidate.is_retired = not is_wronged and (standard.auditor.leaks or not proof.wins)
 
 
 def with_margin(cost: float) -> float:

@@ -23,6 +23,7 @@ class TriageSettings:
     most_copies_counted: int = 10_000
 
     # Confirming a rate
+    runs_before_restarts: int = 8  # of a proof, within which most that will fail have done so
     most_contenders: int = 40
     screening_odds: float = 12  # screening may err this many times as often as the proof
     early_runs: int = 400  # like a candidate's, until whose steps a streak is enough for a proof

@@ -53,6 +53,7 @@ class Cluster:
         self._proven: set[str] = set()  # machines that have played
         self._unfit: set[str] = set()
         self._odd_errors: Counter[str] = Counter()
+        self._starts: Counter[Slot] = Counter()  # by slot, so that no two threads share a count
         self._is_waiting = False
         self._generation = 0
         self._judging = threading.Lock()
@@ -65,6 +66,10 @@ class Cluster:
     @property
     def workers(self) -> int:
         return max(len(self._dispatcher.present), 1)
+
+    @property
+    def starts(self) -> int:
+        return self._starts.copy().total()
 
     def start(self) -> Future[GameInfo]:
         return self._queue(None)
@@ -102,11 +107,13 @@ class Cluster:
     def _play(self, slot: Slot, jobs: list[Job]) -> None:
         began = time.perf_counter()
         try:
-            replies = pickle.loads(self._ask(slot, pickle.dumps([job[:2] for job in jobs])))
+            batch = pickle.dumps([job[:2] for job in jobs])
+            replies, starts = pickle.loads(self._ask(slot, batch))
         except Exception as error:
             self._recover(slot.address, error)
             self._dispatcher.give_back(slot, jobs)
             return
+        self._starts[slot] += starts
         self._proven.add(slot.address)
         self._odd_errors[slot.address] = 0
         self._dispatcher.seconds_a_run = (time.perf_counter() - began) / len(jobs)

@@ -71,7 +71,7 @@ class GamesPlugin(WorkerPlugin):
 
 
 def play_batch(study: str, slot: int, batch: bytes) -> bytes:
-    """Plays a batch on one slot.
+    """Plays a batch on one slot, and returns the replies and how often it started the game.
 
     It takes and gives pickles, which Dask does not search for other tasks.
     """
@@ -79,9 +79,9 @@ def play_batch(study: str, slot: int, batch: bytes) -> bytes:
     if not isinstance(machine, GamesPlugin):
         raise Closed("The study has left this machine.")
     group = machine.group()
-    return pickle.dumps(
-        [_reply(group, slot, run, generation) for run, generation in pickle.loads(batch)]
-    )
+    starts = group.workers[slot].starts
+    replies = [_reply(group, slot, run, generation) for run, generation in pickle.loads(batch)]
+    return pickle.dumps((replies, group.workers[slot].starts - starts))
 
 
 def _reply(group: WorkerGroup, slot: int, run: Run | None, generation: int) -> GameInfo | Outcome:
