@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from uncheese.runs import Fault, Inputs, Move, PolicyRule, Recording, Values
-from uncheese.signatures import Signature
+from uncheese.signatures import Signature, Signed, could_be
 
 Interval = tuple[float, float]
 _LEFT_OUT_IF_EMPTY = Field(exclude_if=lambda value: not value)
@@ -74,7 +74,7 @@ class WaySearch(Record):
 class Site(Record):
     """Where a finding happened, and how the state there differed from that at the reset."""
 
-    steps_after: int = Field(ge=1)  # of its inputs, which do the thing there
+    steps_after: int = Field(ge=0)  # of its actions, which do the thing there
     position: dict[str, float] = {}
     reach: float = 0  # along each axis, within which a player counts as being there
     values: dict[str, bool | int | str] = {}  # of the room, and of flags and texts
@@ -119,6 +119,17 @@ class Finding(Record):
     # The other errors and escapes that the game had then, by oracle, which tell a new one.
     beside: dict[str, list[Signature]] = {}
     recordings: list[Recording] = []
+
+    @property
+    def cause(self) -> str:
+        """What the game or the oracle said, and where in the source, in one line."""
+        said = self.fault.message if self.fault else self.detail or self.kind
+        return " at ".join(filter(None, [said.rstrip("."), self.signature.code]))
+
+    def could_become(self, other: Signed) -> bool:
+        """Whether a hit on a patched build could be this finding, and none that was beside it."""
+        beside = self.beside.get(self.oracle, ())
+        return could_be(self, other) and not any(map(other.signature.matches, beside))
 
     @property
     def inputs(self) -> Inputs:

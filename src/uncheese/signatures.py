@@ -46,8 +46,7 @@ class Signature:
         """Whether a patch could have made the other of this one. When in doubt, it could."""
         ends_alike = not self.actions or self.actions[-1:] == other.actions[-1:]
         has_same_words = self._shares_words(other)
-        codes = {_LINE_NUMBER.sub("", each.code) for each in (self, other)}
-        has_same_code = bool(self.code) and len(codes) == 1
+        has_same_code = bool(self.code) and self._shares_file(other)
         if self.is_logged:  # one run may log many errors, so the same file is not enough
             is_same_function = has_same_code and " in " in self.code
             is_elsewhere = self.code and other.code and bool(self.length) != bool(other.length)
@@ -61,6 +60,10 @@ class Signature:
         missing = len(set(self.actions) - set(other.actions))
         is_a_variation = missing <= 1 and self.shares_place(other)
         return ends_alike or is_a_variation or self._is_part_of(other) or other._is_part_of(self)
+
+    def differs_only_in_line(self, other: Self) -> bool:
+        """Whether both have one cause, in source that a patch may have moved up or down."""
+        return self.shares_cause(other) or (self._shares_words(other) and self._shares_file(other))
 
     def ends_like(self, other: Self) -> bool:
         """Whether both end with the same action in the same place."""
@@ -79,6 +82,10 @@ class Signature:
             for name, extent in self.place.items()
         }
         return replace(self, causes=tuple(sorted(causes)), place=place)
+
+    def _shares_file(self, other: Self) -> bool:
+        """Whether both come from one file, and from one function if they name any."""
+        return _LINE_NUMBER.sub("", self.code) == _LINE_NUMBER.sub("", other.code)
 
     def _shares_words(self, other: Self) -> bool:
         return self.causes == other.causes or not set(self.causes).isdisjoint(other.causes)

@@ -1,9 +1,10 @@
 """Today's build of one scenario's game, and the tasks that every check plays on it."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from uncheese.errors import GameUnusable, UsageError
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding, Results
-from uncheese.runs import JUDGED, Ending, GameInfo, Inputs, Outcome, Run, Values
+from uncheese.runs import JUDGED, Ending, GameInfo, Hit, Inputs, Outcome, Run, Values
 from uncheese.scenario import Parameter, Range, Scenario
 from uncheese.search.audit import Auditor, Played
 from uncheese.search.budget import Budget, Limits
@@ -29,6 +30,22 @@ _BULKY: dict[str, Any] = {
     "snapshots": {},
 }
 LEAK_NOTE = "The game's reset leaks, so each of these runs started a new process."
+
+
+class Sighting(NamedTuple):
+    """An error or a crash, with the run that met it."""
+
+    inputs: Inputs
+    seed: int
+    hit: Hit
+
+
+def errors_in(run: Run, outcome: Outcome) -> Iterator[tuple[str, Sighting]]:
+    """Yields a run's errors and its crash by their causes, unless a snapshot had a part."""
+    for hit in () if run.uses_snapshots or outcome.ending is Ending.HANG else outcome.hits:
+        if hit.fault:
+            cause = hit.signature.code or hit.signature.cause
+            yield cause, Sighting(run.inputs.as_script(outcome.played), run.seed, hit)
 
 
 class Build:
@@ -48,6 +65,7 @@ class Build:
         self.seeds, self._budget = Seeds(seed, Lane.CHECKS), Budget(Limits(seconds=seconds))
         self.auditor = Auditor(info, self._budget)
         self.offered, self.steps = set(info.actions or ()), 0  # in all its runs
+        self.errors: dict[str, Sighting] = {}  # the shortest of each cause
 
     def oracle_of(self, finding: Finding) -> Oracle:
         for oracle in oracles_for(self.scenario):
@@ -62,16 +80,28 @@ class Build:
         )
         if self.scenario.is_scan:
             yield from check_snapshots(preflight, Budget(Limits()))
+        for run, outcome in preflight.played:
+            self._note(run, outcome)
         self.info = preflight.info
         self.auditor = Auditor(self.info, self._budget)
 
     def play(self, runs: list[Run]) -> Task[list[Outcome]]:
         outcomes = yield runs
-        for outcome in outcomes:
-            self._note(outcome)
+        for run, outcome in zip(runs, outcomes, strict=True):
+            self._note(run, outcome)
             if outcome.ending is Ending.UNREADABLE:
                 raise unusable(outcome, "A run")
         return outcomes
+
+    def follow(self, task: Task[None]) -> Task[None]:
+        """Runs a search's task, and takes note of its runs as of any others."""
+        outcomes = cast(list[Outcome], None)  # None starts a generator
+        with suppress(StopIteration):
+            while True:
+                runs = task.send(outcomes)
+                outcomes = yield runs
+                for run, outcome in zip(runs, outcomes, strict=True):
+                    self._note(run, outcome)
 
     def search(
         self, new_search: Callable[[Budget], Search], runs: int | None, steps: int | None = None
@@ -81,7 +111,7 @@ class Build:
         self.info = replace(self.info, leaks=self.auditor.leaks)
 
         def see(run: Run, outcome: Outcome) -> None:
-            self._note(outcome)
+            self._note(run, outcome)
             played.append((run, replace(outcome, **_BULKY)))
 
         results = yield from as_task(new_search(budget), budget, self._in_flight, see)
@@ -107,7 +137,10 @@ class Build:
                     near[name] = Range(min=low, max=high, step=span.step)
         return self.scenario.narrowed(near)
 
-    def _note(self, outcome: Outcome) -> None:
+    def _note(self, run: Run, outcome: Outcome) -> None:
+        for cause, sighting in errors_in(run, outcome):
+            known = self.errors.setdefault(cause, sighting)
+            self.errors[cause] = min(known, sighting, key=lambda each: each.hit.step)
         self.offered |= outcome.offered
         self.steps += outcome.steps
 

@@ -103,18 +103,20 @@ class _Checker:
         for case in cases:
             began = monotonic()
             others = [each.file for each in cases if each.file and each is not case]
+            budget = Budget(Limits())
             try:
                 info, in_flight = result_of(started), self._options.in_flight
                 share = (self._deadline - monotonic()) / self._cases_left
+                budget.limits = Limits(seconds=share)
                 build = Build(case.scenario, info, self._seed, in_flight, share)
                 task = _judge(build, case.file, others, self._runs)
-                verdict = run_task(task, runner, Budget(Limits(seconds=share)))
+                verdict = run_task(task, runner, budget)
             except OutOfBudget:
                 verdict = Verdict(CheckStatus.INCONCLUSIVE, OUT_OF_TIME)
             except UncheeseError as error:
                 verdict = Verdict(CheckStatus.ERROR, str(error))
             self._cases_left -= 1
-            yield Check(case.path, case.mark, verdict, monotonic() - began)
+            yield Check(case.path, case.mark, verdict, monotonic() - began, budget.steps)
 
 
 def _read(path: Path) -> _Case:

@@ -3,14 +3,22 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 
 from uncheese.check.build import Build
+from uncheese.check.effort import Effort
+from uncheese.check.neighbours import choices_along, neighbours
+from uncheese.check.presence import Presence
 from uncheese.check.retest import Retest
-from uncheese.hunt.context import HuntConfig
-from uncheese.hunt.search import new_hunt
+from uncheese.check.way_back import show, way_back
+from uncheese.hunt.context import HuntConfig, HuntContext
+from uncheese.hunt.portfolio import Portfolio
+from uncheese.hunt.search import new_search
 from uncheese.map import map_triage
-from uncheese.results import Finding, Results
-from uncheese.runs import Inputs, Run
+from uncheese.results import Coverage, Finding, Results
+from uncheese.runs import Ending, Inputs, Outcome, Run
+from uncheese.scan.edges import EdgeEmitter
 from uncheese.scenario import Scenario
 from uncheese.scenario.model import Verb
 from uncheese.search.audit import Played
@@ -18,17 +26,22 @@ from uncheese.search.budget import Budget
 from uncheese.search.plans import ScriptSpace
 from uncheese.search.seeds import Seeds
 from uncheese.search.task import Search, Task
-from uncheese.signatures import could_be, is_same
+from uncheese.signatures import is_same
+from uncheese.stats.alpha import STUDY_ERROR, ErrorBudget
 from uncheese.stats.rates import INTERVAL_TAIL
 from uncheese.stats.sequential import RateAbove, Scores, Screening
 from uncheese.triage.measurement import claim_of, new_finding
 from uncheese.triage.pipeline import TriageConfig
 from uncheese.triage.watch import TriagedSearch
 
-MOST_HITS = 40  # that are tried again after the search
+MOST_HITS = 40  # that are tried again
 FEWEST_HITS = 8  # where each run needs a new process or real time
+MOST_PROOFS = 4  # of the hits that did best in their screening
 SCREENING_RUNS, PROOF_RUNS = 12, 300
 LEAD_RUNS = 20  # for a lead's rate to count
+BATCH = 32  # neighbours, after which it looks at their hits
+# `moved` is a claim, so the search's proofs and those of other hits each get half of its error.
+HALF_ERROR = STUDY_ERROR / 2
 
 
 @dataclass
@@ -38,10 +51,12 @@ class Nearby:
     moved: list[Finding] = field(default_factory=list)  # confirmed, and it could be the finding
     leads: list[Finding] = field(default_factory=list)  # the same, but not confirmed
     other_ways: list[Finding] = field(default_factory=list)  # that none of the given files has
+    variations: int = 0  # of its inputs, that were tried
+    coverage: Coverage | None = None
 
 
 class NearbySearch:
-    """The search near one finding.
+    """The search near one finding: its plain neighbours, the way back to it, and around there.
 
     The `others` have checks of their own, so none of them is taken for this one, moved. With
     `anywhere`, any way to a hit counts, however unlike the finding's it is.
@@ -61,76 +76,150 @@ class NearbySearch:
         # A copy of the finding must not excuse what it has moved to.
         self._others = [] if anywhere else [each for each in others if not is_same(each, finding)]
         self._anywhere, self._oracle = anywhere, build.oracle_of(finding)
+        self._errors, self._nearby = ErrorBudget(HALF_ERROR), Nearby()
+        # A map's script is all that its search plays, so there is no other way back.
+        has_site = verb != "map" and not anywhere
+        followed = finding if has_site else finding.model_copy(update={"site": None})
+        self.presence = Presence(build, followed, inputs)
 
-    def run(self, runs: int) -> Task[Nearby]:
-        results, played = yield from self._build.search(self._new_search, runs)
-        nearby = Nearby()
-        for found in results.findings:
-            self._sort(found, nearby)
-        nearby.leads = [
-            lead
-            for lead in results.leads
-            if self._counts(lead) and lead.trials >= LEAD_RUNS and lead.inputs != self._inputs
-        ]
-        if not nearby.moved and not self._finding.fault:
-            yield from self._try_the_other_hits(played, nearby)
+    def run(self, effort: Effort) -> Task[Nearby]:
+        nearby = self._nearby
+        yield from self.presence.follow_own_inputs()
+        if self._verb != "map":
+            yield from self._try_neighbours(effort.neighbour_steps)
+        if not nearby.moved:
+            yield from self._search(effort)
+        if not nearby.moved and not self.presence.is_on_track:
+            yield from self.presence.do_the_thing()
+            yield from self._try_hits(self.presence.proofs)
+        nearby.leads.sort(key=lambda lead: -lead.successes / max(lead.trials, 1))
         return nearby
+
+    def _try_neighbours(self, most_steps: int) -> Task[None]:
+        build, seed, played = self._build, self._finding.seed, list[tuple[Run, Outcome]]()
+        choices, last_step = (
+            (yield from choices_along(build, self._inputs, seed)),
+            build.steps + most_steps,
+        )
+        waiting = neighbours(self._inputs, choices, len(build.scenario.opening_lines))
+        while build.steps < last_step and not self._nearby.moved:
+            size = min(max((last_step - build.steps) // (self._inputs.steps + 1), 1), BATCH)
+            if not (runs := [Run(each, seed) for each in islice(waiting, size)]):
+                break
+            outcomes = yield from build.play(runs)
+            last_step -= sum(not each.steps for each in outcomes)
+            played += zip(runs, outcomes, strict=True)
+            self._nearby.variations += len(runs)
+            if self._oracle.threshold is None:
+                yield from self._try_hits(played[-len(runs) :])
+            if any(each.ending is Ending.HANG for each in outcomes):  # the search avoids those
+                break
+        if self._oracle.threshold is not None:
+            yield from self._try_hits(played)
+
+    def _search(self, effort: Effort) -> Task[None]:
+        build, nearby = self._build, self._nearby
+        steps = effort.search_steps(build.steps, is_on_track=self.presence.is_on_track)
+        limits = (None, steps) if self._verb == "scan" else (effort.runs, None)
+        results, played = yield from build.search(self._new_search, *limits)
+        nearby.coverage = results.coverage
+        for found in results.findings:
+            self._sort(found)
+        for lead in filter(self._counts, results.leads):
+            is_measured = lead.trials >= LEAD_RUNS and lead.inputs != self._inputs
+            nearby.leads += [lead] * (is_measured or lead.evidence == "once")
+        if not nearby.moved and not self._finding.fault:  # other tricks, and those that a leak hid
+            if (threshold := self._oracle.threshold) and self._distinct_hits(played):
+                claim = claim_of(self._oracle, threshold).negated()
+                yield from build.auditor.is_free_of_leaks(_as_scripts(played), claim)
+            yield from self._try_hits(played)
 
     def _counts(self, other: Finding) -> bool:
         is_ours = other.oracle == self._finding.oracle
-        return is_ours and (self._anywhere or could_be(self._finding, other))
+        return is_ours and (self._anywhere or self._finding.could_become(other))
 
-    def _sort(self, found: Finding, nearby: Nearby) -> None:
+    def _sort(self, found: Finding) -> None:
         if self._counts(found):
-            nearby.moved.append(found)
-        elif found.oracle == self._finding.oracle:
-            nearby.other_ways.append(found)
+            self._nearby.moved.append(found)
+        elif found.oracle == self._finding.oracle and not found.fault:  # which is a new error
+            self._nearby.other_ways.append(found)
 
-    def _try_the_other_hits(self, played: Played, nearby: Nearby) -> Task[None]:
-        """Tries the hits that the search passed over: other tricks, and those that a leak hid."""
-        threshold, hits = self._oracle.threshold, self._distinct_hits(played)
-        if hits and threshold:
-            claim = claim_of(self._oracle, threshold).negated()
-            yield from self._build.auditor.is_free_of_leaks(_as_scripts(played), claim)
-        is_dear = self._build.auditor.leaks or self._build.auditor.follows_wall_clock
-        for hit in hits[: FEWEST_HITS if is_dear else None]:
-            known = (*self._others, *nearby.other_ways)
-            if nearby.moved or any(_is_copy(hit, each) for each in known):
+    def _try_hits(self, played: Played) -> Task[None]:
+        """Holds the hits of these runs to the standard of a hunt's findings."""
+        auditor, threshold = self._build.auditor, self._oracle.threshold
+        is_dear = threshold is None or auditor.leaks or auditor.follows_wall_clock
+        hits = [hit for hit in self._distinct_hits(played) if self._is_open(hit)]
+        hits = sorted(hits, key=lambda hit: not self._counts(hit))[
+            : FEWEST_HITS if is_dear else None
+        ]
+        if threshold is not None:
+            hits = yield from self._best_screened(hits, threshold)
+        for hit in hits:
+            if self._nearby.moved or not self._is_open(hit):
                 continue
-            if threshold is None:
-                self._sort(hit, nearby)
-            elif reliable := (yield from self._if_reliable(hit, threshold)):
-                self._sort(reliable, nearby)
+            if threshold is not None:
+                yield from self._prove(hit, threshold)
+            else:
+                (again,) = yield from self._build.play(
+                    [Run(hit.inputs, hit.seed, new_process=True)]
+                )
+                if (same := again.hit_by(hit.oracle, hit.signature)) and is_same(same, hit):
+                    self._sort(hit)
+
+    def _is_open(self, hit: Finding) -> bool:
+        """Whether a hit is worth any runs."""
+        is_a_copy = any(_is_copy(hit, each) for each in (*self._others, *self._nearby.other_ways))
+        return not is_a_copy and (self._counts(hit) or not self._finding.fault)
 
     def _distinct_hits(self, played: Played) -> list[Finding]:
         """Returns the shortest hits, those with other actions first."""
         ways: dict[tuple[str, ...], dict[str, Finding]] = {}
         for run, outcome in sorted(played, key=lambda each: len(each[1].played)):
-            if hit := outcome.hit_by(self._oracle.name, self._finding.signature):
+            hit = outcome.hit_by(self._oracle.name, self._finding.signature)
+            if hit and not run.snapshot:
                 is_policy = run.inputs.policy and self._oracle.threshold
-                inputs = run.inputs if is_policy else run.inputs.as_script(outcome.played)
+                moves = hit.moves or outcome.played[: hit.signature.length]
+                inputs = run.inputs if is_policy else run.inputs.as_script(moves)
                 alike = ways.setdefault(hit.signature.actions, {})
                 if len(alike) < MOST_HITS and inputs != self._inputs:
                     found = new_finding(self._oracle, inputs, run.seed, Scores(), hit.signature)
+                    found.fault, found.detail = hit.fault, hit.detail
                     alike.setdefault(repr(inputs), found)
         in_turn = [each for alike in ways.values() for each in enumerate(alike.values())]
         return [hit for _, hit in sorted(in_turn, key=lambda each: each[0])[:MOST_HITS]]
 
-    def _if_reliable(self, hit: Finding, threshold: float) -> Task[Finding | None]:
-        claim, scores = claim_of(self._oracle, threshold), Scores()
+    def _best_screened(self, hits: list[Finding], threshold: float) -> Task[list[Finding]]:
+        """Returns the few hits that do best on new seeds, those like the finding first."""
+        build, claim = self._build, claim_of(self._oracle, threshold)
 
-        def play(count: int) -> Task[None]:
-            auditor, seeds = self._build.auditor, self._build.seeds
-            pace = auditor.pace_if_it_matters(hit.inputs.steps)
-            runs = [auditor.replay(Run(hit.inputs, seeds.draw()), pace=pace) for _ in range(count)]
-            scores.add(map(claim.score, (yield from self._build.play(runs))))
+        def play(hit: Finding, scores: Scores, count: int) -> Task[None]:
+            pace = build.auditor.pace_if_it_matters(hit.inputs.steps)
+            runs = [Run(hit.inputs, build.seeds.draw()) for _ in range(count)]
+            outcomes = yield from build.play([build.auditor.replay(r, pace=pace) for r in runs])
+            scores.add(map(claim.score, outcomes))
 
-        if not (yield from Screening(threshold, SCREENING_RUNS, hopeless=0.2).run(scores, play)):
-            return None
-        retest = Retest(self._build, lambda number: hit.inputs, claim)
-        yield from retest.run(RateAbove(threshold, INTERVAL_TAIL, PROOF_RUNS), passes_if_there=True)
+        wins: list[tuple[int, Finding]] = []
+        for hit in hits:
+            scores, test = Scores(), Screening(threshold, SCREENING_RUNS, hopeless=0.2)
+            if (yield from test.run(scores, partial(play, hit, scores))):
+                wins.append((scores.counts[0], hit))
+        best = [hit for _, hit in sorted(wins, key=lambda each: -each[0])]
+        alike = [hit for hit in best if self._counts(hit)]
+        return alike[:MOST_PROOFS] + [hit for hit in best if hit not in alike][:MOST_PROOFS]
+
+    def _prove(self, hit: Finding, threshold: float) -> Task[None]:
+        retest = Retest(self._build, lambda number: hit.inputs, claim_of(self._oracle, threshold))
+        level = min(self._errors.take(), INTERVAL_TAIL) if self._counts(hit) else INTERVAL_TAIL
+        holds = yield from retest.run(RateAbove(threshold, level, PROOF_RUNS), passes_if_there=True)
         now = retest.measured(hit)
-        return now if now.trials >= LEAD_RUNS and now.successes >= threshold * now.trials else None
+        if holds:
+            self._sort(now)
+        elif (
+            self._counts(hit)
+            and now.trials >= LEAD_RUNS
+            and now.successes >= threshold * now.trials
+        ):
+            self._nearby.leads.append(now)
 
     def _new_search(self, budget: Budget) -> Search:
         build, inputs, finding = self._build, self._inputs, self._finding
@@ -154,7 +243,12 @@ class NearbySearch:
                 build.around(build.scenario.hunt_space, [inputs.parameters]), inputs
             )
             hunt = HuntConfig(scenario, build.info, 1, [inputs], None, self._others, sought=finding)
-        return new_hunt("auto", hunt, budget, build.seed)
+        earlier = Results(error_spent={finding.oracle: HALF_ERROR})
+        return new_search(self._new_method, hunt, budget, build.seed, earlier, is_default=True)
+
+    def _new_method(self, context: HuntContext) -> Portfolio:
+        emitters = [*way_back(self.presence), *[EdgeEmitter] * (self._verb == "scan")]
+        return Portfolio(context, partial(show, self.presence, context), emitters)
 
 
 class _RandomScripts:

@@ -1,23 +1,28 @@
 """Checks a soft-lock or a loop, which no one run can show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from uncheese.check.build import Build, require_judged
+from uncheese.check.effort import Effort
 from uncheese.check.legality import require_listed, require_played
+from uncheese.check.neighbours import choices_along, variations
+from uncheese.check.new_errors import with_new_errors
+from uncheese.check.presence import Presence
 from uncheese.check.verdict import CheckStatus, Verdict
+from uncheese.check.way_back import show, way_back
 from uncheese.errors import UsageError
 from uncheese.hunt.context import HuntConfig, HuntContext
 from uncheese.hunt.search import new_search
-from uncheese.results import Finding, Results
-from uncheese.runs import Inputs, Outcome, Run
+from uncheese.results import Finding
+from uncheese.runs import Inputs, Move, Outcome, Run
 from uncheese.scan.findings import LOOP, SOFTLOCK
+from uncheese.scan.search import Scan
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.task import Search, Task
 from uncheese.signatures import could_be, is_same
-
-STEPS_A_RUN = 20  # of `--runs`, since a scan's own runs are only a few steps long
-FEWEST_STEPS = 15_000  # a third of which is enough for a claim
-STEPS_A_MOVE = 100  # of the finding, if that comes to more
 
 _NEEDS = {SOFTLOCK: "finish", LOOP: "wealth"}
 _PRESENT = {
@@ -42,33 +47,24 @@ class ScanCheck:
     ) -> None:
         self._build, self._finding, self._inputs = build, finding, inputs
         self._others = [each for each in others if not is_same(each, finding)]
-        self._steps = max(FEWEST_STEPS, STEPS_A_RUN * runs, STEPS_A_MOVE * inputs.steps)
-        self._nearby, self._played = Results(), list[tuple[Run, Outcome]]()
+        self._effort = Effort(runs, inputs.steps)
+        self._lead_in = inputs.first(len(finding.actions))
+        self._presence = Presence(build, finding, self._lead_in)
+        self._played = list[tuple[Run, Outcome]]()
+        self._scan: Scan
+        self._context: HuntContext
+        self._search: Search
 
     def verdict(self) -> Task[Verdict]:
-        finding, is_there = self._finding, (yield from self.is_there())
-        if is_there:
-            return Verdict(CheckStatus.PRESENT, _PRESENT[finding.oracle])
-        refused = require_played(self._build, self._played, finding.offered)
-        alike = [each for each in self._nearby.findings if each.oracle == finding.oracle]
-        moved = next((each for each in alike if could_be(finding, each)), None)
-        lead = next((each for each in self._nearby.leads if each.oracle == SOFTLOCK), None)
-        others = tuple(each for each in alike if each is not moved)
-        gone = _GONE[finding.oracle]
-        if moved:
-            status, reason = CheckStatus.MOVED, f"{gone}, but another like it is there."
-        elif is_there is None or (lead and could_be(finding, lead)):
-            status = CheckStatus.INCONCLUSIVE
-            reason = "A search found no way to finish, but had not run dry. Give it more --runs."
-        else:
-            status = CheckStatus.FIXED
-            reason = f"{gone}, and a scan of {self._steps:,} steps found none like it. {refused}"
-        return self._build.with_notes(Verdict(status, reason.strip(), None, moved or lead, others))
+        verdict = Verdict(CheckStatus.PRESENT, _PRESENT[self._finding.oracle])
+        if not (is_there := (yield from self.is_there())):
+            verdict = yield from self._once_gone(is_sure=is_there is not None)
+        own = [*self._played, *self._presence.proofs]
+        verdict = yield from with_new_errors(self._build, verdict, self._finding, self._others, own)
+        return self._build.with_notes(verdict)
 
     def is_there(self) -> Task[bool | None]:
         """Whether the finding's own inputs still do it, or None if that cannot be told."""
-        from uncheese.scan.search import Scan  # slow to import
-
         build, finding, inputs = self._build, self._finding, self._inputs
         if not getattr(build.scenario.scan, key := _NEEDS[finding.oracle]):
             raise UsageError(f"The scenario has no scan.{key}, so nothing could see it again.")
@@ -77,23 +73,70 @@ class ScanCheck:
         run = Run(inputs, finding.seed, new_process=True)
         self._played = [(run, outcome) for outcome in (yield from build.play([run]))]
         require_judged([outcome for _, outcome in self._played])
-        scans: list[tuple[Scan, HuntContext]] = []
-
-        def method(context: HuntContext) -> Scan:
-            scans.append((Scan(context, []), context))
-            return scans[-1][0]
-
-        def new_scan(budget: Budget) -> Search:
-            config = HuntConfig(
-                build.scenario, build.info, 1, [inputs], None, self._others, finding
-            )
-            return new_search(method, config, budget, build.seed, None, is_default=True)
-
         if finding.oracle == LOOP:  # which needs nothing of a scan but its means to play
-            new_scan(Budget(Limits()))
-            if (yield from scans[-1][0].is_still_there(finding, inputs)):
+            self._new_scan(Budget(Limits()))
+            if (yield from self._scan.is_still_there(finding, inputs)):
                 return True
-        self._nearby, _ = yield from build.search(new_scan, None, self._steps)
-        scan, context = scans[-1]
-        context.budget.limits = Limits()
-        return finding.oracle != LOOP and (yield from scan.is_still_there(finding, inputs))
+        yield from self._presence.follow_own_inputs()
+        yield from build.search(self._new_scan, None, self._effort.scan_steps)
+        self._context.budget.limits = Limits()
+        return finding.oracle != LOOP and (yield from self._scan.is_still_there(finding, inputs))
+
+    def _once_gone(self, *, is_sure: bool) -> Task[Verdict]:
+        finding, gone = self._finding, _GONE[self._finding.oracle]
+        if not self._presence.is_on_track:
+            for way in (yield from self._presence.do_the_thing()):
+                inputs = replace(way.inputs, actions=way.inputs.actions + self._presence.thing)
+                yield from self._examine(inputs, way.seed, tuple(finding.loop))
+        yield from self._try_neighbours()
+        refused = require_played(self._build, self._played, finding.offered)
+        results = self._search.results()
+        alike = [each for each in results.findings if each.oracle == finding.oracle]
+        moved = next((each for each in alike if could_be(finding, each)), None)
+        lead = next(
+            (e for e in results.leads if e.oracle == SOFTLOCK and could_be(finding, e)), None
+        )
+        others = tuple(each for each in alike if each is not moved)
+        if moved:
+            return Verdict(
+                CheckStatus.MOVED, f"{gone}, but another like it is there.", None, moved, others
+            )
+        if not is_sure or lead:
+            reason = "A search found no way to finish, but had not run dry. Give it more --runs."
+            return Verdict(CheckStatus.INCONCLUSIVE, reason, None, lead, others)
+        reason = f"{gone}, and its variations and a scan found none like it. {refused}".strip()
+        fixed = Verdict(CheckStatus.FIXED, reason, other_ways=others)
+        return self._presence.judged(fixed, results.coverage)
+
+    def _try_neighbours(self) -> Task[None]:
+        build, lead_in, seed = self._build, self._lead_in, self._finding.seed
+        loop, fixed = tuple(self._finding.loop), len(build.scenario.opening_lines)
+        choices = yield from choices_along(build, self._inputs, seed)
+        rounds = variations(loop, lambda position: choices(len(lead_in.actions) + position))
+        lead_ins = (
+            replace(lead_in, actions=e) for e in variations(lead_in.actions, choices, fixed)
+        )
+        last_step = build.steps + self._effort.neighbour_steps
+        for inputs, body in chain(
+            ((lead_in, e) for e in rounds if e and loop), ((e, loop) for e in lead_ins)
+        ):
+            if build.steps >= last_step:
+                return
+            yield from self._examine(inputs, seed, body)
+
+    def _examine(self, inputs: Inputs, seed: int, loop: tuple[Move, ...]) -> Task[None]:
+        if not self._context.triage.has_enough:
+            yield from self._build.follow(self._scan.examine(inputs, seed, loop))
+
+    def _new_scan(self, budget: Budget) -> Search:
+        def method(context: HuntContext) -> Scan:
+            see = partial(show, self._presence, context)
+            self._scan, self._context = Scan(context, [], see, way_back(self._presence)), context
+            return self._scan
+
+        build = self._build
+        config = HuntConfig(
+            build.scenario, build.info, 1, [self._inputs], None, self._others, self._finding
+        )
+        self._search = new_search(method, config, budget, build.seed, None, is_default=True)
+        return self._search

@@ -29,6 +29,7 @@ class Verdict:
     now: Finding | Region | None = None  # the same inputs, as measured on today's build
     nearby: Finding | Region | None = None  # the best that a search near them found
     other_ways: tuple[Finding, ...] = ()  # to the same end, that no file given to the check has
+    new_errors: tuple[Finding, ...] = ()  # and crashes, that the game did not have before
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Check:
     mark: str | None
     verdict: Verdict
     seconds: float = 0.0
+    steps: int = 0
 
     @property
     def status(self) -> CheckStatus:

@@ -4,6 +4,7 @@ The term is from quality diversity (Fontaine et al., "Covariance Matrix Adaptati
 Illumination of Behavior Space", 2020).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from uncheese.buttons import pad_of
@@ -66,6 +67,9 @@ class Emitter:
         shares = steps / SETTINGS.steps_a_patience + idle / SETTINGS.idle_steps_a_patience
         usual = SETTINGS.patience * min(1 + shares, SETTINGS.most_patience)
         return Habit(2 + int(rng.expovariate(1 / usual)), rng.choice(SETTINGS.repeat_odds))
+
+
+EmitterMaker = Callable[[HuntContext, GameModel], Emitter]
 
 
 class UntriedEmitter(Emitter):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.emitters import COMPETING, Emitter, Proposal, StartEmitter
+from uncheese.hunt.emitters import COMPETING, EmitterMaker, Proposal, StartEmitter
 from uncheese.hunt.model import GameModel
 from uncheese.hunt.mutators import rollout
 from uncheese.hunt.replays import Replays
@@ -27,7 +27,7 @@ class GoExplore:
     """Shares the runs between exploring and robustifying, and among the emitters."""
 
     def __init__(
-        self, context: HuntContext, model: GameModel, more: Sequence[type[Emitter]]
+        self, context: HuntContext, model: GameModel, more: Sequence[EmitterMaker]
     ) -> None:
         """`more` are emitters that compete with the usual ones."""
         self._context, self._model = context, model
@@ -35,7 +35,8 @@ class GoExplore:
         self._replays = Replays(context, model)
         self._robustifier = context.exploits and Robustifier(context, model, context.exploits)
         self._start_emitter = StartEmitter(context, model)
-        self._arms = [Arm(emitter(context, model)) for emitter in (*COMPETING, *more)]
+        makers: list[EmitterMaker] = [*COMPETING, *more]
+        self._arms = [Arm(make(context, model)) for make in makers]
         names = context.action_space.names
         self._to_hold = context.rng.sample(names, min(len(names), SETTINGS.most_first_holds))
         self._exploring = self._restarted_at = self._first_runs = self._fresh_steps = 0

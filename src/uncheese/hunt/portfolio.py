@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.emitters import Emitter
+from uncheese.hunt.emitters import EmitterMaker
 from uncheese.hunt.go_explore import GoExplore
 from uncheese.hunt.loops.search import LoopSearch
 from uncheese.hunt.model import GameModel
@@ -41,7 +41,7 @@ class Portfolio:
         self,
         context: HuntContext,
         see: Callable[[Leg], None] | None = None,
-        emitters: Sequence[type[Emitter]] = (),
+        emitters: Sequence[EmitterMaker] = (),
     ) -> None:
         """`see` is shown each run that the model learns from. `emitters` join the usual ones."""
         self._context, self._watcher = context, see

@@ -24,8 +24,11 @@ def headline(checks: Sequence[Check]) -> str:
     listed = ", ".join(f"{counts[state]} {state}" for state in CheckStatus if counts[state])
     failed = sum(not check.passes for check in checks)
     text = f"{'Failed' if failed else 'Passed'}: {listed}."
-    has_more = any(check.verdict.other_ways for check in checks)
-    return f"{text} The search also met the goal in another way." if has_more else text
+    if any(check.verdict.other_ways for check in checks):
+        text += " The search also met the goal in another way."
+    if any(check.verdict.new_errors for check in checks):
+        text += " It also met a new error."
+    return text
 
 
 def explanation(check: Check) -> list[str]:
@@ -40,6 +43,11 @@ def explanation(check: Check) -> list[str]:
             f"Another {other.kind}, which no file here has: {words.what(other)}; "
             f"{_how_often(other)}. Run a hunt or a scan to keep it as a finding."
         )
+    for error in verdict.new_errors:
+        said = " at ".join(
+            filter(None, [error.fault and error.fault.message, error.signature.code])
+        )
+        lines.append(f"New {error.kind}: {said}; {words.what(error)}; {_how_often(error)}.")
     return lines
 
 
@@ -59,8 +67,10 @@ def checks_document(checks: Sequence[Check]) -> dict[str, Any]:
             "mark": check.mark,
             "passes": check.passes,
             "reason": check.verdict.reason,
+            "steps": check.steps,
             **{name: as_document(each) for name, each in measured.items() if each},
             "other_ways": [as_document(each) for each in check.verdict.other_ways],
+            "new_errors": [as_document(each) for each in check.verdict.new_errors],
         }
 
     return {"checks": [entry(check) for check in checks]}

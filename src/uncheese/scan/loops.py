@@ -70,13 +70,13 @@ class WealthLoops(HoldsRoutes):
             if seen and (found := self._arbitrage.propose(archive, seen, banned)):
                 elite, body = found
                 lead_in = Plan(elite.origin.values, (elite.as_seen or elite.route).moves())
-                return self.share.counted(self._examine(Loop(lead_in, body), elite.origin.seed))
+                return self.share.counted(self.examine(Loop(lead_in, body), elite.origin.seed))
         if self._waiting and context.rng.random() < 0.7:
             _, base, (start, body), seed, trades = max(self._waiting.values(), key=self._rank)
             del self._waiting[body]
             self._tries[trades] += 1
             loop = Loop(start.with_moves(base.moves(), start.moves), body)
-            return self.share.counted(self._examine(loop, seed))
+            return self.share.counted(self.examine(loop, seed))
         return self.share.counted(self._play_a_rich_route())
 
     def is_still_there(self, loop: Loop, seed: int) -> Task[bool]:
@@ -140,7 +140,8 @@ class WealthLoops(HoldsRoutes):
         """Most stretches only take back what was paid before them, and those have few trades."""
         return stretch.promise / (1 + self._tries[stretch.trades]) ** 2
 
-    def _examine(self, loop: Loop, seed: int) -> Task[None]:
+    def examine(self, loop: Loop, seed: int) -> Task[None]:
+        """Repeats a loop, and makes a finding or a lead of it if its gain lasts."""
         self.tried.add(loop.body)
         trace, rounds = yield from self._repeat(loop, seed, SETTINGS.screening_rounds)
         if not rounds.is_endless:  # the first round may only have set the stage

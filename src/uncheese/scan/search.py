@@ -1,14 +1,16 @@
 """The method of a scan: a hunt's exploring, in turn with searches that start from what it found."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from uncheese.hunt.context import HuntConfig, HuntContext, Trace
+from uncheese.hunt.emitters import EmitterMaker
 from uncheese.hunt.loops.loop import Loop
 from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.search import new_search
 from uncheese.hunt.walk import Leg
 from uncheese.results import Finding, Results, ScanEffort
-from uncheese.runs import Inputs
+from uncheese.runs import Inputs, Move
 from uncheese.scan.edges import EdgeEmitter
 from uncheese.scan.findings import LOOP, SOFTLOCK
 from uncheese.scan.graph import MoveLog
@@ -34,9 +36,16 @@ def new_scan(
 class Scan:
     """Exploring waits while one of the other searches has a task, since each builds run on run."""
 
-    def __init__(self, context: HuntContext, routes: list[Finding]) -> None:
-        self._context, self._log = context, MoveLog(context)
-        self._explorer = Portfolio(context, self._see, [EdgeEmitter])
+    def __init__(
+        self,
+        context: HuntContext,
+        routes: list[Finding],
+        see: Callable[[Leg], None] | None = None,
+        emitters: Sequence[EmitterMaker] = (),
+    ) -> None:
+        """`see` and `emitters` are as for a `Portfolio`."""
+        self._context, self._log, self._watcher = context, MoveLog(context), see
+        self._explorer = Portfolio(context, self._see, [EdgeEmitter, *emitters])
         model, sought = self._explorer.model, context.config.sought
         self._routes = Routes(context, model, self._log, routes)
         self._evidence = LockEvidence(context, model, self._log, self._routes.finishing)
@@ -88,6 +97,14 @@ class Scan:
             )
         return (yield from self._evidence.is_still_there(plan, finding.seed, finding.search))
 
+    def examine(self, inputs: Inputs, seed: int, loop: tuple[Move, ...] = ()) -> Task[None]:
+        """Holds inputs to a scan's own standard for a soft-lock, or with a `loop`, for that."""
+        plan = self._context.action_space.plan_of(inputs, self._context.rng)
+        if loop:
+            yield from self._loops.examine(Loop(plan, loop), seed)
+        else:
+            yield from self._locks.examine_route(plan, seed)
+
     def _alone(self, task: Task[None]) -> Task[None]:
         yield from task
         self._is_busy = False
@@ -96,5 +113,7 @@ class Scan:
         self._log.add(leg.trace)
         self._routes.see(leg)
         self._responsiveness.see(leg)
+        if self._watcher:
+            self._watcher(leg)
         if self._seeks_loops:
             self._loops.see(leg)

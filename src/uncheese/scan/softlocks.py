@@ -12,7 +12,7 @@ from uncheese.hunt.archive import Elite
 from uncheese.hunt.context import HuntContext, Trace
 from uncheese.hunt.fields import Rows
 from uncheese.hunt.model import GameModel
-from uncheese.hunt.routes import HoldsRoutes, Route
+from uncheese.hunt.routes import HoldsRoutes, Origin, Route
 from uncheese.results import Finding
 from uncheese.runs import Ending
 from uncheese.scan.findings import SOFTLOCK, is_so_in_a_new_process, recorded_finding
@@ -65,6 +65,20 @@ class SoftLocks(HoldsRoutes):
             if not is_free and not any(elite.row is row for row in self._states.doomed):
                 return share.counted(self._examine(feature, elite))
         return None
+
+    def examine_route(self, plan: Plan, seed: int) -> Task[None]:
+        """Makes a finding or a lead of a plan if it ends in a soft-lock."""
+        evidence = self._evidence
+        if self._suspects is None:
+            self._rank()
+        (trace,) = yield from self._context.play([plan], [seed])
+        if self._suspects and evidence.guides and trace.outcome.ending is Ending.TRUNCATED:
+            deep = evidence.search_from(trace.played.moves, Origin(plan.values, seed))
+            is_stuck = not evidence.is_dead(trace.table[-1]) and not (
+                yield from evidence.look(deep)
+            )
+            if is_stuck and (yield from evidence.goes_on(deep, is_for_a_claim=False)):
+                yield from self._explain(deep)
 
     def _rank(self) -> None:
         self._ranked_at, self._ranked = self._context.budget.steps, []

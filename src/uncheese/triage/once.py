@@ -98,7 +98,7 @@ class OnceStandard:
         sightings = (each.sighting() for each in self._unconfirmed.values() if each.needs_a_reset)
         return [
             f"Not counted, since it shows only after a reset and never in a newly started game: "
-            f"{_in_words(each)}. That is a fault of the reset, which no player would meet."
+            f"{each.cause}. That is a fault of the reset, which no player would meet."
             for each in self._new_among(sightings, findings)[: SETTINGS.most_leads]
         ]
 
@@ -149,8 +149,3 @@ def _cause_of(signature: Signature) -> Cause:
     """Keeps what a reset logs apart, since it would always be the shortest and hide the rest."""
     words = () if signature.is_logged and signature.code else signature.causes
     return signature.code, bool(signature.length), *words
-
-
-def _in_words(finding: Finding) -> str:
-    said = (finding.fault.message if finding.fault else finding.detail or finding.kind).rstrip(".")
-    return " at ".join(filter(None, [said, finding.signature.code]))

@@ -104,7 +104,7 @@ class Triage:
         found = self.buckets.reported() if most else ()
         has_goal = GOAL in self._standards
         count = sum(
-            could_be(sought, each) if sought else each.oracle == GOAL or not has_goal
+            sought.could_become(each) if sought else each.oracle == GOAL or not has_goal
             for each in found
         )
         return most is not None and count >= most
@@ -135,7 +135,7 @@ class Triage:
     def is_new(self, hit: Trial) -> bool:
         """Whether a hit is worth any more runs."""
         sought = self._config.sought
-        is_sought = sought is None or could_be(sought, hit)
+        is_sought = sought is None or sought.could_become(hit)
         must_be_avoided = self._standards[hit.oracle].oracle.is_slow
         return (is_sought or must_be_avoided) and self.buckets.is_new(hit)
 

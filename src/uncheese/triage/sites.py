@@ -22,7 +22,7 @@ def locate(scenario: Scenario, inputs: Inputs, seed: int, step: int) -> Task[Sit
         return None
     start, here = rows[0], {name: value for name, value in rows[-1].items() if isfinite(value)}
     axes, room = scenario.position_in(here)
-    after = 1 if inputs.policy else max(inputs.steps - step, 1)
+    after = 0 if inputs.policy else inputs.steps - max(step, 0)
     site = Site(steps_after=after, position={axis: here[axis] for axis in axes if axis in here})
     site.reach = _reach(site.position, rows, outcome)
     for name, value in here.items():

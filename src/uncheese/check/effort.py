@@ -1,0 +1,33 @@
+"""Turns `--runs` into the steps that each part of a check may take."""
+
+from dataclasses import dataclass
+
+STEPS_A_RUN = 12  # since a scan's own runs are only a few steps long
+FEWEST_STEPS = 9000  # under which a search has hardly learned which fields matter
+STEPS_A_STEP = 90  # of a long finding, which each of its neighbours plays again
+ASTRAY = 5  # times the steps, to find the way back: that is a whole search, and not a look around
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What the check of a finding with this many steps may spend."""
+
+    runs: int
+    finding_steps: int
+
+    @property
+    def steps(self) -> int:
+        return max(STEPS_A_RUN * self.runs, FEWEST_STEPS, STEPS_A_STEP * self.finding_steps)
+
+    @property
+    def neighbour_steps(self) -> int:
+        return self.steps // 3
+
+    @property
+    def scan_steps(self) -> int:
+        """For the scan near a soft-lock or a loop, whose claims are dear."""
+        return 2 * self.steps
+
+    def search_steps(self, spent: int, *, is_on_track: bool) -> int:
+        """Returns the steps for the search near a scan's finding: all that is left, or a third."""
+        return max(self.steps - spent, self.steps // 3) if is_on_track else ASTRAY * self.steps
