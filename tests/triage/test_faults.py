@@ -78,9 +78,10 @@ def test_a_fault_that_did_not_come_back_hides_no_other():
     assert crash.recurs and names(crash) == "DDD"
 
 
-def test_a_fault_in_the_last_run_is_reported_as_untried():
+def test_a_fault_in_the_last_run_is_a_lead_since_no_new_process_has_had_it():
     results, _, _ = watch(lambda history, run: (Ending.CRASH, "died"), runs=1)
-    assert [(each.kind, each.recurs) for each in results.findings] == [("crash", None)]
+    assert [(each.kind, each.recurs) for each in results.leads] == [("crash", None)]
+    assert not results.findings
 
 
 def test_a_hang_is_avoided_with_moves_in_between():

@@ -96,26 +96,35 @@ class NearbySearch:
         return nearby
 
     def _try_neighbours(self, most_steps: int) -> Task[None]:
+        threshold, auditor = self._oracle.threshold, self._build.auditor
+        played = yield from self._play_neighbours(most_steps)
+        if threshold is None:
+            return
+        # Earlier runs may have used up what they would win in a new process.
+        claim = claim_of(self._oracle, threshold).negated()
+        if not (yield from auditor.is_free_of_leaks(played, claim)):
+            played = yield from self._play_neighbours(most_steps)
+        yield from self._try_hits(played)
+
+    def _play_neighbours(self, most_steps: int) -> Task[Played]:
+        """Plays them on the finding's seed. A hit that needs no rate is tried at once."""
         build, seed, played = self._build, self._finding.seed, list[tuple[Run, Outcome]]()
-        choices, last_step = (
-            (yield from choices_along(build, self._inputs, seed)),
-            build.steps + most_steps,
-        )
+        choices = yield from choices_along(build, self._inputs, seed)
         waiting = neighbours(self._inputs, choices, len(build.scenario.opening_lines))
-        while build.steps < last_step and not self._nearby.moved:
-            size = min(max((last_step - build.steps) // (self._inputs.steps + 1), 1), BATCH)
-            if not (runs := [Run(each, seed) for each in islice(waiting, size)]):
+        restarts = build.auditor.leaks and self._oracle.threshold is not None
+        while most_steps > 0 and not self._nearby.moved:
+            batch = islice(waiting, min(1 + most_steps // (self._inputs.steps + 1), BATCH))
+            if not (runs := [Run(each, seed, new_process=restarts) for each in batch]):
                 break
             outcomes = yield from build.play(runs)
-            last_step -= sum(not each.steps for each in outcomes)
+            most_steps -= sum(max(each.steps, 1) for each in outcomes)
             played += zip(runs, outcomes, strict=True)
-            self._nearby.variations += len(runs)
             if self._oracle.threshold is None:
                 yield from self._try_hits(played[-len(runs) :])
             if any(each.ending is Ending.HANG for each in outcomes):  # the search avoids those
                 break
-        if self._oracle.threshold is not None:
-            yield from self._try_hits(played)
+        self._nearby.variations = len(played)
+        return played
 
     def _search(self, effort: Effort) -> Task[None]:
         build, nearby = self._build, self._nearby
@@ -127,7 +136,7 @@ class NearbySearch:
             self._sort(found)
         for lead in filter(self._counts, results.leads):
             is_measured = lead.trials >= LEAD_RUNS and lead.inputs != self._inputs
-            nearby.leads += [lead] * (is_measured or lead.evidence == "once")
+            nearby.leads += [lead] * (is_measured or not lead.recurs)
         if not nearby.moved and not self._finding.fault:  # other tricks, and those that a leak hid
             if (threshold := self._oracle.threshold) and self._distinct_hits(played):
                 claim = claim_of(self._oracle, threshold).negated()

@@ -44,10 +44,7 @@ def explanation(check: Check) -> list[str]:
             f"{_how_often(other)}. Run a hunt or a scan to keep it as a finding."
         )
     for error in verdict.new_errors:
-        said = " at ".join(
-            filter(None, [error.fault and error.fault.message, error.signature.code])
-        )
-        lines.append(f"New {error.kind}: {said}; {words.what(error)}; {_how_often(error)}.")
+        lines.append(f"New {error.kind}: {error.cause}; {words.what(error)}; {_how_often(error)}.")
     return lines
 
 
