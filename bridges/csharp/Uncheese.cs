@@ -206,6 +206,9 @@ namespace Uncheese
             Send(line);
         }
 
+        /// <summary>Says, in place of a reply, that the game is closing itself and has not crashed.</summary>
+        public void ReplyThatItQuits() { Send(Json.Write(new Table { ["quit"] = true })); }
+
         public void Dispose() { client.Close(); }
 
         object Observe() => new Table

@@ -13,7 +13,7 @@ import pytest
 
 from uncheese.connect.init import UNITY_PACKAGE, copy_kit, kit_for
 from uncheese.errors import InvalidSetup
-from uncheese.games.interface import GameFault
+from uncheese.games.interface import GameFault, GameQuit
 from uncheese.games.transports import Transport
 from uncheese.games.wire import Wire
 from uncheese.paths import BRIDGES
@@ -93,6 +93,13 @@ def test_a_run_owes_nothing_to_the_old_scene(start, capfd, last_actions):
     assert game.reset(7, {}).state | {"SlowFrames": 0} == first | {"SlowFrames": 0}
     log = output(capfd)
     assert not re.search("sulked|no floor|ERROR", log)
+
+
+def test_a_game_that_quits_has_not_crashed(start):
+    game = start("PlainProbe")
+    game.reset(7, {})
+    with pytest.raises(GameQuit):
+        game.step("quit", {})
 
 
 def test_an_error_belongs_to_the_request_that_caused_it(start, capfd):

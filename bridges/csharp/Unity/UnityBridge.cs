@@ -142,6 +142,8 @@ namespace Uncheese
                 + $"to the build's scene list, which has: {string.Join(", ", names)}";
         }
 
+        void OnApplicationQuit() { bridge.ReplyThatItQuits(); }
+
         void OnDestroy()
         {
             SceneManager.sceneUnloaded -= OnSceneUnloaded;

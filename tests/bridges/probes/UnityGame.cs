@@ -97,6 +97,7 @@ class PlainProbe : Adapter
     {
         Hero.Current.Orders.Add(action);
         Hero.Current.LastFrame = Hero.Current.frames + 5;
+        if (action == "quit") Application.Quit();
         if (action == "grumble") Debug.LogError("grumbled");
     }
 

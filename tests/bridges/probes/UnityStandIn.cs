@@ -178,6 +178,7 @@ namespace UnityEngine
                 CallAll("Update");
                 CallAll("LateUpdate");
             }
+            CallAll("OnApplicationQuit");
             GameObject.All.ToList().ForEach(each => each.DestroyNow());
         }
 

@@ -1,0 +1,1 @@
+"""Small games of many kinds whose right answers are known."""
