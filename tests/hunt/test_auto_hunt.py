@@ -147,11 +147,12 @@ def test_an_unrepeatable_game_has_exploits_too():
     assert sum(len(each.findings[0].actions) == 3 for each in hunts if each.findings) >= 4
 
 
-def test_a_bug_that_does_not_come_back_keeps_its_recorded_run():
+def test_a_bug_that_does_not_come_back_is_a_lead_with_its_recorded_run():
     scenario = shooting("Fickle", goal={"when": "glitch", "kind": "bug"})
     plain = scenario.game.model_copy(update={"snapshots": False})
-    (bug,) = hunt_here(scenario.model_copy(update={"game": plain}), 3000, 0).findings
-    assert bug.recurs is False
+    results = hunt_here(scenario.model_copy(update={"game": plain}), 3000, 0)
+    (bug,) = results.leads
+    assert bug.recurs is False and not results.findings
     assert bug.recordings[0].moments[-1].state["glitch"]
 
 

@@ -51,7 +51,7 @@ class ProofAudits:
 
     def runs_needed(self, more: float) -> int:
         """Estimates the budget that the last audit takes, after this many more runs."""
-        late, new_runs = self._restarts, self._runs - self._audited_runs + more
+        late, new_runs = self._late_replays, self._runs - self._audited_runs + more
         steps = 0 if self._is_paced else self._budget.steps_a_run
         waiting = self._budget.runs_in(self._auditor.seconds_for(late, steps))
         return len(self._claims) * (
@@ -63,7 +63,7 @@ class ProofAudits:
         auditor, new = self._auditor, [box for box in proved if box not in self._audited_rules]
         played = self._played_in(boxes, last=new)
         fresh, self._audited_runs = self._runs - self._audited_runs, self._runs
-        late = self._restarts if new else 1
+        late = self._late_replays if new else 1
         for claim in self._claims:
             if not (yield from auditor.is_free_of_leaks(played, claim, late, fresh)):
                 return False
@@ -76,8 +76,8 @@ class ProofAudits:
         return self._is_paced
 
     @property
-    def _restarts(self) -> int:
-        return max(map(self._auditor.restarts_for, self._claims))
+    def _late_replays(self) -> int:
+        return min(self.claim.runs_to_doubt, SETTINGS.most_late_replays)
 
     def _played_in(self, boxes: Sequence[Box], last: Sequence[Box]) -> Played:
         """Returns the runs in these boxes in order, but with the late ones in `last` at the end."""

@@ -219,6 +219,7 @@ class MapSearch(SurveySearch, ABC):
     def _prove(self) -> Task[None]:
         assert self._proof is not None
         before = self._proof.runs + self._pending
+        restarts = self._auditor.restarts_for(self._audits.claim)
         batch = [self._round.popleft() for _ in range(min(len(self._round), TASK_RUNS))]
         self._pending += len(batch)
         points = self._space.all_values(np.array([wanted.point for wanted in batch]))
@@ -228,7 +229,7 @@ class MapSearch(SurveySearch, ABC):
                 self._seeds.draw(),
                 Purpose.CONFIRM,
                 record=wanted.record,
-                new_process=self._auditor.leaks,
+                new_process=self._auditor.leaks or number < restarts,
             )
             for number, (wanted, values) in enumerate(zip(batch, points, strict=True), before)
         ]

@@ -180,6 +180,7 @@ class MapSettings:
     growth_between_audits: float = 1.7  # in the proof's runs; squared where the game starts slowly
     fewest_runs_between_audits: int = 150  # unless a time limit may end the proof at any moment
     audited_runs: int = 800  # the latest, that an audit picks from
+    most_late_replays: int = 8
 
 
 SETTINGS = MapSettings()

@@ -108,9 +108,7 @@ class Auditor:
     def runs_for(self, new_runs: float, restarts: int, paced_steps: float = 0) -> int:
         """Estimates the runs that an audit takes."""
         paced = SETTINGS.most_first_paced_runs * bool(self.pace_for(paced_steps))
-        # A game that has seemed repeatable may turn out not to be, in this very audit.
-        replays = _early_replays(new_runs) + SETTINGS.steady_replays
-        return paced + 3 * restarts + replays * self.is_repeatable
+        return paced + (restarts + _early_replays(new_runs) if self.is_repeatable else 8 * restarts)
 
     def is_free_of_leaks(
         self, played: Played, claim: Claim, restarts: int = 0, new_runs: int = 0
@@ -138,17 +136,21 @@ class Auditor:
         if not self.is_repeatable:
             is_full = not restarts or _rises(_scores(played, claim))
             least = max(self.restarts_for(claim) if is_full else restarts, len(first) + 1)
-            room = self._budget.runs_left - SETTINGS.most_first_paced_runs * bool(self.pace_for(1))
-            most = int(max(min(4 * least, len(first) + room), least))
+            # A game may turn out unrepeatable in a study's last audit, which kept no runs for that.
+            paced = SETTINGS.most_first_paced_runs * bool(self.pace_for(1))
+            room = max(len(first) + self._budget.runs_left - paced, claim.runs_to_doubt)
+            least, most = int(min(least, room)), int(min(4 * max(least, claim.runs_to_doubt), room))
             holds = yield from _scores_as_high(played, claim, first, least, most, new_process=True)
             self.leaks = not holds
         return not self.leaks
 
-    def look_for_a_leak(self, lost: Played) -> Task[None]:
-        """Asks, ever more rarely, whether a failed proof's runs lost only in a used process."""
+    def look_for_a_leak(self, played: Played, claim: Claim) -> Task[None]:
+        """Asks, ever more rarely, whether a leak had a part in a proof that has not held."""
         self._failed_proofs += 1
         if self._failed_proofs.bit_count() == 1:
-            yield from self._compare(lost[-1:], new_process=True)
+            used = (each for each in played if not each[0].new_process)
+            last_win_and_loss = {claim.is_supported_by(each[1]): each for each in used}
+            yield from self._compare([*last_win_and_loss.values()], new_process=True)
 
     def pace_for(self, steps: float) -> float:
         """Returns the seconds a step for a run at real speed, or 0 if speed cannot matter."""

@@ -6,7 +6,7 @@ from typing import Protocol
 from uncheese.errors import FileInUse
 from uncheese.results import Results
 from uncheese.runner.pool import Runner
-from uncheese.runs import Outcome, Purpose, Run
+from uncheese.runs import Outcome, Run
 from uncheese.study.driver import Driver
 from uncheese.study.finding_files import write_finding_files
 from uncheese.study.health import Health, require_played
@@ -55,8 +55,8 @@ class StudyDriver(Driver):
         self._samples: list[Sample] = []
         self._progress_points: list[ProgressPoint] = []
         self._last_progress_point: ProgressPoint | None = None
-        # These show whether what was found still plays.
-        self._last_of_proofs: deque[tuple[Run, Outcome]] = deque(maxlen=KEPT_REFERENCE_RUNS)
+        # A run in a new process is part of a proof, so these show whether a finding still plays.
+        self._last_in_new_process: deque[tuple[Run, Outcome]] = deque(maxlen=KEPT_REFERENCE_RUNS)
         self._last_successes: deque[tuple[Run, Outcome]] = deque(maxlen=KEPT_REFERENCE_RUNS)
         self._runner: Runner | None = None
         self._earlier_starts = status.starts
@@ -103,8 +103,8 @@ class StudyDriver(Driver):
         if run.is_sample:
             self._health.check(outcome)
             self._samples.append(Sample.of(number, run, as_counted(run, outcome)))
-            if run.purpose is Purpose.CONFIRM and not outcome.faulted:
-                self._last_of_proofs.append((run, outcome))
+            if run.new_process and not outcome.faulted:
+                self._last_in_new_process.append((run, outcome))
             elif outcome.success and not run.uses_snapshots:
                 self._last_successes.append((run, outcome))
         return self.apply(OutcomeEvent(run_digest(run), outcome))
@@ -166,7 +166,7 @@ class StudyDriver(Driver):
         store.add_samples(self._samples)
         store.add_progress_points(self._progress_points)
         store.put(status=self._update_status())
-        if recent := [*self._last_of_proofs, *self._last_successes]:
+        if recent := [*self._last_in_new_process, *self._last_successes]:
             store.put(recent_probes=[ReferenceRun.of(run, outcome) for run, outcome in recent])
 
     def _note_progress_point(self, *, final: bool) -> None:

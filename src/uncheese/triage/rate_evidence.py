@@ -134,8 +134,8 @@ class RateEvidence:
     def _locate(self) -> Task[None]:
         assert self._proof
         space = self._standard.evaluator.action_space
-        win = max(self._proof.wins, key=lambda each: each.outcome.steps)
-        inputs = space.inputs(win.policy_plan or win.played)
+        win = self._proof.wins[0]  # whose seed is the finding's
+        inputs = space.inputs(win.asked)
         assert win.hit
         self._site = yield from locate(space.scenario, inputs, win.seed, win.hit.step - 1)
 
@@ -194,11 +194,10 @@ class RateEvidence:
             return
         if len(proof.wins) > standard.threshold * len(proof.trials):
             return  # it only fell short
-        lost = [each for each in proof.played if not standard.claim.is_supported_by(each[1])]
-        lost = [(run, outcome) for run, outcome in lost if not run.new_process]
-        yield from standard.auditor.look_for_a_leak(lost)
-        is_wronged = standard.auditor.leaks and bool(lost)
-        candidate.is_retired = not is_wronged and (standard.auditor.leaks or not proof.wins)
+        yield from standard.auditor.look_for_a_leak(proof.played, standard.claim)
+        # A leak may as well have taken its wins away, so it gets a proof in new processes.
+        is_untried = not any(run.new_process for run, _ in proof.played)
+        candidate.is_retired = not is_untried if standard.auditor.leaks else not proof.wins
 
 
 def with_margin(cost: float) -> float:

@@ -32,7 +32,7 @@ def locate(scenario: Scenario, inputs: Inputs, seed: int, step: int) -> Task[Sit
             site.values[name.removesuffix(TEXT)] = outcome.readings.texts[value]
         elif name == room or name in outcome.readings.flags:
             site.values[name] = int(value) if name == room else bool(value)
-        elif value % 1 == 0:  # a fix changes amounts, so only their direction counts
+        elif not any(row[name] % 1 > 0 for row in rows):  # a count, whose size a fix may change
             (site.fallen if value < start[name] else site.risen).append(name)
     first = sorted(site.values, key=lambda name: f"{name}{TEXT}" != room and name != room)
     site.values = {name: site.values[name] for name in first[:MOST_FIELDS]}
