@@ -5,6 +5,9 @@ While one is, a test for something endless is not over.
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from statistics import fmean
+
+TREND_PARTS = 6  # whose means are in order by chance once in 360 times
 
 
 def end_ahead(values: Sequence[float], limits: Iterable[float] = ()) -> float | None:
@@ -26,6 +29,14 @@ def samples_to_the_end(values: Sequence[float], limits: Iterable[float] = ()) ->
     """Returns how many more values it takes to reach `end_ahead`, or 0 if there is none."""
     end = end_ahead(values, limits)
     return 0 if end is None else (end - values[-1]) / (values[-1] - values[0]) * (len(values) - 1)
+
+
+def has_a_trend(values: Sequence[float]) -> bool:
+    """Whether the values go one way, but for noise."""
+    size = max(len(values) // TREND_PARTS, 1)
+    return is_one_way(
+        [fmean(values[at : at + size]) for at in range(0, len(values) - size + 1, size)]
+    )
 
 
 def is_one_way(values: Sequence[float]) -> bool:

@@ -116,6 +116,15 @@ class Inputs:
         start = len(self.actions) - moves
         return replace(self, actions=self.actions[start:], styles=self.styles[start:])
 
+    def last_steps(self, steps: int) -> tuple[Move, ...]:
+        """Returns the moves of its last steps, of which the first may be held for less."""
+        last: list[Move] = []
+        for move in reversed(self.actions):
+            if steps > 0:
+                last.append(replace(move, hold=min(move.hold, steps)))
+                steps -= move.hold
+        return tuple(reversed(last))
+
     def styled(self, position: int, action: str) -> Move:
         """Returns how the action that an index landed on is played."""
         styles = self.styles[position] if self.styles else {}

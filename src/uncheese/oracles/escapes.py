@@ -126,9 +126,10 @@ class EscapeOracle(Oracle):
         if stretch is None:
             return None
         words = self._in_words(stretch, track, bool(has_come_back))
-        reader.memory[_LAST_HIT] = words, reader.step - stretch.origin.step
+        way_out = _way_out(stretch, track)
+        reader.memory[_LAST_HIT] = words, reader.step - way_out.origin.step
         length = max(len(played) - (track.moves - stretch.move), 0)
-        return Signature(length=length, place=self._place(stretch, track))
+        return Signature(length=length, place=self._place(way_out, track))
 
     def detail(self, reader: FormulaReader) -> str:
         return str(reader.memory[_LAST_HIT][0])
@@ -145,7 +146,7 @@ class EscapeOracle(Oracle):
             return None
         falls = (f for f in track.falls.values() if f and f.steps >= DOUBTFUL_FALL)
         stretch = track.outside if track.outside and not self._lows else next(falls, track.outside)
-        if stretch is None or self._is_known(track.outside or stretch, known):
+        if stretch is None or self._is_known(_way_out(track.outside or stretch, track), known):
             return None
         untried = self._untried(stretch, reader)
         if untried and (stretch.steps > LEAST_OUTSIDE or played[-1].action not in reader.legal):
@@ -211,11 +212,8 @@ class EscapeOracle(Oracle):
             track.outside = None
         elif track.was_inside:
             if outside is None:
-                # A player who drops out of the bounds has left the level further up.
-                fall = next((f for f in track.falls.values() if f and f.gains_speed), None)
-                origin, gap = (fall.origin, fall.gap) if fall else (before, (here, here))
                 outside = track.outside = _Stretch(
-                    track.moves, here, stride, stride, origin, gap, 0
+                    track.moves, here, stride, stride, before, (here, here), 0
                 )
             outside.stride = max(outside.stride, stride)
             _go_on(outside, track, action)
@@ -291,6 +289,12 @@ def _follow_fall(track: _Track, axis: int, before: _Spot, action: str | None) ->
         gap = origin.point, here
         track.falls[axis] = _Stretch(track.moves, here, stride, stride, origin, gap, tried={action})
     return 0
+
+
+def _way_out(stretch: _Stretch, track: _Track) -> _Stretch:
+    """Returns the stretch with the gap. A player who drops out of the bounds left further up."""
+    falls = (each for each in track.falls.values() if each and each.gains_speed)
+    return next((fall for fall in falls if fall.steps > max(stretch.steps, DOUBTFUL_FALL)), stretch)
 
 
 def _go_on(stretch: _Stretch, track: _Track, action: str | None) -> None:

@@ -112,8 +112,8 @@ class LockEvidence:
         """Whether the lock still holds once each countdown and stock has come to its end."""
         lock = locked.route, locked.origin
         underway = Underway(self.context, lock, locked.values, lambda: self.steps_left)
-        locked.unfinished, runs = yield from underway.see_through()
-        for run in runs:
+        locked.underway = yield from underway.see_through()
+        for run in locked.underway.runs:
             later = self.search_from(run.played.moves, locked.origin)
             if run.outcome.ending is not Ending.TRUNCATED:  # the lock has led to a death or a win
                 locked.is_out = True
@@ -122,7 +122,7 @@ class LockEvidence:
             else:
                 continue
             return False
-        return not locked.unfinished
+        return not locked.underway.unfinished
 
     def finishes_from_a_reset(self, search: WayOut) -> Task[bool]:
         """Plays a search's way again, since no claim may rest on a snapshot."""

@@ -38,6 +38,15 @@ class _Stretch(NamedTuple):
     trades: tuple[str | None, ...]  # its actions that changed the wealth, each once
 
 
+class _Postponed(NamedTuple):
+    """A loop whose test would have outlasted the budget."""
+
+    steps: float
+    loop: Loop
+    seed: int
+    traded: frozenset[str]
+
+
 class WealthLoops(HoldsRoutes):
     """Takes loops from stretches of runs that gained, and from trades that add up."""
 
@@ -50,6 +59,7 @@ class WealthLoops(HoldsRoutes):
         self._waiting: dict[tuple[Move, ...], _Stretch] = {}
         self._finite: list[frozenset[str]] = []  # the actions of loops whose gain ran out
         self._tries: Counter[tuple[str | None, ...]] = Counter()  # by a stretch's trades
+        self._postponed: list[_Postponed] = []
         self._traded_at = 0
 
     def held_routes(self) -> list[Route]:
@@ -63,6 +73,10 @@ class WealthLoops(HoldsRoutes):
         context, archive = self._context, self._model.archive
         if not archive or not archive.cells or not self.share.is_under(SETTINGS.loop_share):
             return None
+        if due := next((e for e in self._postponed if 2 * e.steps < self._longest_proof), None):
+            self._postponed.remove(due)
+            self._finite = [each for each in self._finite if each != due.traded]
+            return self.share.counted(self.examine(due.loop, due.seed))
         steps = context.budget.steps
         if steps >= SETTINGS.trade_growth * self._traded_at + SETTINGS.graph_rest:
             self._traded_at, seen = steps, self._log.seen()
@@ -79,6 +93,12 @@ class WealthLoops(HoldsRoutes):
             return self.share.counted(self.examine(loop, seed))
         return self.share.counted(self._play_a_rich_route())
 
+    @property
+    def _longest_proof(self) -> float:
+        """The most steps for one run that outlasts a stock."""
+        left = self.share.steps_left_of(SETTINGS.most_loop_share)
+        return left if SETTINGS.longest_proof < left < math.inf else SETTINGS.longest_proof
+
     def is_still_there(self, loop: Loop, seed: int) -> Task[bool]:
         """Whether a finding's loop still gains, on its own seed or on any of a few others."""
         for each in (
@@ -88,7 +108,10 @@ class WealthLoops(HoldsRoutes):
             is_worth_it = (yield from self._repeat(loop, each, SETTINGS.screening_rounds))[
                 1
             ].is_endless
-            if is_worth_it and (yield from self._prove(loop, each)).is_endless:
+            # A stock that would outlast the test was there when it was found, too.
+            if is_worth_it and (
+                (rounds := (yield from self._prove(loop, each))).is_endless or rounds.to_go
+            ):
                 return True
         return False
 
@@ -154,7 +177,11 @@ class WealthLoops(HoldsRoutes):
             return
         if not (rounds := (yield from self._prove(loop, seed))).is_endless:
             self._finite.append(traded)
-            if rounds.gainful >= SETTINGS.proof_rounds[0] and self._finite.count(traded) == 1:
+            is_first = self._finite.count(traded) == 1
+            if rounds.to_go and is_first:
+                steps = (rounds.gainful + rounds.to_go) * _steps_in(loop.body)
+                self._postponed.append(_Postponed(steps, loop, seed, traded))
+            if rounds.gainful >= SETTINGS.proof_rounds[0] and is_first:
                 self._keep_lead((yield from self._finding(loop, seed, rounds)))
             return
         loop, rounds = yield from self._shrunk(loop, seed, rounds)
@@ -183,12 +210,15 @@ class WealthLoops(HoldsRoutes):
 
         A shorter round may only be selling off a stock, which a few rounds do not show.
         """
-        most = self.share.steps + min(SETTINGS.longest_proof, self.share.steps_left_of(0.6) / 2)
+        outlasted = proof.gainful * _steps_in(loop.body)
+        most = self.share.steps + min(
+            SETTINGS.longest_proof, self.share.steps_left_of(SETTINGS.most_loop_share) / 2
+        )
         for rounds in (SETTINGS.other_rounds, SETTINGS.proof_rounds[0]):
             shorter = yield from self._cut(loop, seed, rounds, lambda: self.share.steps < most)
             if shorter == loop:
                 break
-            if (its_proof := (yield from self._prove(shorter, seed))).is_endless:
+            if (its_proof := (yield from self._prove(shorter, seed, outlasted))).is_endless:
                 return shorter, its_proof
         return loop, proof
 
@@ -219,19 +249,27 @@ class WealthLoops(HoldsRoutes):
                 return False
         return True
 
-    def _prove(self, loop: Loop, seed: int) -> Task[Rounds]:
-        """Repeats a loop for long enough to outlast a chest, a shop's stock or a daily limit."""
-        (least, most), steps = SETTINGS.proof_rounds, sum(move.hold for move in loop.body)
+    def _prove(self, loop: Loop, seed: int, outlasted: int = 0) -> Task[Rounds]:
+        """Repeats a loop for long enough to outlast a chest, a shop's stock or a daily limit.
+
+        The game's clocks need not be seen through again, if a like loop has `outlasted` them.
+        """
+        (least, most), steps = SETTINGS.proof_rounds, _steps_in(loop.body)
         asked = min(max(SETTINGS.proof_steps // steps, least), most)
         asked = max(min(asked, SETTINGS.longest_proof // steps), SETTINGS.rounds_to_the_end)
         for count in (min(asked, SETTINGS.other_rounds), asked):
             if not (rounds := (yield from self._repeat(loop, seed, count))[1]).is_endless:
-                return rounds
-        while rounds.is_endless and rounds.to_go:
-            asked += math.ceil(max(rounds.to_go + 2, asked / 2))
-            if asked * steps > SETTINGS.longest_proof:
+                return rounds._replace(to_go=0)
+        while (
+            to_go := rounds.stock_to_go
+            if (asked + rounds.to_go) * steps <= outlasted
+            else rounds.to_go
+        ):
+            asked += math.ceil(max(to_go + 2, asked / 2))
+            if asked * steps > self._longest_proof:
                 return rounds._replace(is_endless=False)
-            rounds = (yield from self._repeat(loop, seed, asked))[1]
+            if not (rounds := (yield from self._repeat(loop, seed, asked))[1]).is_endless:
+                return rounds._replace(to_go=0)
         return rounds
 
     def _repeat(
@@ -245,8 +283,9 @@ class WealthLoops(HoldsRoutes):
         return trace, rounds_in(self._scan, trace, len(start.moves), len(body), count, clocks)
 
     def _holds_for_a_player(self, loop: Loop, finding: Finding) -> Task[bool]:
-        """Whether it gains as long in a new process, and costs nothing that a float would hide."""
-        _, rounds = yield from self._repeat(loop, finding.seed, finding.rounds, new_process=True)
+        """Whether it also gains in a new process, and costs nothing that a float would hide."""
+        asked = min(finding.rounds, SETTINGS.proof_rounds[0])
+        _, rounds = yield from self._repeat(loop, finding.seed, asked, new_process=True)
         lead_in = yield from self._context.evaluator.play_once(
             loop.start, finding.seed, record=True
         )
@@ -292,6 +331,10 @@ class WealthLoops(HoldsRoutes):
         is_new = not any(lead.signature.matches(each.signature) for each in self.leads)
         if is_new and len(self.leads) < SETTINGS.most_leads:
             self.leads.append(lead)
+
+
+def _steps_in(moves: tuple[Move, ...]) -> int:
+    return sum(move.hold for move in moves)
 
 
 def _without_moves(plan: Plan) -> list[Plan]:

@@ -13,6 +13,7 @@ from uncheese.results import Finding, Results, ScanEffort
 from uncheese.runs import Inputs, Move
 from uncheese.scan.edges import EdgeEmitter
 from uncheese.scan.findings import LOOP, SOFTLOCK
+from uncheese.scan.gaps import Gaps
 from uncheese.scan.graph import MoveLog
 from uncheese.scan.lock_evidence import LockEvidence
 from uncheese.scan.loops import WealthLoops
@@ -53,7 +54,8 @@ class Scan:
         self._loops = WealthLoops(context, model, self._log)
         kinds = {sought.kind} if sought else {SOFTLOCK, LOOP}
         self._seeks_loops = LOOP in kinds and bool(context.scenario.scan.wealth)
-        self._searches: list[Routes | SoftLocks | WealthLoops] = []
+        self._searches: list[Gaps | Routes | SoftLocks | WealthLoops] = []
+        self._searches += [] if sought else [Gaps(context.unlimited(), model)]
         self._searches += [self._locks] * (SOFTLOCK in kinds) + [self._loops] * self._seeks_loops
         self._searches += [] if sought else [self._routes]
         self._responsiveness = Responsiveness(context.fields)

@@ -15,6 +15,7 @@ class ScanSettings:
     edge_moves: int = 14
     edge_actions: tuple[int, ...] = (1, 2, 3, 6)  # that are mixed with the push
     edges_a_round: int = 60
+    gap_growth: float = 1.3  # of the steps, between two tries at joining the same two gaps
 
     # The graph of states
     most_numbers: int = 4_000_000  # in the rows that it keeps
@@ -65,6 +66,7 @@ class ScanSettings:
 
     # Loops
     loop_share: float = 0.22
+    most_loop_share: float = 0.6  # of the whole budget, for proving and shrinking
     longest_round: int = 96  # moves, that a run is searched for
     longest_short_round: int = 12  # in a run that was played for another reason
     stretches_a_run: int = 20
@@ -72,7 +74,7 @@ class ScanSettings:
     screening_rounds: int = 4
     proof_rounds: tuple[int, int] = (60, 300)  # the least and the most
     proof_steps: int = 1500
-    longest_proof: int = 8000  # steps, where a stock is seen to be running down
+    longest_proof: int = 8000  # steps that a proof may take on any budget
     rounds_to_the_end: int = 8  # that are enough if the game then ends, or the gain is capped
     finite_tries: int = 3  # of loops with the same trades, whose gain runs out
     other_seeds: int = 6  # half of which must bear it out

@@ -38,6 +38,7 @@ class SoftLocks(HoldsRoutes):
         self._ranked: list[tuple[int, Elite]] = []
         self._ranked_at = 0
         self._timed: list[Signature] = []  # of locks that opened when something had run its course
+        self._postponed: list[tuple[int, Plan, int]] = []  # with the steps that each test needs
         self._trusts_graph = True
         self._is_cut_short = False  # the last suspect is to be examined again, given more budget
         self._states = Examined()
@@ -55,6 +56,8 @@ class SoftLocks(HoldsRoutes):
             return None
         if not share.is_under(SETTINGS.suspect_share[has_finish]) or self._evidence.steps_left <= 0:
             return None
+        if self._postponed and 2 * self._postponed[0][0] < self._evidence.steps_left:
+            return share.counted(self.examine_route(*self._postponed.pop(0)[1:]))
         if self._is_cut_short and not self._evidence.can_make_a_claim:
             return None
         if context.budget.steps >= SETTINGS.graph_growth * self._ranked_at + SETTINGS.graph_rest:
@@ -223,6 +226,12 @@ class SoftLocks(HoldsRoutes):
         is_sure = (
             is_dry and before is not None and (yield from evidence.outlasts_all_timers(locked))
         )
+        if locked.underway.unfinished:
+            plan, needed = (
+                Plan(locked.origin.values, locked.route.moves()),
+                locked.underway.steps_needed,
+            )
+            self._postponed.append((locked.steps + needed, plan, locked.origin.seed))
         if is_dry and locked.is_out:
             self._timed.append((yield from self._signature(locked)))
             self.leads = [e for e in self.leads if not e.signature.matches(self._timed[-1])]

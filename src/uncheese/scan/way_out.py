@@ -28,7 +28,7 @@ from uncheese.results import WaySearch
 from uncheese.runs import Ending, Habit, Move
 from uncheese.scan.graph import MoveLog, keys_of, stage_bins
 from uncheese.scan.settings import SETTINGS
-from uncheese.scan.underway import NewValues
+from uncheese.scan.underway import Ended, NewValues
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task, together
 
@@ -95,7 +95,7 @@ class WayOut:
         held = context.rng.sample(names, min(len(names), SETTINGS.first_holds))
         self._to_hold = [context.action_space.move(name, context.rng) for name in held]
         self.values = NewValues()
-        self.unfinished: list[str] = []  # the fields that were still under way when it stopped
+        self.underway = Ended()
         self._features: dict[object, set[float]] = {}
         self.steps = self._runs = self._guided_steps = self._guided_cells = 0
         self._last_feature_at = self._longest_run = self._waited = self._last_cell_at = 0
@@ -156,7 +156,7 @@ class WayOut:
             last_new_at=self._last_cell_at,
             is_exhaustive=self.is_exhausted,
             longest_run=self._longest_run,
-            unfinished=self.unfinished,
+            unfinished=self.underway.unfinished,
         )
 
     def search(self, is_enough: Callable[[], bool], steps_left: Callable[[], float]) -> Task[bool]:

@@ -53,7 +53,8 @@ class Rounds(NamedTuple):
     gainful: int  # in a row from the first
     is_endless: bool  # as far as the run shows
     gain: dict[str, float]  # in one of them on average
-    to_go: float  # further rounds, until the last stock that they draw on is used up
+    to_go: float = 0  # further rounds, until the last stock or clock in the state has run down
+    stock_to_go: float = 0  # and without the clocks
 
 
 def rounds_in(
@@ -66,7 +67,7 @@ def rounds_in(
     outcome, readings = trace.outcome, trace.outcome.readings
     opening = len(outcome.played) - trace.reached
     if not readings or not readings.names or outcome.faulted:
-        return Rounds(0, False, {}, 0)
+        return Rounds(0, False, {})
     skipped = [place - opening - lead_in for place in outcome.skipped]
     first = opening + lead_in - sum(place < 0 for place in skipped)
     whole = min((place // size for place in skipped if place >= 0), default=asked)
@@ -78,7 +79,7 @@ def rounds_in(
     is_gain = is_free & changes[:, wealth].any(axis=1)
     gainful = int(np.append(is_gain, False).argmin())
     if not gainful:
-        return Rounds(0, False, {}, 0)
+        return Rounds(0, False, {})
     rows, gains = rows[: gainful + 1], changes[:gainful]
     gained = [column for column in wealth if gains[:, column].any()]
     others = [c for c, name in enumerate(names) if c not in wealth and not name.endswith(TEXT)]
@@ -86,17 +87,17 @@ def rounds_in(
     drawn_on = [rows[:, c].tolist() for c in others if names[c] not in clocks]
     has_run_out = any(is_one_way(each) and each[-1] in (0, *limits) for each in drawn_on)
     has_ended = gainful == len(changes) and outcome.ending in (Ending.TERMINATED, Ending.GOAL)
+    # What comes in whatever is played, until the game ends, is only its score.
+    has_ended = has_ended and any(names[column] not in clocks for column in gained)
     is_cut_short = has_ended or any(_is_capped(rows[:, column]) for column in gained)
     is_cut_short = is_cut_short and gainful >= SETTINGS.rounds_to_the_end and not has_run_out
-    # A gain that dwindles is running down too, and a clock may end what the rounds get.
-    falling = [*rows.T[others].tolist(), *gains.T[gained].tolist()]
-    to_go = [*map(samples_to_the_end, falling), *(samples_to_the_end(e, limits) for e in drawn_on)]
-    return Rounds(
-        gainful,
-        gainful == asked or is_cut_short,
-        {names[column]: float(f"{gains[:, column].mean():.4g}") for column in gained},
-        0 if is_cut_short else max(to_go),
-    )
+    gain = {names[column]: float(f"{gains[:, column].mean():.4g}") for column in gained}
+    if is_cut_short:
+        return Rounds(gainful, True, gain)
+    stocks_to_go = [samples_to_the_end(each, limits) for each in drawn_on]
+    stocks_to_go += map(samples_to_the_end, gains.T[gained].tolist())  # a gain may dwindle too
+    to_go = max(*stocks_to_go, *map(samples_to_the_end, rows.T[others].tolist()), 0)
+    return Rounds(gainful, gainful == asked, gain, to_go, max(stocks_to_go))
 
 
 def _is_capped(amounts: Rows) -> bool:

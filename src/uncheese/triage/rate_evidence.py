@@ -110,7 +110,10 @@ class RateEvidence:
         return plan.with_moves(plan.moves[: max(win.moves_used for win in other.wins)])
 
     def may_shrink(self) -> bool:
-        return self._standard.shrinks and self._standard.runs_left_for(self.plan) > self._reserve
+        assert self._proof
+        # A policy seldom takes all the turns that it may.
+        steps = max(trial.outcome.steps for trial in self._proof.trials)
+        return self._standard.shrinks and self._standard.budget.runs_left_of(steps) > self._reserve
 
     def take_simpler(self, plan: Plan) -> None:
         self._chain.append(plan)

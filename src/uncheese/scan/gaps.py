@@ -1,0 +1,90 @@
+"""Joins two escapes if the way out is open between them too, as it is along a missing fence."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from uncheese.hunt.context import HuntContext
+from uncheese.hunt.model import GameModel
+from uncheese.results import Finding
+from uncheese.runs import ESCAPE
+from uncheese.scan.settings import SETTINGS
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.signatures import Signature
+from uncheese.triage.buckets import Bucket
+
+# Of the way from one to the other. A third gap may lie at one of them, but hardly at both.
+BETWEEN = (1 / 3, 2 / 3)
+LEEWAY = 1 / 6  # of that way, so that no one way out counts for both
+
+Point = dict[str, float]
+
+
+class Gaps:
+    """Tries to get out between each escape and the nearest other, ever more rarely."""
+
+    def __init__(self, context: HuntContext, model: GameModel) -> None:
+        self._context, self._model = context, model
+        self._due: dict[frozenset[int], float] = {}  # in steps, by the hashes of two gaps' moves
+
+    def next_task(self) -> Task[None] | None:
+        steps, settled = self._context.budget.steps, self._context.triage.buckets.settled
+        gaps = [e for e in settled if e.oracle == ESCAPE and e.finding.site and not e.is_accepted]
+        pairs = [pair for pair in combinations(gaps, 2) if _distance(*pair) < math.inf]
+        for one, other in sorted(pairs, key=lambda pair: _distance(*pair))[: len(gaps) - 1]:
+            key = frozenset(Plan({}, tuple(e.finding.actions)).digest for e in (one, other))
+            if self._model.archive and steps >= self._due.get(key, 0):
+                self._due[key] = SETTINGS.gap_growth * steps
+                return self._try_between(one, other)
+        return None
+
+    def _try_between(self, one: Bucket, other: Bucket) -> Task[None]:
+        ways = [self._way_out(one.finding, other.finding, share) for share in BETWEEN]
+        traces = yield from self._context.play(*zip(*ways, strict=True))
+        ends = _middle(one.signature), _middle(other.signature)
+        for share, trace in zip(BETWEEN, traces, strict=True):
+            hit = trace.outcome.hit_by(ESCAPE)
+            wanted = _between(*ends, share)
+            if not hit or _apart(_middle(hit.signature), wanted) > LEEWAY * _apart(*ends):
+                return
+        self._context.triage.buckets.spread(one, other.signature)
+
+    def _way_out(self, one: Finding, other: Finding, share: float) -> tuple[Plan, int]:
+        """Goes to the known state nearest a spot between their sites, and on as the first did."""
+        assert self._model.archive and one.site and other.site
+        fields, bounds = self._context.fields, self._context.scenario.scan.bounds or ()
+        spot = _between(one.site.position, other.site.position, share)
+        elites = [cell.elite for cell in self._model.archive.cells.values()]
+        points = np.array([fields.widened(e.row)[fields.columns_of(spot)] for e in elites])
+        distances = np.linalg.norm(points - [*spot.values()], axis=1)
+        for along, ends in zip(points.T, bounds, strict=False):
+            distances[(along < min(ends)) | (along > max(ends))] = math.inf
+        elite, last = elites[distances.argmin()], one.inputs.last_steps(one.site.steps_after)
+        moves = (elite.as_seen or elite.route).moves() + last[:1] * SETTINGS.edge_moves + last
+        return Plan(elite.origin.values, moves), elite.origin.seed
+
+
+def _middle(signature: Signature) -> Point:
+    spans = ((name, span) for name, span in signature.place.items() if len(span) == 2)
+    return {
+        name: (float(low) + float(high)) / 2
+        for name, (low, high) in spans
+        if not isinstance(low, str)
+    }
+
+
+def _between(one: Point, other: Point, share: float) -> Point:
+    return {axis: at + share * (other.get(axis, at) - at) for axis, at in one.items()}
+
+
+def _apart(one: Point, other: Point) -> float:
+    return math.hypot(*(at - other.get(axis, math.inf) for axis, at in one.items()))
+
+
+def _distance(one: Bucket, other: Bucket) -> float:
+    """Returns how far apart two gaps are, which is infinite in two rooms."""
+    ends = _middle(one.signature), _middle(other.signature)
+    rooms = [{k: v for k, v in e.signature.place.items() if k not in ends[0]} for e in (one, other)]
+    return _apart(*ends) if rooms[0] == rooms[1] else math.inf
