@@ -6,6 +6,7 @@ const DEAD := ["dead", "is_dead", "_dead", "_is_dead", "isDead", "dying", "is_dy
 const ALIVE := ["alive", "is_alive", "_alive", "isAlive", "player_alive"]
 const HEALTH := ["health", "hp", "current_health", "hit_points", "_health"]
 const SHAPES := ["CollisionShape2D", "CollisionPolygon2D", "CollisionShape3D", "CollisionPolygon3D"]
+const STEADY := 0.999  # of the last step's drop, which allows for rounding
 
 # What is known of this run, which a snapshot holds.
 var memory := {}
@@ -46,7 +47,8 @@ func is_alive() -> bool:
 	return _keeps("health", _has_health(player)) and _keeps("shape", _has_shape(player))
 
 
-# The player must have shapes on all sides in an enclosed level, and also while falling in any.
+# Only a fall past all the level's fixed shapes shows that the player has left it. One who walks
+# out from between walls may be in a meadow that needs none, and one who slows may be on ice.
 func is_in_bounds() -> bool:
 	var player := node()
 	if player == null:
@@ -56,24 +58,22 @@ func is_in_bounds() -> bool:
 	var scene := _tree.current_scene.scene_file_path if _tree.current_scene else ""
 	if memory.get("scene") != scene:
 		memory.scene = scene
-		memory.is_enclosed = _level.is_enclosed(point + Vector3.DOWN * down * 0.1)
 		memory.has_weight = false
 	var is_on_floor: bool = player.has_method("is_on_floor") and player.is_on_floor()
 	memory.has_weight = memory.has_weight or is_on_floor or _is_pulled_down(player)
-	var is_falling: bool = (
-		memory.has_weight and (point.y - memory.get("height", point.y)) * down > 0
-	)
-	if is_on_floor or not (is_falling or memory.is_enclosed):
+	var drop: float = (point.y - memory.get("height", point.y)) * down
+	var has_slowed: bool = drop < absf(memory.get("stride", 0.0)) * STEADY
+	if is_on_floor or not memory.has_weight or drop <= 0.0 or has_slowed:
 		return true
 	var sides := [[0, -1], [0, 1], [1, down]] + ([[2, -1], [2, 1]] if _level.is_3d else [])
-	if memory.is_enclosed and not _level.is_3d:
-		sides.append([1, -down])
 	return sides.all(func(side): return not _level.shape_beyond(point, side[0], side[1]).is_empty())
 
 
 func before_step() -> void:
 	if node():
-		memory.height = node().global_position.y
+		var height: float = node().global_position.y
+		memory.stride = height - memory.get("height", height)
+		memory.height = height
 
 
 func motion() -> Dictionary:
