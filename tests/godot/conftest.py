@@ -11,7 +11,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 @pytest.fixture(scope="session")
 def copy_of(godot4, tmp_path_factory):
     def copy(name):
-        source = Path(__file__).parent / name if name == "workshop" else EXAMPLES / name
+        source = own if (own := Path(__file__).parent / name).is_dir() else EXAMPLES / name
         return Path(shutil.copytree(source, tmp_path_factory.mktemp("game") / name))
 
     return copy

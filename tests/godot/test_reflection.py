@@ -104,6 +104,10 @@ def test_an_adapter_overrides_what_was_worked_out_and_its_mistakes_are_shown(wor
         game = with_buttons(wire, scenario.game)
         assert game.info.actions == ("right",)
         assert game.reset(0, {}).state.keys() >= {"mine", "player"}
+    adapter.write_text(text + "\n\nfunc step(_action, _args):\n\tpass\n")
+    spec = scenario.game.model_copy(update={"buttons": [["no input"]]})
+    with session(prepared(scenario.model_copy(update={"game": spec}))) as game:
+        assert game.info.actions == ("wait", "no input")
     adapter.write_text(text + "nonsense\n")
     with (
         pytest.raises(GameUnusable, match=r"uncheese_adapter\.gd:\d+"),

@@ -1,31 +1,75 @@
+import re
+
 import pytest
 
 from uncheese.buttons import pad_of
 from uncheese.connect.record import nearest_action
 from uncheese.games.godot.inputs import grouped, worth_trying
-from uncheese.games.godot.scripts import repeatable
+from uncheese.games.godot.rewriting import Rewriter, own_methods
+from uncheese.games.godot.sources import entries_beside, paths_out_of
 
-OURS = 'preload("res://addons/uncheese/repeatable.gd")'
+
+def rewritten(source, own=(), **options):
+    return re.sub(r'preload\("[^"]*"\)', "@", Rewriter(own, **options).script(source))
 
 
 @pytest.mark.parametrize(
     ("line", "changed"),
     [
         ("\trandomize()", "\t@.reseed()"),
-        ("self.dice.randomize()  # randomize()", "@.reseed(self.dice)  # randomize()"),
+        (
+            "self.dice.randomize()  # randomize()",
+            "@.of_randomize(self.dice).randomize()  # randomize()",
+        ),
         ("var dice := RandomNumberGenerator.new()", "var dice := @.generator()"),
         ("if Time.get_ticks_msec() > due:", "if @.ticks_msec() > due:"),
         (
             "await boss.get_tree().create_timer(1).timeout",
-            "await @.timer(boss.get_tree(), 1).timeout",
+            "await @.of_create_timer(boss.get_tree()).create_timer(1).timeout",
         ),
-        ('print("randomize() # no")', None),
-        ("$Board.randomize()\nboards[0].randomize()", None),
-        ("func randomize():\n\tpass\nfunc _ready():\n\trandomize()", None),
+        ("$A/B.b[0].randomize()", "@.of_randomize($A/B.b[0]).randomize()"),
+        ("n % %Eye.is_on_screen()", "n % @.of_is_on_screen(%Eye).is_on_screen()"),
+        ("elif (a as B).is_on_screen():", "elif @.of_is_on_screen((a as B)).is_on_screen():"),
+        ("var b := is_on_screen()", "var b := (@.of_is_on_screen(self).is_on_screen() as bool)"),
+        ("a != b != OS.shell_open((int)(c))", "a != b != @.shell_open((int)(c))"),
+        ('Callable(OS, &"execute")', 'Callable((@ as Object), &"execute")'),
+        ("print(\"randomize() # no\", 'one\nOS.kill(1)')", None),
+        ("func randomize():\n\tsuper.randomize()", None),
+        ("game.OS.execute(); OS.get_name()", None),
     ],
 )
 def test_only_the_engines_own_calls_are_replaced(line, changed):
-    assert repeatable(line) == (changed or line).replace("@", OURS)
+    assert rewritten(line) == (changed or line)
+
+
+def test_a_call_that_needs_its_type_is_left_alone_if_it_may_be_the_games_own():
+    line = "var seen := eye.is_on_screen()"
+    assert rewritten(line, own=["is_on_screen"]) == line
+    declared = "var eye := $Eye as VisibleOnScreenNotifier2D\n"
+    assert "as bool" in rewritten(declared + line, own=["is_on_screen"])
+    assert own_methods("func is_on_screen() -> bool:\n\tpass\nfunc randomize():") == {"randomize"}
+    assert rewritten("OS.shell_open(a)", is_fenced=False) == "OS.shell_open(a)"
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ('load("res://../data/%s.json" % name)', {"data"}),
+        ('here.path_join("..").path_join("data")', {"data"}),
+        (
+            'ProjectSettings.globalize_path("res://").get_base_dir().get_base_dir() + "/data"',
+            {"data"},
+        ),
+        ('open("../../repo/data"); bus = "Music"', {"data"}),
+        ('$"../Music".play(); get_node("../Music"); bus = "Music"', set()),
+        ('open("../.git/HEAD"); open(".."); open("../game")', set()),
+    ],
+)
+def test_only_what_a_script_names_is_taken_from_beside_the_project(tmp_path, line, names):
+    for name in ("game", "data", "Music", ".git"):
+        (tmp_path / "repo" / name).mkdir(parents=True)
+    taken = entries_beside(tmp_path / "repo/game", paths_out_of(line))
+    assert {path.name for path in taken} == names
 
 
 def test_inputs_that_leave_the_game_or_that_no_script_reads_are_not_tried():

@@ -114,6 +114,7 @@ func _start() -> void:
 			get_tree().current_scene = null  # or the game's own change of scene would free this node
 		_serve()
 	else:
+		Engine.print_error_messages = true
 		printerr("uncheese: nothing listens on port %d" % port)
 		get_tree().quit(1)
 
@@ -136,7 +137,7 @@ func _connect() -> bool:
 # Godot emits physics_frame just before the nodes' _physics_process, even while paused.
 # Waiting there for each request keeps the engine in lock-step.
 func _serve() -> void:
-	await get_tree().physics_frame
+	await _uncheese.settle()
 	var request := _receive()
 	while not request.is_empty():
 		_uncheese.is_serving = true
@@ -144,6 +145,7 @@ func _serve() -> void:
 		_uncheese.is_serving = false
 		_send(reply)
 		request = _receive()
+	_uncheese.end_run()
 	get_tree().quit()
 
 
@@ -180,13 +182,14 @@ func _hello(request: Dictionary) -> Dictionary:
 
 func _restart(run_seed: int, setup: Dictionary):
 	_refusal = {}
+	_uncheese.end_run()
 	hold({})
 	get_tree().paused = false
-	_uncheese.end_run()
 	if get_tree().current_scene:
 		get_tree().current_scene.queue_free()
 	await get_tree().physics_frame  # the old scene and its last inputs go with this frame
 
+	Engine.print_error_messages = true  # a scene that does not load is the game's own error
 	var path := scene_path(setup)
 	_scene = load(path) if ResourceLoader.exists(path) else null
 	if _scene == null:

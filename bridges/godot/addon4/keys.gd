@@ -17,7 +17,7 @@ static func named_by(action: String) -> Dictionary:
 static func code_of(name: String) -> Key:
 	if not name.begins_with("KEY_"):
 		return KEY_NONE
-	return OS.find_keycode_from_string(name.trim_prefix("KEY_"))
+	return OS.find_keycode_from_string(name.trim_prefix("KEY_").replace("_", " "))
 
 
 static func event_for(name: String, strength: float) -> InputEvent:

@@ -1,3 +1,4 @@
+@tool
 extends RefCounted
 # Stand-ins for the calls that would let one seed play in two ways. uncheese puts them into the
 # scripts of its own copy of the project.
@@ -6,35 +7,43 @@ const START_USEC := 1_000_000
 
 # Frames before the run began.
 static var origin := 0
+# Where the seeds of the game's generators come from. Drawing them from the global generator would
+# change what a game gets after its own seed().
+static var next_seed := 0
 
 static var _calls := 0
 static var _called_in := -1
 static var _timers: Array[SceneTreeTimer] = []
-static var _early_generators: Array[RandomNumberGenerator] = []
+static var _early_seeds := {}  # by generator
 static var _has_begun := false
 
 
-# Generators that were made as the game started must differ from seed to seed too.
+# Generators that were made as the game started must differ from seed to seed too, unless the game
+# has given them a seed of its own.
 static func begin_run(run_seed: int) -> void:
+	for early: RandomNumberGenerator in [] if _has_begun else _early_seeds.keys():
+		if early.seed != _early_seeds[early]:
+			_early_seeds.erase(early)
 	_has_begun = true
 	origin = Engine.get_physics_frames()
-	for index in _early_generators.size():
-		_early_generators[index].seed = hash([run_seed, index])
+	next_seed = hash([run_seed]) << 31
+	for early: RandomNumberGenerator in _early_seeds:
+		reseed(early)
 
 
 static func generator() -> RandomNumberGenerator:
 	var made := RandomNumberGenerator.new()
-	made.seed = randi()
-	if not _has_begun:
-		_early_generators.append(made)
+	reseed(made)
 	return made
 
 
-static func reseed(object: Object = null) -> void:
-	if object is RandomNumberGenerator:
-		object.seed = randi()
-	elif object:
-		object.call(&"randomize")
+# With no argument it stands for the global randomize(), and leaves the run's seed in force.
+static func reseed(dice: RandomNumberGenerator = null) -> void:
+	if dice:
+		next_seed += 1
+		dice.seed = hash(next_seed)
+		if not _has_begun:
+			_early_seeds[dice] = dice.seed
 
 
 static func frames() -> int:
@@ -52,11 +61,9 @@ static func ticks_msec() -> int:
 	return int(ticks_usec() / 1e3)
 
 
-static func timer(
-	tree: SceneTree, seconds: float, always := true, in_physics := false, unscaled := false
-) -> SceneTreeTimer:
-	running_timers().append(tree.create_timer(seconds, always, in_physics, unscaled))
-	return _timers.back()
+static func follow(timer: SceneTreeTimer) -> SceneTreeTimer:
+	running_timers().append(timer)
+	return timer
 
 
 static func running_timers() -> Array[SceneTreeTimer]:

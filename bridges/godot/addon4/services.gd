@@ -6,13 +6,15 @@ extends RefCounted
 
 const _Automatic = preload("automatic/automatic.gd")
 const _Chance = preload("snapshots/chance.gd")
+const _Fence = preload("fence/fence.gd")
+const _Files = preload("files.gd")
 const _Keys = preload("keys.gd")
+const _Outset = preload("outset.gd")
 const _Pictures = preload("pictures.gd")
 const _Project = preload("project.gd")
 const _Repeatable = preload("repeatable.gd")
 const _Snapshots = preload("snapshots/snapshots.gd")
 const _Survey = preload("automatic/survey.gd")
-const _UserFolder = preload("user_folder.gd")
 const _Watched = preload("window.gd")
 const STEP_SECONDS := 0.1
 const USUAL_FRAMES := 6
@@ -38,7 +40,7 @@ var _bridge: Node
 var _tree: SceneTree
 var _snapshots: _Snapshots
 var _chance := _Chance.new()
-var _at_start: Dictionary
+var _outset: _Outset
 var _window: _Watched
 var _studied := {}
 
@@ -52,10 +54,9 @@ func prepare() -> void:
 	_tree = _bridge.get_tree()
 	_snapshots = _Snapshots.new(_tree)
 	var is_attached := not OS.has_environment("UNCHEESE_TAG")
-	_UserFolder.make_own()
-	_at_start = _snapshots.save().duplicate(true)
-	if _tree.current_scene == _bridge:
-		_at_start.layout.scene = ""
+	_Fence.put_up(_tree)  # in a copy, the first autoload has done these two
+	_Files.watch()
+	_outset = _Outset.new(_bridge, _snapshots)
 	if is_attached and ClassDB.class_exists("Logger"):  # since uncheese cannot read its output
 		var script := GDScript.new()
 		script.source_code = LOGGER
@@ -63,6 +64,10 @@ func prepare() -> void:
 		var logger = script.new()
 		logger.report = _bridge.log_error
 		OS.call("add_logger", logger)
+
+
+func settle() -> void:
+	await _outset.settle()
 
 
 func hello(request: Dictionary) -> Dictionary:
@@ -79,6 +84,8 @@ func hello(request: Dictionary) -> Dictionary:
 		"pictures": window == "film",
 		"levels": true,
 		"up": "y",
+		"unknown_inputs": _unknown(request.godot.inputs) if "godot" in request else [],
+		"input_map": Array(InputMap.get_actions()).map(str),
 		"ignores_clock": automatic != null and not _Project.reads_clock(),
 	}
 
@@ -118,29 +125,36 @@ func play_step() -> void:
 		automatic.after_step(step_seconds())
 
 
-# A frame keeps the time scale with which it began, so that must be restored one frame ahead.
+# What the game logs while it is torn down, it would never log for a player.
 func end_run() -> void:
+	Engine.print_error_messages = false
 	if automatic:
-		Engine.time_scale = _at_start.time_scale
+		_outset.end_run()
 
 
 # Starts a scene in new physics worlds, since the order of contacts depends on a world's past.
 func start_run(packed: PackedScene, run_seed: int, setup: Dictionary) -> void:
+	Engine.print_error_messages = false
 	if _tree.current_scene:  # the last run's change of scene has only now been made
 		_tree.current_scene.free()
-	var refers_to_scene := automatic and _restore_autoloads()
+	var refers_to_scene := automatic and _outset.restore()
 	var root := _tree.root
 	var old := root.world_3d  # which must outlive the change
 	root.world_2d = World2D.new()
 	root.world_3d = World3D.new()
 	root.world_3d.fallback_environment = old.fallback_environment
 
+	Engine.print_error_messages = true
 	_Repeatable.begin_run(run_seed)
 	seed(run_seed)
 	var scene := packed.instantiate()
 	if refers_to_scene:
-		_restore_autoloads(scene)
+		Engine.print_error_messages = false
+		var next_seed := _Repeatable.next_seed
+		_outset.refer_to(scene)
+		Engine.print_error_messages = true
 		_Repeatable.begin_run(run_seed)
+		_Repeatable.next_seed = next_seed
 	scene.tree_entered.connect(_tree.set_current_scene.bind(scene), CONNECT_ONE_SHOT)
 	root.add_child(scene)
 	_chance.start(~run_seed)  # many games call randomize() in _ready()
@@ -160,9 +174,11 @@ func _advance() -> void:
 	for _frame in _bridge.frames_per_step:
 		if _window:
 			_window.keep_pace()
+		if automatic and _Project.asks_if_on_screen():
+			automatic.senses.look()
 		await _tree.physics_frame
 	if automatic:
-		automatic.advance_senses(step_seconds())
+		automatic.senses.advance(step_seconds())
 
 
 func _configure(settings: Dictionary) -> void:
@@ -172,6 +188,15 @@ func _configure(settings: Dictionary) -> void:
 	if settings.step or _bridge.frames_per_step == USUAL_FRAMES:  # or else an adapter has chosen
 		var seconds: float = settings.step if settings.step else STEP_SECONDS
 		_bridge.frames_per_step = maxi(roundi(seconds * Engine.physics_ticks_per_second), 1)
+
+
+# An adapter with its own actions or its own step() decides what a name means.
+func _unknown(inputs: Array) -> Array:
+	var methods: Array = _bridge.get_script().get_script_method_list()
+	var has_own_step := methods.filter(func(each): return each.name == "step").size() > 1
+	if has_own_step or not _bridge.actions.is_empty():
+		return []
+	return inputs.filter(func(input): return input != "wait" and not _Keys.is_input(input))
 
 
 # Starts a run, waits, holds an action, and describes what has come of it.
@@ -187,13 +212,6 @@ func _survey(request: Dictionary):
 	return _Survey.of(_tree, _bridge)
 
 
-func _restore_autoloads(scene: Node = null) -> bool:
-	Engine.print_error_messages = false
-	var refers_to_scene := _snapshots.restore_autoloads(_at_start, scene)
-	Engine.print_error_messages = true
-	return refers_to_scene
-
-
 func _save():
 	if (automatic and automatic.idle_seconds > 0.0) or not _snapshots.can_save():
 		return null
@@ -202,6 +220,7 @@ func _save():
 		return null
 	var saved := _snapshots.save()
 	saved.merge({"luck": luck, "held": _bridge._held, "frames": _Repeatable.frames()})
+	saved.next_seed = _Repeatable.next_seed
 	saved.player = automatic.player.memory if automatic else {}
 	var bytes := var_to_bytes(saved)
 	return [bytes.size(), Marshalls.raw_to_base64(bytes.compress(FileAccess.COMPRESSION_ZSTD))]
@@ -218,6 +237,7 @@ func _load(snapshot: Array) -> void:
 	await _snapshots.restore(saved)
 	Engine.print_error_messages = true
 	_chance.start(saved.luck)
+	_Repeatable.next_seed = saved.next_seed
 	_Repeatable.origin = Engine.get_physics_frames() - saved.frames
 	if automatic:
 		automatic.player.memory = saved.player

@@ -25,6 +25,8 @@ from uncheese.scenario.script import Hold, LineOrName
 LONGEST = 10_000  # actions, as a length
 MOST_COMBINATIONS = 256
 
+_FENCE = "Keep a Godot 4 game from your home folder, links, programs and servers."
+
 
 class GameSection(Section):
     """What every kind of game has under [game]."""
@@ -60,6 +62,7 @@ class CommandGame(OwnGame):
 
     command: list[str] = Field(min_length=1, description="A program that speaks the wire protocol.")
     transport: Literal["stdio", "tcp"] = "stdio"
+    fence: bool = Field(default=True, description=_FENCE)
 
     @field_validator("command", mode="before")
     @classmethod
@@ -77,6 +80,7 @@ class GodotGame(OwnGame):
     start: list[str] | None = Field(default=None, description="Buttons or inputs that start it.")
     player: str | None = Field(default=None, description="The path of its node in the scene.")
     step: float | None = Field(default=None, gt=0, le=10, description="Seconds, by default 0.1.")
+    fence: bool = Field(default=True, description=_FENCE)
 
     @field_validator("start", mode="before")
     @classmethod

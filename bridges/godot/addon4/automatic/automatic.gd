@@ -12,6 +12,7 @@ const RETRY_SECONDS := 0.5  # between presses of an input that starts the game, 
 const OVER_SECONDS := 5.0  # with no player, or in a pause
 
 var player: _Player
+var senses: _Senses
 var scene: String
 # Game time in which the player could not play.
 var idle_seconds := 0.0
@@ -20,13 +21,12 @@ var _bridge: Node
 var _tree: SceneTree
 var _start: Array
 var _has_player: bool
-var _senses: _Senses
 
 
 func _init(bridge: Node) -> void:
 	_bridge = bridge
 	_tree = bridge.get_tree()
-	_senses = _Senses.new(_tree)
+	senses = _Senses.new(_tree)
 	var size := Vector2i(
 		ProjectSettings.get_setting("display/window/size/viewport_width"),
 		ProjectSettings.get_setting("display/window/size/viewport_height")
@@ -55,10 +55,6 @@ func begin(setup: Dictionary, advance: Callable) -> void:
 	if _has_player and not await _wait_for(player.is_alive, advance) and player.node() == null:
 		_bridge.error("game.player: there is no such node in %s" % _scene_name())
 	idle_seconds = 0.0
-
-
-func advance_senses(seconds: float) -> void:
-	_senses.advance(seconds)
 
 
 func after_step(seconds: float) -> void:

@@ -4,9 +4,10 @@ extends RefCounted
 # runs by the wall clock, and the second is silent with no display.
 
 const _Playback = preload("../snapshots/playback.gd")
+const _Receivers = preload("../receivers.gd")
 const STILL := 0.0001  # a speed at which no sound ends by itself
 const PLAYED := _Playback.PLAYED
-const ON_SCREEN := &"uncheese_on_screen"
+const ON_SCREEN := _Receivers.ON_SCREEN
 
 var _sounds := {}
 var _notifiers := {}
@@ -26,6 +27,10 @@ func advance(seconds: float) -> void:
 	for sound in _sounds.keys():
 		if is_instance_valid(sound) and not sound.stream_paused:
 			_advance_sound(sound, seconds)
+	look()
+
+
+func look() -> void:
 	for notifier in _notifiers.keys():
 		if is_instance_valid(notifier) and notifier.is_inside_tree():
 			_look_at(notifier)

@@ -1,10 +1,11 @@
 extends RefCounted
 # Reads the variables of scripts as a state can show them.
 
+const _Files = preload("../files.gd")
 const _Kind = preload("../snapshots/kind.gd")
 const MOST_VARIABLES := 60  # of one object
 const MOST_ITEMS := 12  # of a dictionary, which otherwise shows only its size
-const LONGEST_TEXT := 60
+const LONGEST_TEXT := 1024  # which no path of a scene comes near
 const PLAIN := [TYPE_BOOL, TYPE_INT, TYPE_VECTOR2, TYPE_VECTOR2I, TYPE_VECTOR3, TYPE_VECTOR3I]
 
 
@@ -36,7 +37,7 @@ static func _shown(value, depth: int):
 	elif type == TYPE_FLOAT:
 		shown = null if is_inf(value) else value  # scripts use INF for "never" and "none yet"
 	elif type == TYPE_STRING or type == TYPE_STRING_NAME:
-		shown = String(value).left(LONGEST_TEXT)
+		shown = String(value).left(LONGEST_TEXT).replace(_Files.root, "")  # that differs by process
 	elif type == TYPE_DICTIONARY and depth < 2 and 0 < value.size() and value.size() <= MOST_ITEMS:
 		shown = _items(value, depth)
 	elif type >= TYPE_DICTIONARY:

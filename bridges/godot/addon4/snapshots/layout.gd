@@ -7,6 +7,7 @@ extends RefCounted
 const _Kind = preload("kind.gd")
 const _Recipes = preload("recipes.gd")
 const SEPARATOR := "\t"
+const OURS := "Uncheese"  # an internal child of the root, which holds the adapter
 
 var nodes := {}  # by key, in the order of the tree
 var keys := {}  # by node
@@ -30,6 +31,8 @@ func refresh() -> void:
 	for table in [nodes, keys, kinds, _spawned_recipes]:
 		table.clear()
 	_add_children(_tree.root, "")
+	if _tree.root.has_node(OURS) and _tree.root.get_node(OURS) not in keys:
+		add(_tree.root.get_node(OURS), SEPARATOR + OURS)
 	for key: String in nodes:
 		if key not in _recipes.by_key:
 			_recipes.note(nodes[key], keys)
@@ -117,7 +120,7 @@ func _make(key: String, is_the_scene: bool) -> void:
 func _put_in_order(wanted: Array) -> void:
 	var counts := {}
 	for key: String in wanted:
-		if key in nodes:
+		if key in nodes and key != SEPARATOR + OURS:
 			var parent: Node = nodes[key].get_parent()
 			counts[parent] = counts.get(parent, -1) + 1
 			if nodes[key].get_index() != counts[parent]:

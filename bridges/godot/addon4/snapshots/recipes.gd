@@ -2,7 +2,7 @@ extends RefCounted
 # Notes how a node was made and connected, and makes it again once the game has freed it.
 
 const _Kind = preload("kind.gd")
-const _Unfinished = preload("unfinished.gd")
+const _Links = preload("links.gd")
 const _Values = preload("values.gd")
 const WITHOUT_SIGNALS := (
 	Node.DUPLICATE_GROUPS | Node.DUPLICATE_SCRIPTS | Node.DUPLICATE_USE_INSTANTIATION
@@ -18,7 +18,7 @@ func note(node: Node, keys: Dictionary) -> void:
 	var recipe := {
 		"name": node.name,
 		"groups": node.get_groups().filter(func(group): return not group.begins_with("_")),
-		"connections": _connections_of(node, keys, values),
+		"connections": _Links.read(_connections_of(node), keys),
 	}
 	if node.owner in keys and node.owner.scene_file_path:
 		recipe.owner = keys[node.owner]
@@ -30,6 +30,7 @@ func note(node: Node, keys: Dictionary) -> void:
 		recipe.script_path = node.get_script().resource_path if node.get_script() else ""
 		recipe.names = _stored_properties(node)
 		recipe.stored = values.read(node, recipe.names)
+		recipe.objects = values.objects
 	by_key[keys[node]] = recipe
 
 
@@ -46,7 +47,7 @@ func make(key: String, nodes: Dictionary) -> Node:
 		node = ClassDB.instantiate(recipe.type)
 		if recipe.script_path:
 			node.set_script(load(recipe.script_path))
-		_Values.new({}, nodes).write(node, recipe.names, recipe.stored)
+		_Values.new({}, nodes, recipe.objects).write(node, recipe.names, recipe.stored)
 	if not recipe.name.begins_with("@"):
 		node.name = recipe.name
 	if "owner" in recipe:
@@ -57,13 +58,7 @@ func make(key: String, nodes: Dictionary) -> Node:
 func reconnect(key: String, nodes: Dictionary) -> void:
 	for group in by_key[key].groups:
 		nodes[key].add_to_group(group)
-	for each in by_key[key].connections:
-		if each.source in nodes and each.target in nodes:
-			var source := Signal(nodes[each.source], each.name)
-			var callable := Callable(nodes[each.target], each.method)
-			if not source.is_connected(callable):
-				var arguments: Array = _Values.new({}, nodes).decode(each.arguments, [])
-				source.connect(callable.bindv(arguments), each.flags)
+	_Links.make(by_key[key].connections, nodes)
 
 
 func _notification(what: int) -> void:
@@ -86,27 +81,11 @@ static func _give(node: Node, owner: Node) -> void:
 		_give(child, owner)
 
 
-static func _connections_of(node: Node, keys: Dictionary, values: _Values) -> Array:
+static func _connections_of(node: Node) -> Array:
 	var found := node.get_incoming_connections()
 	for name in _Kind.of(node).signals:
 		found.append_array(node.get_signal_connection_list(name))
-	var connections := []
-	for each in found:
-		if _Unfinished.is_await(each):
-			continue
-		var source: Object = each.signal.get_object()
-		var target: Object = each.callable.get_object()
-		if source in keys and target in keys and target.has_method(each.callable.get_method()):
-			var connection := {
-				"source": keys[source],
-				"name": each.signal.get_name(),
-				"target": keys[target],
-				"method": each.callable.get_method(),
-				"arguments": values.encode(each.callable.get_bound_arguments()),
-				"flags": each.flags,
-			}
-			connections.append(connection)
-	return connections
+	return found
 
 
 static func _stored_properties(node: Node) -> Array:

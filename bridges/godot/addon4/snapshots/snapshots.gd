@@ -2,13 +2,14 @@ extends RefCounted
 # Saves the running game by reflection, and loads it again in this process or in another.
 
 const _Bodies = preload("bodies.gd")
+const _Files = preload("../files.gd")
 const _Kind = preload("kind.gd")
 const _Layout = preload("layout.gd")
+const _Links = preload("links.gd")
 const _Playback = preload("playback.gd")
 const _Project = preload("../project.gd")
 const _Shapes = preload("shapes.gd")
 const _Unfinished = preload("unfinished.gd")
-const _UserFolder = preload("../user_folder.gd")
 const _Values = preload("values.gd")
 
 var _tree: SceneTree
@@ -42,16 +43,18 @@ func can_save() -> bool:
 	return _tree.current_scene != null and not _Unfinished.is_any(_tree, _awaited)
 
 
-func save() -> Dictionary:
+# With `originals`, it is for this process alone, and that array keeps the objects that it needs.
+func save(originals = null) -> Dictionary:
 	_refresh()
 	var saved := {
 		"layout": _layout.describe(),
 		"properties": [],
 		"playback": {},
 		"bodies": {},
+		"links": {},
 		"loops": _Unfinished.read_loops(_tree),
 		"shapes": _shapes.read(),
-		"files": _UserFolder.read(),
+		"files": _Files.read(),
 		"is_paused": _tree.paused,
 		"time_scale": Engine.time_scale,
 	}
@@ -62,7 +65,10 @@ func save() -> Dictionary:
 		saved.playback[key] = _Playback.read(_playing[key])
 	for key: String in _bodies:
 		saved.bodies[key] = _Bodies.read(_bodies[key])
-	return saved.merged(_read_variables())
+	for key: String in _scripted:
+		if not key.begins_with(saved.layout.scene):
+			saved.links[key] = _Links.read(_scripted[key].get_incoming_connections(), _layout.keys)
+	return saved.merged(_read_variables(originals))
 
 
 # Takes three frames, in which the game is paused and the physics servers catch up.
@@ -70,13 +76,14 @@ func restore(saved: Dictionary) -> void:
 	Engine.time_scale = saved.time_scale
 	await _paused_frame()  # in which the last run's deferred calls land
 	_write_all(saved)
+	_Files.write(saved.files)
 
 	for sensor in _sensors:
 		sensor.set_block_signals(true)
 	for frames_left in [1, 0]:
 		var seconds: float = frames_left * Engine.time_scale / Engine.physics_ticks_per_second
 		for key: String in _bodies:
-			if key in saved.bodies:
+			if key in saved.bodies and is_instance_valid(_bodies[key]):
 				_Bodies.place(_bodies[key], saved.bodies[key], seconds)
 		await _paused_frame()
 	for sensor in _sensors.filter(is_instance_valid):
@@ -91,6 +98,9 @@ func restore(saved: Dictionary) -> void:
 	for key: String in _playing:  # in a pause, no sound says that it is playing
 		if key in saved.playback and _Playback.is_sound(_playing[key]):
 			_Playback.write(_playing[key], saved.playback[key])
+	for key: String in saved.links:
+		if key in _scripted:
+			_Links.write(_scripted[key], saved.links[key], _layout.keys, _layout.nodes)
 	_write_variables(saved)  # _integrate_forces() runs even in a pause
 	for ray in _rays:
 		if ray.enabled:
@@ -138,12 +148,12 @@ func _write_all(saved: Dictionary) -> bool:
 			if names.map(node.get) != saved.properties[index]:
 				values.write(node, names, saved.properties[index])
 	_shapes.write(saved.shapes)
-	_UserFolder.write(saved.files)
 	return lacks_a_node
 
 
-func _read_variables() -> Dictionary:
+func _read_variables(originals) -> Dictionary:
 	var values := _Values.new(_layout.keys, _layout.nodes)
+	values.originals = originals
 	var variables := {}
 	var processing := {}
 	for key: String in _scripted:
@@ -152,11 +162,12 @@ func _read_variables() -> Dictionary:
 		processing[key] = Vector2i(int(node.is_processing()), int(node.is_physics_processing()))
 	for resource in _Project.shared_resources():
 		variables[resource.resource_path] = values.read(resource, _Kind.of(resource).variables)
-	return {"variables": variables, "processing": processing}
+	return {"variables": variables, "objects": values.objects, "processing": processing}
 
 
 func _write_variables(saved: Dictionary, scripted := _scripted) -> bool:
-	var values := _Values.new(_layout.keys, _layout.nodes)
+	var values := _Values.new(_layout.keys, _layout.nodes, saved.objects)
+	values.originals = saved.get("originals")
 	for key: String in scripted:
 		var node = scripted[key]
 		if key in saved.variables and is_instance_valid(node):

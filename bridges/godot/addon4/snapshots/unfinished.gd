@@ -3,6 +3,7 @@ extends RefCounted
 #
 # A save waits until there are none, so a load may end all that it finds.
 
+const _Links = preload("links.gd")
 const _Repeatable = preload("../repeatable.gd")
 
 
@@ -11,7 +12,7 @@ static func is_any(tree: SceneTree, signals: Array[Signal]) -> bool:
 		return true
 	if tree.get_processed_tweens().any(func(each): return each.is_running() and _ends(each)):
 		return true
-	return signals.any(func(each): return each.get_connections().any(is_await))
+	return signals.any(func(each): return each.get_connections().any(_Links.is_await))
 
 
 static func end_all(tree: SceneTree, signals: Array[Signal]) -> void:
@@ -23,13 +24,8 @@ static func end_all(tree: SceneTree, signals: Array[Signal]) -> void:
 			timer.timeout.disconnect(connection.callable)
 		timer.time_left = 0.0
 	for each in signals:
-		for connection in each.get_connections().filter(is_await):
+		for connection in each.get_connections().filter(_Links.is_await):
 			each.disconnect(connection.callable)
-
-
-# A script may not even get hold of the object behind such a connection.
-static func is_await(connection: Dictionary) -> bool:
-	return connection.callable.get_method() == &"_signal_callback"
 
 
 # An endless tween can be wound back, as long as the same ones are running.

@@ -2,29 +2,36 @@ extends RefCounted
 # Turns the variables of scripts into plain data, and back. One is made for each save or load.
 
 # All that is not plain becomes an array that begins with one of these.
-enum Tag { KEPT, ARRAY, DICTIONARY, NODE, RESOURCE, GENERATOR, OBJECT, SEEN }
+enum Tag { KEPT, ARRAY, DICTIONARY, NODE, RESOURCE, GENERATOR, OBJECT, PATH, ORIGINAL }
 
+const _Files = preload("../files.gd")
 const _Kind = preload("kind.gd")
 const DEEPEST := 8
 
 var lacks_a_node := false
+# The objects with a script. Variables name one by its place here, since several may share it.
+var objects: Array
+# If it is an array, it keeps all that is not plain, so that this process gets the very same back.
+var originals = null
 
 var _keys: Dictionary
 var _nodes: Dictionary
-var _numbers := {}  # of the objects met so far, since several variables may share one
-var _objects := []
+var _numbers := {}  # of the objects that have been read
+var _written := {}  # by their numbers
+var _is_written := {}
 
 
-func _init(keys_by_node: Dictionary, nodes_by_key: Dictionary) -> void:
+func _init(keys_by_node: Dictionary, nodes_by_key: Dictionary, saved_objects := []) -> void:
 	_keys = keys_by_node
 	_nodes = nodes_by_key
+	objects = saved_objects
 
 
 func read(object: Object, names: Array, depth := 0) -> Array:
 	var values := []
 	for name: StringName in names:
 		var value = object.get(name)
-		values.append(value if typeof(value) < TYPE_RID else encode(value, depth))
+		values.append(value if typeof(value) < TYPE_STRING else encode(value, depth))
 	return values
 
 
@@ -32,30 +39,29 @@ func read(object: Object, names: Array, depth := 0) -> Array:
 func write(object: Object, names: Array, values: Array) -> void:
 	for index in mini(names.size(), values.size()):
 		var now = object.get(names[index])
-		var value = decode(values[index], now) if values[index] is Array else values[index]
+		var value = (
+			values[index] if typeof(values[index]) < TYPE_ARRAY else decode(values[index], now)
+		)
 		if typeof(value) != typeof(now) or value != now:
 			object.set(names[index], value)
 
 
 func encode(value, depth := 0):
 	var type := typeof(value)
+	if type == TYPE_STRING and value.begins_with(_Files.root):  # each process has its own
+		return [Tag.PATH, value.trim_prefix(_Files.root)]
 	if type < TYPE_RID or type > TYPE_ARRAY:
 		return value
-	if depth < DEEPEST and type == TYPE_ARRAY:
-		return [Tag.ARRAY, _encode_all(value, depth)]
-	if depth < DEEPEST and type == TYPE_DICTIONARY:
-		return [
-			Tag.DICTIONARY, _encode_all(value.keys(), depth), _encode_all(value.values(), depth)
-		]
-	if depth < DEEPEST and type == TYPE_OBJECT:
-		return _encode_object(value, depth) if is_instance_valid(value) else null
-	return [Tag.KEPT]
+	if originals == null:
+		return _encode_shared(value, type, depth)
+	originals.append(value)
+	return [Tag.ORIGINAL, originals.size() - 1, _encode_shared(value, type, depth)]
 
 
 # `now` is what the variable holds. It stays where nothing else can be made.
 func decode(coded, now):
 	if not coded is Array:
-		return coded
+		return coded.duplicate() if typeof(coded) > TYPE_ARRAY else coded
 	var value = now
 	match coded[0]:
 		Tag.ARRAY:
@@ -72,16 +78,30 @@ func decode(coded, now):
 			value.seed = coded[1]
 			value.state = coded[2]
 		Tag.OBJECT:
-			value = _decode_object(coded, now if is_instance_valid(now) else null)
-		Tag.SEEN:
-			value = _objects[coded[1]] if coded[1] < _objects.size() else now
+			value = _decode_object(coded[1], now if is_instance_valid(now) else null)
+		Tag.PATH:
+			value = _Files.root + coded[1]
+		Tag.ORIGINAL:
+			value = _decode_into(originals[coded[1]], coded[2], now)
 	return value
+
+
+func _encode_shared(value, type: int, depth: int):
+	if depth < DEEPEST and type == TYPE_ARRAY:
+		return [Tag.ARRAY, _encode_all(value, depth)]
+	if depth < DEEPEST and type == TYPE_DICTIONARY:
+		return [
+			Tag.DICTIONARY, _encode_all(value.keys(), depth), _encode_all(value.values(), depth)
+		]
+	if depth < DEEPEST and type == TYPE_OBJECT:
+		return _encode_object(value, depth) if is_instance_valid(value) else null
+	return [Tag.KEPT]
 
 
 func _encode_all(items: Array, depth: int) -> Array:
 	var coded := []
 	for item in items:
-		coded.append(item if typeof(item) < TYPE_RID else encode(item, depth + 1))
+		coded.append(item if typeof(item) < TYPE_STRING else encode(item, depth + 1))
 	return coded
 
 
@@ -93,11 +113,28 @@ func _encode_object(object: Object, depth: int) -> Array:
 	var path: String = object.resource_path if object is Resource else ""
 	if object.get_script() == null:
 		return [Tag.RESOURCE, path] if path else [Tag.KEPT]
-	if object in _numbers:
-		return [Tag.SEEN, _numbers[object]]
-	_numbers[object] = _numbers.size()
-	var coded := [Tag.OBJECT, _numbers[object], object.get_script().resource_path, path]
-	return coded + [read(object, _Kind.of(object).variables, depth + 1)]
+	if object not in _numbers:
+		_numbers[object] = objects.size()
+		var saved := [object.get_script().resource_path, path]
+		objects.append(saved)
+		saved.append(read(object, _Kind.of(object).variables, depth + 1))
+	return [Tag.OBJECT, _numbers[object]]
+
+
+# An array or a dictionary is filled again, since other variables may share it.
+func _decode_into(original, coded, now):
+	if typeof(original) == TYPE_OBJECT and not is_instance_valid(original):
+		return decode(coded, now)
+	var value = decode(coded, original)
+	if typeof(original) not in [TYPE_ARRAY, TYPE_DICTIONARY] or is_same(value, original):
+		return value
+	if not original.is_read_only():
+		original.clear()
+		if original is Array:
+			original.append_array(value)
+		else:
+			original.merge(value)
+	return original
 
 
 func _decode_array(items: Array, now: Array) -> Array:
@@ -117,18 +154,22 @@ func _decode_dictionary(keys: Array, values: Array, now: Dictionary) -> Dictiona
 	return dictionary
 
 
-func _decode_object(coded: Array, now: Object) -> Object:
-	var object := _resource_at(coded[3], null) if coded[3] else null
+func _decode_object(number: int, now: Object) -> Object:
+	if number in _written:
+		return _written[number] if _written[number] else now
+	var saved: Array = objects[number]
+	var object := _resource_at(saved[1], null) if saved[1] else null
 	var script: Script = now.get_script() if now else null
-	if object == null and script and script.resource_path == coded[2] and now not in _objects:
+	if object == null and script and script.resource_path == saved[0] and now not in _is_written:
 		object = now
 	if object == null:
-		object = _made_by(coded[2])
-	_objects.resize(maxi(_objects.size(), coded[1] + 1))
-	_objects[coded[1]] = object if object else now
-	if object:
-		write(object, _Kind.of(object).variables, coded[4])
-	return _objects[coded[1]]
+		object = _made_by(saved[0])
+	_written[number] = object
+	if object == null:
+		return now
+	_is_written[object] = true
+	write(object, _Kind.of(object).variables, saved[2])
+	return object
 
 
 # This fails, and so gives null, for an inner class or where _init() takes arguments.

@@ -1,17 +1,18 @@
-"""Starts a Godot 4 game, with a user folder of its own."""
+"""Starts a Godot 4 game, in a clean copy and with a home folder of its own."""
 
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Self
 
-from uncheese.errors import GameUnusable, UsageError
-from uncheese.games.godot.mirror import Mirror, home_variables
+from uncheese.errors import GameUnusable, UsageError, did_you_mean, writing_to
+from uncheese.games.godot.home import make_home
+from uncheese.games.godot.mirror import Mirror
 from uncheese.games.godot.project import (
     ADAPTER_SCENE,
     ADDON,
@@ -19,6 +20,8 @@ from uncheese.games.godot.project import (
     major_version,
     physics_rate,
 )
+from uncheese.games.godot.scripts import may_add_input
+from uncheese.games.godot.slots import clean_copy
 from uncheese.games.interface import GameFault
 from uncheese.games.transports import Socket
 from uncheese.games.wire import Wire
@@ -37,8 +40,9 @@ class Launch:
     """How a scenario's Godot 4 game is started."""
 
     command: list[str]  # with no window
-    folder: Path
-    mirror: Mirror | None  # if the game runs in one
+    folder: Path  # the user's
+    mirror: Mirror | None  # if the game runs in a copy
+    is_fenced: bool
 
     @classmethod
     def of(cls, scenario: Scenario) -> Self | None:
@@ -46,9 +50,9 @@ class Launch:
         game, folder = scenario.game, scenario.folder
         if isinstance(game, GodotGame):
             project = (folder / game.godot).resolve()
-            mirror = Mirror(project, is_automatic=True)
+            mirror = Mirror(project, is_automatic=True, is_fenced=game.fence)
             command = [find_program(), "--headless", "--fixed-fps", physics_rate(project)]
-            return cls(command, mirror.folder, mirror)
+            return cls(command, project, mirror, game.fence)
         if not isinstance(game, CommandGame) or game.transport != "tcp":
             return None
         program, *options = game.command
@@ -59,9 +63,24 @@ class Launch:
             program = find_program()
         is_ready = (folder / ".godot").is_dir() and (folder / ADDON).is_dir()
         if is_ready or named or f"res://{ADAPTER_SCENE}" not in options:
-            return cls([program, *options], folder, None)
-        mirror = Mirror(folder, is_automatic=False)
-        return cls([program, *options], mirror.folder, mirror)
+            return cls([program, *options], folder, None, game.fence)
+        mirror = Mirror(folder, is_automatic=False, is_fenced=game.fence)
+        return cls([program, *options], folder, mirror, game.fence)
+
+    @contextmanager
+    def place(self) -> Iterator[tuple[Path, dict[str, str]]]:
+        """Yields the folder in which one process starts, and its variables."""
+        if (mirror := self.mirror) is None:
+            scratch = os.environ.get(SCRATCH_VARIABLE)
+            with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as own:
+                yield self.folder, make_home(Path(own), is_fenced=self.is_fenced)
+            return
+        with ExitStack() as stack:
+            with writing_to(mirror.home):
+                copy = stack.enter_context(clean_copy(mirror.home, mirror.listing))
+                variables = make_home(copy, is_fenced=self.is_fenced)
+            variables["UNCHEESE_ORIGINALS"] = mirror.home.as_posix()
+            yield copy / mirror.folder.relative_to(mirror.home), variables
 
 
 def has_display() -> bool:
@@ -81,22 +100,36 @@ def open_godot(
     log: IO[str] | None = None,
 ) -> Wire:
     """Starts the game. With a `log`, its output goes there, and its timeouts are kept here."""
-    greeting = greeting_of(scenario)
-    if invite:
-        return Wire(Socket.attach(invite), wants_nan=scenario.is_scan, greeting=greeting)
+    transport = Socket.attach(invite) if invite else _started(scenario, launch, log)
+    wire = Wire(transport, wants_nan=scenario.is_scan, greeting=greeting_of(scenario))
+    for name in wire.hello.get("unknown_inputs", ()):
+        if not may_add_input(launch.folder, name):
+            wire.close()
+            raise GameUnusable(
+                f"game.buttons: {name!r} is neither in the project's input map nor a key such as "
+                f"KEY_W. {_nearest_input(name, wire.hello['input_map'])}"
+            )
+    return wire
+
+
+def _started(scenario: Scenario, launch: Launch, log: IO[str] | None) -> Socket:
     command = launch.command
     if scenario.window:
         command = [word for word in command if word != "--headless"]
         at = command.index("--") if "--" in command else len(command)
         command[at:at] = WINDOW_OPTIONS
-    home = TemporaryDirectory(dir=os.environ.get(SCRATCH_VARIABLE), ignore_cleanup_errors=True)
-    variables, seconds = (
-        home_variables(Path(home.name)),
-        scenario.game.start_timeout if log else None,
-    )
-    transport = Socket.launch(command, launch.folder, variables, log, seconds)
-    transport.on_close = home.cleanup
-    return Wire(transport, wants_nan=scenario.is_scan, greeting=greeting)
+    seconds = scenario.game.start_timeout if log else None
+    with ExitStack() as stack:
+        folder, variables = stack.enter_context(launch.place())
+        transport = Socket.launch(command, folder, variables, log, seconds)
+        transport.on_close = stack.pop_all().close
+    return transport
+
+
+def _nearest_input(name: str, input_map: list[str]) -> str:
+    """Leaves out Godot's many built-in actions, unless the name looks like one."""
+    own = [each for each in input_map if name.startswith("ui_") or not each.startswith("ui_")]
+    return did_you_mean(name, own or input_map)
 
 
 def greeting_of(scenario: Scenario) -> Values:

@@ -4,169 +4,225 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
+import stat
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from uncheese.errors import GameUnusable, writing_to
+from uncheese.errors import writing_to
+from uncheese.games.godot.blender import find_blender
+from uncheese.games.godot.importing import borrow_imports, forget_import, needs_import, run_import
 from uncheese.games.godot.project import (
     ADAPTER,
     ADAPTER_SCENE,
     ADDON,
+    PROJECT_FILE,
     addon_files,
     find_program,
+    require_dotnet,
+    setting,
+    text_of,
 )
-from uncheese.games.godot.scripts import repeatable
+from uncheese.games.godot.rewriting import Rewriter, own_methods
+from uncheese.games.godot.settings import overrides, project_settings
+from uncheese.games.godot.slots import FILES, Listing, listing_of, remove
+from uncheese.games.godot.sources import entries_beside, entries_under, paths_out_of, top_of
 from uncheese.paths import BRIDGES
-from uncheese.programs import startable
+from uncheese.scenario.fields import listed
 
-IMPORT_SECONDS = 3600
-NOT_IMPORTED = (".toml", ".json", ".md", ".txt")
-OVERRIDES = """
-[debug]
-file_logging/enable_file_logging.pc=false
-[navigation]
-avoidance/thread_model/avoidance_use_multiple_threads=false
-world/map_use_async_iterations=false
-world/region_use_async_iterations=false
-[physics]
-2d/run_on_separate_thread=false
-3d/run_on_separate_thread=false
-[application]
-run/flush_stdout_on_print=true
-run/low_processor_mode=false
-run/max_fps=0
-"""
-AUTOLOAD = f'[autoload]\nUncheese="res://{ADDON}/automatic/starter.gd"\n'
+READ = (".gd", ".cs", ".tscn", ".tres", ".godot", ".cfg", ".gdextension")  # for what they name
+SIDECARS = (".import", ".uid")
+NO_BLENDER = (
+    "The project has .blend files, and no Blender was found in the editor's settings or on the "
+    "PATH. They load only as far as your editor has imported them."
+)
 
-Stamps = dict[str, list[int]]  # the size and time of each file, by its path in the project
+Sources = dict[str, Path]  # by their paths in the copy
+Stamps = dict[str, list[int]]  # by the same: a file's size and times, and nothing for a folder
+
+
+@dataclass
+class _Record:
+    """What a copy was made from."""
+
+    project: str
+    own: Stamps = field(default_factory=dict)
+    beside: Stamps = field(default_factory=dict)
+    paths_out: list[str] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)  # its own, that have the engine's names
+    blender: str | None = None
+    makers: list[list[int]] = field(default_factory=list)  # the stamps of Godot and of this code
 
 
 class Mirror:
-    """The copy of one project.
+    """The copy of one project, from which each game process gets its own.
 
-    With `is_automatic`, the bridge is its last autoload, and its scripts are made repeatable.
+    With `is_automatic`, the bridge is its last autoload, and its scripts are rewritten.
     """
 
-    def __init__(self, project: Path, *, is_automatic: bool) -> None:
-        self._project, self._is_automatic = project, is_automatic
-        key = hashlib.sha256(os.fsencode(f"{project} {is_automatic}")).hexdigest()[:16]
-        self._home = user_cache_path("uncheese", appauthor=False) / "godot" / key
-        self.folder = self._home / "project"
+    def __init__(self, project: Path, *, is_automatic: bool, is_fenced: bool) -> None:
+        self._project, self._is_automatic, self._is_fenced = project, is_automatic, is_fenced
+        self._top = top_of(project)
+        key = hashlib.sha256(os.fsencode(f"{project} {is_automatic} {is_fenced}")).hexdigest()[:16]
+        self.home = user_cache_path("uncheese", appauthor=False) / "godot" / key
+        self.folder = self.home / self._name_of(project)
         # For what has been worked out about the project. It is emptied when that changes.
-        self.notes = self._home / "notes"
+        self.notes = self.home / "notes"
+        self._record, self._listing = self.home / "copied.json", self.home / "listing.json"
 
     def update(self, tell: Callable[[str], None]) -> None:
         """Copies what has changed, and has Godot import it."""
-        program, record = find_program(), self._home / "copied.json"
-        with writing_to(self._home), self.locked():
-            sources = self._sources()
-            stamps = {name: _stamp(path) for name, path in sources.items()}
-            stamps[""] = _stamp(Path(program)) + _stamp(Path(__file__).with_name("scripts.py"))
-            old: Stamps = json.loads(record.read_bytes())["stamps"] if record.exists() else {}
-            changed = {name for name in stamps | old if stamps.get(name) != old.get(name)}
-            if not changed:
+        program = find_program()
+        with writing_to(self.home), self._locked():
+            old = _Record(str(self._project))
+            with suppress(FileNotFoundError, ValueError, TypeError):
+                old = _Record(**json.loads(self._record.read_bytes()))
+            sources, new = self._look(program, old)
+            if new == old:
                 return
-            record.unlink(missing_ok=True)  # so that a copy that is cut short is begun again
-            if "" in changed:
-                changed = self._begin_anew(sources)
-            for name in changed:
-                is_rewritten = self._is_automatic and not name.startswith(ADDON)
-                _copy(sources.get(name), self.folder / name, is_rewritten=is_rewritten)
-            self._write_overrides(sources)
-            if any(not name.endswith(NOT_IMPORTED) for name in changed):
-                tell("Importing a copy of the Godot project. Your own folder is left as it is.")
-                shutil.rmtree(self.notes, ignore_errors=True)
-                _import(program, self.folder)
+            require_dotnet(self._project, sources.values(), program)
+            self._record.unlink(missing_ok=True)  # so that a copy that is cut short is begun again
+            if self._bring_up_to_date(sources, old, new):
+                self._import(program, sources, new.blender, tell)
             self.notes.mkdir(exist_ok=True)
-            record.write_text(json.dumps({"project": str(self._project), "stamps": stamps}))
+            self._listing.write_text(json.dumps(listing_of(self.home)))
+            self._record.write_text(json.dumps(asdict(new)))
 
-    def locked(self) -> FileLock:
-        self._home.mkdir(parents=True, exist_ok=True)
-        return FileLock(self._home / "lock")
+    def listing(self) -> Listing:
+        """Returns what the copy holds, once no update is under way."""
+        with self._locked():
+            listing: Listing = json.loads(self._listing.read_bytes())
+        return listing
 
-    def _sources(self) -> dict[str, Path]:
+    def _locked(self) -> FileLock:
+        self.home.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.home / "lock")
+
+    def _name_of(self, path: Path) -> str:
+        return (FILES / path.relative_to(self._top)).as_posix()
+
+    def _look(self, program: str, old: _Record) -> tuple[Sources, _Record]:
+        """Finds all that the copy is to hold. It reads the files only if any has changed."""
+        own, new = self._own_sources(), _Record(old.project)
+        new.own, new.paths_out, new.methods = _stamps(own), old.paths_out, old.methods
+        if new.own != old.own:
+            new.paths_out, new.methods = _read(own.values())
+        beside = {
+            self._name_of(path): path for path in entries_beside(self._project, new.paths_out)
+        }
+        new.beside = _stamps(beside)
+        new.blender = find_blender(program) if self._needs_blender(own) else None
+        new.makers = list(map(_stamp, [Path(program), *sorted(Path(__file__).parent.glob("*.py"))]))
+        return own | beside, new
+
+    def _own_sources(self) -> Sources:
         project = self._project
-        paths = (*_files_under(project), *_files_under(project / ".godot/mono"))
-        own = {path.relative_to(project).as_posix(): path for path in paths}
-        scene = {ADAPTER_SCENE: BRIDGES / "godot/adapter4.tscn"} if ADAPTER in own else {}
-        return scene | own | addon_files()
+        cache = self.home.parents[1]  # which a CI job may keep inside the project
+        paths = (*entries_under(project, but=cache), *entries_under(project / ".godot/mono"))
+        scene = (
+            {ADAPTER_SCENE: BRIDGES / "godot/adapter4.tscn"} if project / ADAPTER in paths else {}
+        )
+        before, after = (
+            {self._name_of(project / name): path for name, path in files.items()}
+            for files in (scene, addon_files())
+        )
+        return before | {self._name_of(path): path for path in paths} | after
 
-    def _begin_anew(self, sources: dict[str, Path]) -> set[str]:
-        _remove_orphans(self._home.parent)
-        shutil.rmtree(self.folder, ignore_errors=True)
-        if (imported := self._project / ".godot/imported").is_dir():  # which spares the most time
-            shutil.copytree(imported, self.folder / ".godot/imported")
-        return set(sources)
+    def _needs_blender(self, sources: Sources) -> bool:
+        is_enabled = setting(self._project, "import/blender/enabled") != "false"
+        return is_enabled and any(name.endswith(".blend") for name in sources)
 
-    def _write_overrides(self, sources: dict[str, Path]) -> None:
-        own = sources["override.cfg"].read_bytes() if "override.cfg" in sources else b""
-        autoload = AUTOLOAD if self._is_automatic else ""
-        (self.folder / "override.cfg").write_bytes(own + (OVERRIDES + autoload).encode())
+    def _bring_up_to_date(self, sources: Sources, old: _Record, new: _Record) -> bool:
+        """Copies what differs, and returns whether that needs an import."""
+        before, now = old.own | old.beside, new.own | new.beside
+        is_anew = (old.methods, old.blender, old.makers) != (new.methods, new.blender, new.makers)
+        changed = {name for name in before | now if is_anew or before.get(name) != now.get(name)}
+        if is_anew:
+            _remove_orphans(self.home.parent)
+            shutil.rmtree(self.home / FILES, ignore_errors=True)
+        else:
+            changed |= self._take_out(changed, sources)
+        rewriter = Rewriter(new.methods, is_fenced=self._is_fenced)
+        for name in changed & sources.keys():
+            is_rewritten = self._is_automatic and f"/{ADDON}/" not in name
+            _copy(sources[name], self.home / name, rewriter if is_rewritten else None)
+        self._write_settings(has_blender=bool(new.blender))
+        inside = f"{self._name_of(self._project)}/"
+        files = [name.removeprefix(inside) for name in changed if before.get(name) or now.get(name)]
+        borrow_imports({name.removesuffix(".import") for name in files}, self._project, self.folder)
+        return is_anew or needs_import(files, self.folder)
+
+    def _import(
+        self, program: str, sources: Sources, blender: str | None, tell: Callable[[str], None]
+    ) -> None:
+        tell("Importing a copy of the Godot project. Your own folder is left as it is.")
+        if self._needs_blender(sources) and not blender:
+            tell(NO_BLENDER)
+        shutil.rmtree(self.notes, ignore_errors=True)
+        if failed := run_import(program, self.folder, blender, is_fenced=self._is_fenced):
+            tell(f"Godot could not import {listed(failed)}. See whether your editor can.")
+
+    def _take_out(self, changed: set[str], sources: Sources) -> set[str]:
+        """Deletes files and what Godot made of them. Returns all that must be copied again."""
+        assets = {name.removesuffix(".import") for name in changed}
+        sidecars = {name + ending for name in assets - sources.keys() for ending in SIDECARS}
+        for name in assets:
+            forget_import(self.home / name, self.folder)
+        for name in changed | sidecars:
+            remove(self.home / name)
+        return sidecars | {name for name in sources if not (self.home / name).exists()}
+
+    def _write_settings(self, *, has_blender: bool) -> None:
+        own = self._project / "override.cfg"
+        texts = {
+            PROJECT_FILE: project_settings(
+                text_of(self._project / PROJECT_FILE), has_blender=has_blender
+            ),
+            own.name: overrides(
+                text_of(own) if own.is_file() else "", is_automatic=self._is_automatic
+            ),
+        }
+        for name, text in texts.items():
+            (self.folder / name).write_bytes(text.encode())
 
 
-def home_variables(folder: Path) -> dict[str, str]:
-    """Returns the variables that make Godot keep saves and settings in this folder."""
-    names = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "APPDATA"]
-    names += ["HOME"] if sys.platform == "darwin" else []
-    return dict.fromkeys(names, str(folder)) | {"UNCHEESE_USER_FOLDER": folder.as_posix()}
+def _read(paths: Iterable[Path]) -> tuple[list[str], list[str]]:
+    """Returns the paths that lead out of a project, and its methods with the engine's names."""
+    paths_out, methods = set(), set()
+    for path in paths:
+        if path.suffix in READ and path.is_file() and not path.is_relative_to(BRIDGES):
+            text = text_of(path)
+            paths_out |= paths_out_of(text)
+            methods |= own_methods(text)
+    return sorted(paths_out), sorted(methods)
 
 
-def _files_under(top: Path) -> Iterator[Path]:
-    """Yields all files but hidden ones and studies."""
-    for folder, inner, names in os.walk(top, followlinks=True):
-        here = Path(folder)
-        is_circle = here.is_symlink() and here.parent.resolve().is_relative_to(here.resolve())
-        is_skipped = is_circle or "study.sqlite" in names
-        inner[:] = [] if is_skipped else [name for name in inner if not name.startswith(".")]
-        shown = (name for name in names if not name.startswith(".") or name == ".gdignore")
-        yield from () if is_skipped else filter(Path.is_file, map(here.joinpath, shown))
+def _stamps(sources: Sources) -> Stamps:
+    return {name: _stamp(path) for name, path in sources.items()}
 
 
 def _stamp(path: Path) -> list[int]:
     status = path.stat()
-    return [status.st_size, status.st_mtime_ns]
+    is_folder = stat.S_ISDIR(status.st_mode)
+    return [] if is_folder else [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
-def _copy(source: Path | None, target: Path, *, is_rewritten: bool) -> None:
-    target.unlink(missing_ok=True)
-    if source is None:
+def _copy(source: Path, target: Path, rewriter: Rewriter | None) -> None:
+    if source.is_dir():
+        target.mkdir(parents=True, exist_ok=True)
         return
     target.parent.mkdir(parents=True, exist_ok=True)
-    if target.suffix == ".gd" and is_rewritten:
-        script = repeatable(source.read_bytes().decode(errors="surrogateescape"))
-        target.write_bytes(script.encode(errors="surrogateescape"))
+    if rewriter and target.suffix in (".gd", ".tscn", ".tres"):
+        rewrite = rewriter.script if target.suffix == ".gd" else rewriter.resource
+        text = rewrite(source.read_bytes().decode(errors="surrogateescape"))
+        target.write_bytes(text.encode(errors="surrogateescape"))
     else:
         shutil.copyfile(source, target)
-
-
-def _import(program: str, folder: Path) -> None:
-    with TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        try:
-            done = subprocess.run(
-                startable([program, "--headless", "--import"], folder),
-                cwd=folder,
-                env=os.environ | home_variables(Path(home)),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                timeout=IMPORT_SECONDS,
-            )
-        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-            raise GameUnusable(f"Godot could not import the project: {error}") from None
-    # An editor plugin may log errors or crash at the end, with no harm to the game.
-    if not (folder / ".godot/global_script_class_cache.cfg").exists():
-        last = done.stdout.decode(errors="replace").strip().splitlines()[-8:]
-        raise GameUnusable(
-            f"{program} could not import the project. Is it the editor of Godot 4.3 or newer?"
-            + "".join(f"\n  | {line}" for line in last)
-        )
+        target.chmod(source.stat().st_mode | stat.S_IWUSR)
 
 
 def _remove_orphans(cache: Path) -> None:

@@ -5,6 +5,8 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from filelock import FileLock
+
 from uncheese.errors import UsageError, did_you_mean
 from uncheese.games.godot.launch import Launch
 from uncheese.games.godot.mirror import Mirror
@@ -83,10 +85,13 @@ def _worked_out(scenario: Scenario, mirror: Mirror, tell: Callable[[str], None])
     """Probes the game, unless that was done since the project last changed."""
     asked = scenario.game.model_dump_json(exclude_unset=True)
     note = mirror.notes / hashlib.sha256(asked.encode()).hexdigest()
-    with mirror.locked():
+    with FileLock(mirror.home / "probe.lock"):
         if not note.exists():
             tell("Trying the game's inputs.")
             with Probe(scenario.shown(None), names_in_scripts(mirror.folder)) as probe:
-                note.write_text(json.dumps(probe.work_out()))
-        found: Values = json.loads(note.read_bytes())
-    return found
+                found = probe.work_out()
+            mirror.notes.mkdir(exist_ok=True)  # another command may be importing
+            note.write_text(json.dumps(found))
+            return found
+        noted: Values = json.loads(note.read_bytes())
+    return noted

@@ -1,0 +1,102 @@
+extends RefCounted
+# The game as it is once its autoloads have started, and before any scene has. A reset goes back to
+# this.
+
+const _Connections = preload("connections.gd")
+const _Files = preload("files.gd")
+const _Offline = preload("fence/offline.gd")
+const _Project = preload("project.gd")
+const _Repeatable = preload("repeatable.gd")
+const _Snapshots = preload("snapshots/snapshots.gd")
+const _Unfinished = preload("snapshots/unfinished.gd")
+const _Watched = preload("window.gd")
+const SETTLING_FRAMES := 3
+const SETTLING_SECONDS := 1.0  # the longest timer that counts as part of an autoload's start
+
+var _tree: SceneTree
+var _snapshots: _Snapshots
+var _saved: Dictionary
+var _connections: _Connections
+var _tweens: Array[Tween]
+var _actions: Array[StringName]
+
+
+# Call it when the autoloads are ready, and the main scene is not.
+func _init(bridge: Node, snapshots: _Snapshots) -> void:
+	_tree = bridge.get_tree()
+	_snapshots = snapshots
+	if _tree.current_scene and _tree.current_scene != bridge:
+		_hold_back(_tree.current_scene)
+
+
+# Lets the autoloads finish what they have put off, since no run would do that again.
+func settle() -> void:
+	var timers := _Repeatable.running_timers().filter(
+		func(each): return each.time_left <= SETTLING_SECONDS
+	)
+	for frame in int(SETTLING_SECONDS * Engine.physics_ticks_per_second) + SETTLING_FRAMES:
+		if frame < SETTLING_FRAMES or timers.any(func(each): return each.time_left > 0.0):
+			await _tree.physics_frame
+	_tree.paused = false
+	var originals := []
+	_saved = _snapshots.save(originals).duplicate(true)
+	_saved.originals = originals
+	_saved.files = _Files.read(true)
+	_connections = _Connections.new(_lasting_objects(originals))
+	_tweens = _tree.get_processed_tweens()
+	_actions = InputMap.get_actions()
+	Engine.print_error_messages = true
+
+
+# Stops all that the last run has set going. Call it a frame before restore().
+func end_run() -> void:
+	Engine.time_scale = _saved.time_scale  # a frame keeps the one with which it began
+	_stop_what_is_under_way()
+
+
+# Returns whether any of it refers to the scene.
+func restore() -> bool:
+	_stop_what_is_under_way()  # the last scene may have begun more as it went
+	var refers_to_scene := _snapshots.restore_autoloads(_saved)
+	_connections.restore()
+	_erase_new_actions()
+	_Files.write(_saved.files, true)
+	return refers_to_scene
+
+
+# Lets a scene that is about to start stand in for the one that was held back.
+func refer_to(scene: Node) -> void:
+	_snapshots.restore_autoloads(_saved, scene)
+
+
+# Godot has made the main scene already. It must not start, or the first run would be its second.
+# Its nodes stay, since autoloads may refer to them. What they log over those is not the game's.
+func _hold_back(scene: Node) -> void:
+	_snapshots.study_scene()
+	for node: Node in [scene] + scene.find_children("*", "", true, false):
+		node.set_script(null)
+	_tree.paused = true
+	Engine.print_error_messages = false
+
+
+func _erase_new_actions() -> void:
+	for action in InputMap.get_actions():
+		if action not in _actions and not action.begins_with(_Watched.PREFIX):
+			InputMap.erase_action(action)
+
+
+func _stop_what_is_under_way() -> void:
+	for tween in _tree.get_processed_tweens():
+		if tween not in _tweens:
+			tween.kill()
+	_Unfinished.end_all(_tree, [])
+	_Offline.cancel_requests()
+
+
+func _lasting_objects(originals: Array) -> Array:
+	var objects := [_tree, _tree.root, Input, RenderingServer, AudioServer]
+	for node in _tree.root.get_children(true):
+		if node != _tree.current_scene:
+			objects += [node] + node.find_children("*", "", true, false)
+	var held := originals.filter(func(each): return is_instance_valid(each) and each is RefCounted)
+	return objects + held + _Project.shared_resources()

@@ -1,0 +1,4 @@
+extends Resource
+
+@export var price := 1
+@export var parts: Array[Resource] = []
