@@ -31,6 +31,10 @@ def rewritten(source, own=(), **options):
         ("n % %Eye.is_on_screen()", "n % @.of_is_on_screen(%Eye).is_on_screen()"),
         ("elif (a as B).is_on_screen():", "elif @.of_is_on_screen((a as B)).is_on_screen():"),
         ("var b := is_on_screen()", "var b := (@.of_is_on_screen(self).is_on_screen() as bool)"),
+        (
+            "extends HTTPClient\nfunc go(): connect_to_host(a)",
+            "extends HTTPClient\nfunc go(): @.of_connect_to_host(self).connect_to_host(a)",
+        ),
         ("a != b != OS.shell_open((int)(c))", "a != b != @.shell_open((int)(c))"),
         ('Callable(OS, &"execute")', 'Callable((@ as Object), &"execute")'),
         ("print(\"randomize() # no\", 'one\nOS.kill(1)')", None),

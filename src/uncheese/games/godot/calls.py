@@ -7,7 +7,7 @@ of those would otherwise hide all the calls in its file.
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from uncheese.games.godot.tokens import CLOSING, OPENING, Token
@@ -62,11 +62,11 @@ class Call:
         if words[-3:] == ["get_tree", "(", ")"]:
             return "SceneTree" in classes
         if words in ([], ["self"]):
-            declarations = list(_after("extends", self.tokens))
-        elif words[:-1] in ([], ["self", "."]):
-            declarations = list(_declarations(words[-1], self.tokens))
-        else:
-            return False
+            pairs = {(one.text, other.text) for one, other in pairwise(self.tokens)}
+            is_derived = any(("extends", name) in pairs for name in classes)
+            return is_derived and ("func", self.name) not in pairs
+        is_variable = words[:-1] in ([], ["self", "."])
+        declarations = list(_declarations(words[-1], self.tokens)) if is_variable else []
         return bool(declarations) and all(each.intersection(classes) for each in declarations)
 
 
@@ -138,10 +138,6 @@ def _declarations(name: str, tokens: Sequence[Token]) -> Iterator[set[str]]:
         is_parameter = before in ("(", ",") and after in (":", ":=")
         if tokens[at].text == name and (before in ("var", "for") or is_parameter):
             yield _rest_of_statement(tokens, at)
-
-
-def _after(keyword: str, tokens: Sequence[Token]) -> Iterator[set[str]]:
-    return (_rest_of_statement(tokens, at) for at, t in enumerate(tokens) if t.text == keyword)
 
 
 def _rest_of_statement(tokens: Sequence[Token], at: int) -> set[str]:
