@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from tempfile import TemporaryFile
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from uncheese import GameUnusable, load_scenario
@@ -129,14 +130,22 @@ def test_files_are_put_back_by_a_reset_a_snapshot_and_a_new_process(user, game):
     before = game.save()
     written = files_in(play(game, "write"))
     assert set(written["texts"].values()) == {"new"} and not written["found"]["mods"]
-    for _ in range(2):  # the second gets the copy that the first has written to
-        with playing(user.scenario) as other:
-            assert files_in(play(other, "wait", seed=0)) == CLEAN
-            play(other, "write")
+    with playing(user.scenario) as other:
+        assert files_in(play(other, "wait", seed=0)) == CLEAN
     game.load(before)
     assert files_in(play(game, "wait")) == CLEAN
     play(game, "write")
     assert files_in(play(game, "wait", seed=0)) == CLEAN
+
+
+def test_a_killed_game_leaves_its_files_to_no_other(user):
+    known = set(psutil.Process().children())
+    with playing(user.scenario) as doomed:
+        play(doomed, "write", seed=0)
+        (process,) = set(psutil.Process().children()) - known
+        process.kill()
+    with playing(user.scenario) as other:
+        assert files_in(play(other, "wait", seed=0)) == CLEAN
 
 
 def test_a_snapshot_takes_its_files_to_another_process(user):

@@ -35,8 +35,9 @@ func _restore(source: Signal, connections: Array) -> void:
 # The engine and the add-on look after their own connections. So does an object that no reset
 # restores, such as a cached resource, which would not connect again.
 func _is_of_a_run(connection: Dictionary) -> bool:
-	if _Links.is_await(connection):
-		return not connection.signal.get_object() is SceneTree
+	if _Links.is_await(connection):  # a loop that began at the start connects anew for each frame
+		var source: Signal = connection.signal
+		return not (source.get_object() is SceneTree and _at_start[source].any(_Links.is_await))
 	var target: Object = connection.callable.get_object()
 	if not is_instance_valid(target):
 		return false

@@ -39,5 +39,6 @@ func _leave_things_behind(hero: Node2D) -> void:
 	Hub.rang.connect(Hub.ring, CONNECT_ONE_SHOT)
 	get_tree().process_frame.connect(shake)
 	Hub.create_tween().set_loops().tween_method(shake, 0.0, 1.0, 1.0)
+	Hub.follow(hero)
 	var tree := Hub.get_tree()
 	tree.create_timer(0.5).timeout.connect(shake)

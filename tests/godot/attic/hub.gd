@@ -37,3 +37,8 @@ func _stock_up() -> void:
 
 func ring() -> void:
 	rings += 1
+
+
+func follow(node: Node2D) -> void:
+	while node.visible:
+		await get_tree().process_frame
