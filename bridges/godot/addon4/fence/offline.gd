@@ -35,6 +35,8 @@ static func adopt(request: HTTPRequest) -> void:
 
 # Call it before the nodes process a frame.
 static func answer_requests() -> void:
+	if _requests.is_empty():
+		return
 	for request in _waiting():
 		if is_instance_valid(request):  # an earlier answer may have freed it
 			request.cancel_request()
