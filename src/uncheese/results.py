@@ -78,8 +78,7 @@ class Site(Record):
     position: dict[str, float] = {}
     reach: float = 0  # along each axis, within which a player counts as being there
     values: dict[str, bool | int | str] = {}  # of the room, and of flags and texts
-    risen: list[str] = []  # counts
-    fallen: list[str] = []
+    counts: dict[str, int] = {}
 
 
 class Finding(Record):

@@ -12,6 +12,7 @@ const _Unfinished = preload("snapshots/unfinished.gd")
 const _Watched = preload("window.gd")
 const SETTLING_FRAMES := 3
 const SETTLING_SECONDS := 1.0  # the longest timer that counts as part of an autoload's start
+const WAYS_TO_THE_SCENE := ["current_scene", "root", "_group", "get_parent", "../"]
 
 var _tree: SceneTree
 var _snapshots: _Snapshots
@@ -76,7 +77,16 @@ func _hold_back(scene: Node) -> void:
 	for node: Node in [scene] + scene.find_children("*", "", true, false):
 		node.set_script(null)
 	_tree.paused = true
-	Engine.print_error_messages = false
+	Engine.print_error_messages = not _tree.root.get_children().any(_may_reach_the_scene)
+
+
+static func _may_reach_the_scene(node: Node) -> bool:
+	var script: Script = node.get_script()
+	while script:
+		if not script is GDScript or WAYS_TO_THE_SCENE.any(script.source_code.contains):
+			return not script.resource_path.begins_with("res://addons/uncheese/")
+		script = script.get_base_script()
+	return node.get_children().any(_may_reach_the_scene)
 
 
 func _erase_new_actions() -> void:

@@ -17,7 +17,7 @@ from uncheese.runs import JUDGED, Ending, GameInfo, Hit, Inputs, Outcome, Run, V
 from uncheese.scenario import Parameter, Range, Scenario
 from uncheese.search.audit import Auditor, Played
 from uncheese.search.budget import Budget, Limits
-from uncheese.search.scheduler import as_task
+from uncheese.search.scheduler import Scheduler, as_task
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Search, Task
 from uncheese.study.preflight import check_snapshots, run_preflight, unusable
@@ -104,9 +104,16 @@ class Build:
                     self._note(run, outcome)
 
     def search(
-        self, new_search: Callable[[Budget], Search], runs: int | None, steps: int | None = None
+        self,
+        new_search: Callable[[Budget], Search],
+        runs: int | None,
+        steps: int | None = None,
+        more_steps: Callable[[Results, int], int] = lambda results, spent: 0,
     ) -> Task[tuple[Results, Played]]:
-        """Runs a search on a budget of its own. It also returns the runs that were played."""
+        """Runs a search on a budget of its own. It also returns the runs that were played.
+
+        Whenever its `steps` are spent, `more_steps` says how many it gets on top.
+        """
         budget, played = Budget(Limits(runs, steps)), list[tuple[Run, Outcome]]()
         self.info = replace(self.info, leaks=self.auditor.leaks)
 
@@ -114,7 +121,11 @@ class Build:
             self._note(run, outcome)
             played.append((run, replace(outcome, **_BULKY)))
 
-        results = yield from as_task(new_search(budget), budget, self._in_flight, see)
+        scheduler = Scheduler(new_search(budget), budget, self._in_flight)
+        results = yield from as_task(scheduler, see)
+        while steps and scheduler.is_held_up and (more := more_steps(results, steps)):
+            budget.limits = Limits(runs, steps := steps + more)
+            results = yield from as_task(scheduler, see)
         is_spent = budget.runs >= (runs or 1)
         if is_spent and 10 * sum(each.ending in JUDGED for _, each in played) < budget.runs:
             raise GameUnusable("Nearly every run of the search faulted or had an invalid start.")

@@ -128,9 +128,18 @@ class NearbySearch:
 
     def _search(self, effort: Effort) -> Task[None]:
         build, nearby = self._build, self._nearby
-        steps = effort.search_steps(build.steps, is_on_track=self.presence.is_on_track)
-        limits = (None, steps) if self._verb == "scan" else (effort.runs, None)
-        results, played = yield from build.search(self._new_search, *limits)
+        runs, steps = (
+            (None, effort.search_steps(build.steps))
+            if self._verb == "scan"
+            else (effort.runs, None)
+        )
+
+        def more_steps(results: Results, searched: int) -> int:
+            return effort.more_steps(searched) * self.presence.wants_more(
+                results.coverage, searched
+            )
+
+        results, played = yield from build.search(self._new_search, runs, steps, more_steps)
         nearby.coverage = results.coverage
         for found in results.findings:
             self._sort(found)
@@ -145,7 +154,9 @@ class NearbySearch:
 
     def _counts(self, other: Finding) -> bool:
         is_ours = other.oracle == self._finding.oracle
-        return is_ours and (self._anywhere or self._finding.could_become(other))
+        conditions = [[rule.condition for rule in each.policy] for each in (self._finding, other)]
+        reacts_alike = any(conditions[0]) and conditions[0] == conditions[1]
+        return is_ours and (self._anywhere or reacts_alike or self._finding.could_become(other))
 
     def _sort(self, found: Finding) -> None:
         if self._counts(found):

@@ -85,9 +85,9 @@ class ScanCheck:
     def _once_gone(self, *, is_sure: bool) -> Task[Verdict]:
         finding, gone = self._finding, _GONE[self._finding.oracle]
         if not self._presence.is_on_track:
-            for way in (yield from self._presence.do_the_thing()):
-                inputs = replace(way.inputs, actions=way.inputs.actions + self._presence.thing)
-                yield from self._examine(inputs, way.seed, tuple(finding.loop))
+            yield from self._presence.do_the_thing()
+            for run, _ in self._presence.proofs:
+                yield from self._examine(run.inputs, run.seed, tuple(finding.loop))
         yield from self._try_neighbours()
         refused = require_played(self._build, self._played, finding.offered)
         results = self._search.results()

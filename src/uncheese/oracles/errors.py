@@ -18,7 +18,7 @@ NOT_THE_GAMES = (
     "(?:Unsupported|Invalid|any similar) locale|Locale cannot be an empty",  # Godot, on a server
     "(?:in use|leaked) at exit",  # Godot, when a game quits
     "GDExtension dynamic library not found|Error loading extension:",
-    "servers/rendering/dummy/",  # Godot 4's stand-in for a renderer
+    r"servers/rendering/(?:dummy/|shader_compiler\.cpp)",  # Godot 4's stand-in for a renderer
     "[Nn]ot supported by this display server",
 )
 REPORT_LINES = 4  # that may stand between a sanitizer's first line and its stack

@@ -212,8 +212,9 @@ class EscapeOracle(Oracle):
             track.outside = None
         elif track.was_inside:
             if outside is None:
+                origin, gap = _take_off(track) or before, (here, here)
                 outside = track.outside = _Stretch(
-                    track.moves, here, stride, stride, before, (here, here), 0
+                    track.moves, here, stride, stride, origin, gap, 0
                 )
             outside.stride = max(outside.stride, stride)
             _go_on(outside, track, action)
@@ -289,6 +290,13 @@ def _follow_fall(track: _Track, axis: int, before: _Spot, action: str | None) ->
         gap = origin.point, here
         track.falls[axis] = _Stretch(track.moves, here, stride, stride, origin, gap, tried={action})
     return 0
+
+
+def _take_off(track: _Track) -> _Spot | None:
+    """Returns where the player last stood, if the pace has changed since, as it does in the air."""
+    falls = filter(None, track.falls.values())
+    flights = (f for f in falls if f.gains_speed or f.origin.step + f.steps < track.here.step)
+    return max((each.origin for each in flights), key=lambda spot: spot.step, default=None)
 
 
 def _way_out(stretch: _Stretch, track: _Track) -> _Stretch:

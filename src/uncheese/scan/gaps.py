@@ -1,7 +1,6 @@
 """Joins two escapes if the way out is open between them too, as it is along a missing fence."""
 
 import math
-from itertools import combinations
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from uncheese.triage.buckets import Bucket
 
 # Of the way from one to the other. A third gap may lie at one of them, but hardly at both.
 BETWEEN = (1 / 3, 2 / 3)
-LEEWAY = 1 / 6  # of that way, so that no one way out counts for both
+LEEWAY = 1 / 6  # of that way, within which a way out counts as being there
 
 Point = dict[str, float]
 
@@ -30,24 +29,30 @@ class Gaps:
         self._due: dict[frozenset[int], float] = {}  # in steps, by the hashes of two gaps' moves
 
     def next_task(self) -> Task[None] | None:
-        steps, settled = self._context.budget.steps, self._context.triage.buckets.settled
-        gaps = [e for e in settled if e.oracle == ESCAPE and e.finding.site and not e.is_accepted]
-        pairs = [pair for pair in combinations(gaps, 2) if _distance(*pair) < math.inf]
-        for one, other in sorted(pairs, key=lambda pair: _distance(*pair))[: len(gaps) - 1]:
-            key = frozenset(Plan({}, tuple(e.finding.actions)).digest for e in (one, other))
-            if self._model.archive and steps >= self._due.get(key, 0):
-                self._due[key] = SETTINGS.gap_growth * steps
-                return self._try_between(one, other)
+        steps, triage = self._context.budget.steps, self._context.triage
+        known = [e for e in triage.buckets.settled if e.oracle == ESCAPE and not e.is_accepted]
+        if not known or not self._model.archive:
+            return None
+        findings = [each.finding for each in known] + triage.unshrunk(ESCAPE)
+        for other in findings:
+            others = (each for each in known if each.finding is not other)
+            one = min(others, key=lambda each: _distance(each.finding, other), default=None)
+            if one and _distance(one.finding, other) < math.inf:
+                key = frozenset(Plan({}, tuple(e.actions)).digest for e in (one.finding, other))
+                if steps >= self._due.get(key, 0):
+                    self._due[key] = SETTINGS.gap_growth * steps
+                    return self._try_between(one, other)
         return None
 
-    def _try_between(self, one: Bucket, other: Bucket) -> Task[None]:
-        ways = [self._way_out(one.finding, other.finding, share) for share in BETWEEN]
+    def _try_between(self, one: Bucket, other: Finding) -> Task[None]:
+        ways = [self._way_out(one.finding, other, share) for share in BETWEEN]
         traces = yield from self._context.play(*zip(*ways, strict=True))
         ends = _middle(one.signature), _middle(other.signature)
         for share, trace in zip(BETWEEN, traces, strict=True):
             hit = trace.outcome.hit_by(ESCAPE)
-            wanted = _between(*ends, share)
-            if not hit or _apart(_middle(hit.signature), wanted) > LEEWAY * _apart(*ends):
+            reach = LEEWAY * _apart(*ends)
+            wanted = {a: (at - reach, at + reach) for a, at in _between(*ends, share).items()}
+            if not hit or not hit.signature.shares_place(Signature(place={**wanted})):
                 return
         self._context.triage.buckets.spread(one, other.signature)
 
@@ -83,8 +88,8 @@ def _apart(one: Point, other: Point) -> float:
     return math.hypot(*(at - other.get(axis, math.inf) for axis, at in one.items()))
 
 
-def _distance(one: Bucket, other: Bucket) -> float:
-    """Returns how far apart two gaps are, which is infinite in two rooms."""
+def _distance(one: Finding, other: Finding) -> float:
+    """Returns how far apart two gaps are, which is infinite if no way between them is known."""
     ends = _middle(one.signature), _middle(other.signature)
     rooms = [{k: v for k, v in e.signature.place.items() if k not in ends[0]} for e in (one, other)]
-    return _apart(*ends) if rooms[0] == rooms[1] else math.inf
+    return _apart(*ends) if rooms[0] == rooms[1] and one.site and other.site else math.inf

@@ -94,7 +94,9 @@ def rounds_in(
     gain = {names[column]: float(f"{gains[:, column].mean():.4g}") for column in gained}
     if is_cut_short:
         return Rounds(gainful, True, gain)
-    stocks_to_go = [samples_to_the_end(each, limits) for each in drawn_on]
+    # A count that has got past its nearest limit is just a count.
+    ahead = limits if asked <= SETTINGS.proof_rounds[1] else ()
+    stocks_to_go = [samples_to_the_end(each, ahead) for each in drawn_on]
     stocks_to_go += map(samples_to_the_end, gains.T[gained].tolist())  # a gain may dwindle too
     to_go = max(*stocks_to_go, *map(samples_to_the_end, rows.T[others].tolist()), 0)
     return Rounds(gainful, gainful == asked, gain, to_go, max(stocks_to_go))

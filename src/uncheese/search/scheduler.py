@@ -48,6 +48,11 @@ class Scheduler:
     def at_rest(self) -> bool:
         return not self._waiting and not self._flying
 
+    @property
+    def is_held_up(self) -> bool:
+        """Whether a run waits that the budget has no room for."""
+        return bool(self._waiting) and not self._flying
+
     def ask(self) -> list[Run]:
         """Returns the runs to start now. Each has its longest possible length set aside for it."""
         started = []
@@ -100,13 +105,10 @@ def run_search(search: Search, budget: Budget, play: Callable[[Run], Outcome]) -
     return search.results()
 
 
-def as_task(
-    search: Search, budget: Budget, in_flight: int, see: Callable[[Run, Outcome], None]
-) -> Task[Results]:
-    """Runs a whole search as one task of another, on a budget of its own."""
-    scheduler = Scheduler(search, budget, in_flight)
+def as_task(scheduler: Scheduler, see: Callable[[Run, Outcome], None]) -> Task[Results]:
+    """Runs a search as one task of another, until it or its own budget ends."""
     while runs := scheduler.ask():
         for run, outcome in zip(runs, (yield runs), strict=True):
             see(run, outcome)
             scheduler.tell(outcome)
-    return search.results()
+    return scheduler.search.results()

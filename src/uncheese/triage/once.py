@@ -33,10 +33,11 @@ class OnceStandard:
         budget: Budget,
     ) -> None:
         self.oracle, self.evaluator = oracle, evaluator
-        self._buckets, self._auditor = buckets, auditor
+        self._buckets, self._auditor, self._budget = buckets, auditor, budget
         self._evidence = partial(OnceEvidence, oracle, evaluator, auditor, budget)
         self._waiting: dict[Cause, dict[str, Trial]] = {}
         self._unshrunk: list[OnceEvidence] = []  # confirmed, or being so
+        self._shrinks_at = 0  # in steps
         self._unconfirmed: dict[Cause, OnceEvidence] = {}
         self._later_hits: Counter[Cause] = Counter()  # of causes that did not come back
 
@@ -67,11 +68,17 @@ class OnceStandard:
         if not (yield from evidence.reproduce()) and not evidence.finding():
             self._unshrunk.remove(evidence)
             self._unconfirmed.setdefault(_cause_of(evidence.first_hit.signature), evidence)
+        elif self.oracle.is_local and any(
+            self._is_own(e.finding) for e in self._buckets.reported()
+        ):
+            self._shrinks_at = self._budget.steps + SETTINGS.steps_to_join_gaps
 
     def next_evidence(self) -> OnceEvidence | None:
         """Returns a confirmed hit, or else the shortest of the cause whose turn it is."""
+        if self.oracle.is_local:  # some may have turned out to be parts of a known gap
+            self._unshrunk = [e for e in self._unshrunk if not self._buckets.bucket_of(e.first_hit)]
         if self._unshrunk:
-            return self._unshrunk.pop(0)
+            return self._unshrunk.pop(0) if self._budget.steps >= self._shrinks_at else None
         while self._waiting:
             hit = self._take(next(iter(self._waiting)), [])
             if hit and self._is_due(hit):

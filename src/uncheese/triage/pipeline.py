@@ -132,6 +132,10 @@ class Triage:
         found = (each for each in self.buckets.settled if each.oracle == oracle)
         return tuple(each.signature for each in found if each.finding.recurs)
 
+    def unshrunk(self, oracle: str) -> list[Finding]:
+        """Returns an oracle's confirmed hits that are not yet shrunk."""
+        return self._once[oracle].unshrunk([each.finding for each in self.buckets.settled])
+
     def is_new(self, hit: Trial) -> bool:
         """Whether a hit is worth any more runs."""
         sought = self._config.sought

@@ -13,6 +13,7 @@ class TriageSettings:
     free_runs: int = 300  # that such hits may have beyond that share
     most_waiting: int = 200  # hits of one cause
     most_leads: int = 10  # of one oracle, among the hits that no new process has had
+    steps_to_join_gaps: int = 600  # in which a scan may show a further escape to be a known one
     real_speed_tries: int = 3  # for a hit that needs no rate
     measured_from: int = 3  # recurrences on other seeds; under it, the search's sightings are kept
     most_offered: int = 500  # names of actions that a finding keeps

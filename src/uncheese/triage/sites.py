@@ -1,6 +1,7 @@
 """Notes where a finding happened, so that a later check can show that it got back there."""
 
 from dataclasses import replace
+from itertools import islice
 from math import isfinite
 
 from uncheese.cells import TEXT
@@ -32,11 +33,11 @@ def locate(scenario: Scenario, inputs: Inputs, seed: int, step: int) -> Task[Sit
             site.values[name.removesuffix(TEXT)] = outcome.readings.texts[value]
         elif name == room or name in outcome.readings.flags:
             site.values[name] = int(value) if name == room else bool(value)
-        elif not any(row[name] % 1 > 0 for row in rows):  # a count, whose size a fix may change
-            (site.fallen if value < start[name] else site.risen).append(name)
+        elif not any(row[name] % 1 > 0 for row in rows):
+            site.counts[name] = int(value)
     first = sorted(site.values, key=lambda name: f"{name}{TEXT}" != room and name != room)
     site.values = {name: site.values[name] for name in first[:MOST_FIELDS]}
-    del site.risen[MOST_FIELDS:], site.fallen[MOST_FIELDS:]
+    site.counts = dict(islice(site.counts.items(), MOST_FIELDS))
     return site
 
 
