@@ -77,6 +77,7 @@ class Site(Record):
     steps_after: int = Field(ge=0)  # of its actions, which do the thing there
     position: dict[str, float] = {}
     reach: float = 0  # along each axis, within which a player counts as being there
+    level: dict[str, Interval] = {}  # how far along each axis the search had got
     values: dict[str, bool | int | str] = {}  # of the room, and of flags and texts
     counts: dict[str, int] = {}
 
@@ -241,6 +242,10 @@ class Coverage(Record):
     unplayed_actions: list[str] = []
     growth: list[tuple[int, int]] = []  # steps, and the places by then; unless named, values too
     is_growing: bool = False
+
+    @property
+    def ranges(self) -> dict[str, Interval]:
+        return {each.name: each.range for each in self.fields if each.range}
 
     @property
     def places(self) -> int:

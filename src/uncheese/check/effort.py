@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-STEPS_A_RUN = 11  # since a scan's own runs are only a few steps long
+STEPS_A_RUN = 12  # since a scan's own runs are only a few steps long
 FEWEST_STEPS = 9000  # under which a search has hardly learned which fields matter
 STEPS_A_STEP = 90  # of a long finding, which each of its neighbours plays again
 LONGEST = 5  # times the steps, since finding the way back is a whole search and no look around
@@ -34,4 +34,4 @@ class Effort:
 
     def more_steps(self, searched: int) -> int:
         """Returns the further steps for a search that is still getting somewhere."""
-        return max(min(searched // 4, LONGEST * self.steps - searched), 0)
+        return max(min(searched, LONGEST * self.steps - searched), 0)

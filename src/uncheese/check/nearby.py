@@ -135,9 +135,7 @@ class NearbySearch:
         )
 
         def more_steps(results: Results, searched: int) -> int:
-            return effort.more_steps(searched) * self.presence.wants_more(
-                results.coverage, searched
-            )
+            return effort.more_steps(searched) * self.presence.wants_more(results.coverage)
 
         results, played = yield from build.search(self._new_search, runs, steps, more_steps)
         nearby.coverage = results.coverage

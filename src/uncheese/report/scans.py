@@ -41,7 +41,7 @@ def where_it_went(coverage: Coverage | None) -> list[str]:
     lines, count = [], coverage.growth[-1][1]
     things = "places" if coverage.is_named else "values of the state's fields"
     if coverage.axes:
-        ranges = {each.name: each.range for each in coverage.fields}
+        ranges = coverage.ranges
         spans = [
             f"{axis} {span(ranges[axis])}" if ranges.get(axis) else axis for axis in coverage.axes
         ]

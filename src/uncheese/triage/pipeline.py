@@ -25,6 +25,7 @@ from uncheese.triage.once_evidence import OnceEvidence
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.shrink import Predicate, is_route, needed_actions, passes_for, shrink, tails
+from uncheese.triage.sites import with_level
 
 Straighten = Callable[[Trial, Plan, Predicate, Callable[[], bool]], Task[None]]
 
@@ -189,7 +190,9 @@ class Triage:
             findings += standard.unshrunk(findings)
             leads += standard.leads(findings)
             notes += standard.notes(findings)
-        findings = [self._with_beside(each, findings) for each in findings]
+        findings = [
+            with_level(self._with_beside(each, findings), results.coverage) for each in findings
+        ]
         spent = {name: standard.errors.spent for name, standard in self.rates.items()}
         update = {
             "findings": list(map(self._with_offered, findings)),

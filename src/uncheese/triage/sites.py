@@ -5,7 +5,7 @@ from itertools import islice
 from math import isfinite
 
 from uncheese.cells import TEXT
-from uncheese.results import Site
+from uncheese.results import Coverage, Finding, Site
 from uncheese.runs import Inputs, Outcome, Purpose, Run
 from uncheese.scenario import Scenario
 from uncheese.search.task import Task
@@ -39,6 +39,14 @@ def locate(scenario: Scenario, inputs: Inputs, seed: int, step: int) -> Task[Sit
     site.values = {name: site.values[name] for name in first[:MOST_FIELDS]}
     site.counts = dict(islice(site.counts.items(), MOST_FIELDS))
     return site
+
+
+def with_level(finding: Finding, coverage: Coverage | None) -> Finding:
+    """Adds the level's extent to a finding's site, to show later whether the level has grown."""
+    if not finding.site or not coverage:
+        return finding
+    level = {axis: span for axis, span in coverage.ranges.items() if axis in finding.site.position}
+    return finding.model_copy(update={"site": finding.site.model_copy(update={"level": level})})
 
 
 def _reach(position: dict[str, float], rows: list[dict[str, float]], outcome: Outcome) -> float:
