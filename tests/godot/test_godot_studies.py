@@ -43,7 +43,9 @@ def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_
     assert study.scenario.game.buttons == [["left", "right"], ["jump"]]
     assert error.signature.code.startswith("level.gd:19 ")
     x, y = map(float, re.findall(r"position\.[xy]=([\d.]+)", escape.detail))
-    assert escape.kind == "escape" and 960 < x < 1100 and y < 400  # just past the gap
+    assert escape.kind == "escape" and 960 < x < 1160 and y < 400  # the fall begins within a jump
+    left, right = escape.signature.place["player.position.x"]
+    assert 750 < left < 960 < right < 1300  # so that a gap in another wall would be another finding
     assert all(replay(study.file_of(each)).departure is None for each in study.findings)
     assert not study.status.remarks and not study.results.notes
 
@@ -69,8 +71,9 @@ def test_check_says_present_and_then_fixed(ledges):
         "offset_top = 0.0\noffset_right = 960.0\noffset_bottom = 220.0",
         "offset_top = 0.0\noffset_right = 960.0\noffset_bottom = 300.0",
     )
-    checked = run_check(findings, workers=1, runs=100)
+    checked = run_check(findings, workers=1)
     assert [each.verdict.status for each in checked] == ["fixed"] * 2
+    assert all(0 < each.verdict.steps <= 20_000 for each in checked)
 
 
 def test_init_writes_down_what_it_worked_out_and_a_game_that_quits_is_no_crash(copy_of):

@@ -37,6 +37,7 @@ class _Spot(NamedTuple):
     point: Point
     step: int
     state: State
+    pace: float = 0  # the longest stride that two steps in a row have had, so no leap counts
 
 
 @dataclass(slots=True)
@@ -65,7 +66,6 @@ class _Track:
     here: _Spot
     moves: int = 0
     last_stride: float = 0
-    usual_stride: float = 0  # the longest that two steps in a row have had, so no leap counts
     was_inside: bool = False  # a player may well begin above the level
     outside: _Stretch | None = None
     # By axis. One that has never been still or turned is missing, since that is only scrolling.
@@ -107,13 +107,9 @@ class EscapeOracle(Oracle):
             return None
         if track is None or (here := self._read(reader.names)) is None:
             return None
-        before, track.here, track.moves = (
-            track.here,
-            _Spot(here, reader.step, reader.state),
-            reader.moves,
-        )
-        stride = math.dist(before.point, here)
-        track.usual_stride = max(track.usual_stride, min(stride, track.last_stride))
+        before, stride = track.here, math.dist(track.here.point, here)
+        pace = max(before.pace, min(stride, track.last_stride))
+        track.here, track.moves = _Spot(here, reader.step, reader.state, pace), reader.moves
         track.last_stride, action, longest = stride, played[-1].action, 0
         for axis in self._vertical:
             longest = max(longest, _follow_fall(track, axis, before, action))
@@ -129,7 +125,7 @@ class EscapeOracle(Oracle):
         way_out = _way_out(stretch, track)
         reader.memory[_LAST_HIT] = words, reader.step - way_out.origin.step
         length = max(len(played) - (track.moves - stretch.move), 0)
-        return Signature(length=length, place=self._place(way_out, track))
+        return Signature(length=length, place=self._place(way_out))
 
     def detail(self, reader: FormulaReader) -> str:
         return str(reader.memory[_LAST_HIT][0])
@@ -154,11 +150,10 @@ class EscapeOracle(Oracle):
         last = played[-1]
         return Move(last.action, last.args) if last.action in reader.legal else None
 
-    def _place(self, stretch: _Stretch, track: _Track) -> dict[str, Extent]:
+    def _place(self, stretch: _Stretch) -> dict[str, Extent]:
         """Returns the room, and the gap with a margin in which a next-door way out would lie."""
-        return self._box(
-            stretch, *stretch.gap, LAST_STEP * (track.usual_stride or abs(stretch.first_stride))
-        )
+        pace = stretch.origin.pace or abs(stretch.first_stride)  # before any fall sped it up
+        return self._box(stretch, *stretch.gap, LAST_STEP * pace)
 
     def _is_known(self, stretch: _Stretch, known: Sequence[Signature]) -> bool:
         """Whether its middle lies in a known gap. One at the rim may show the gap to be wider."""
