@@ -93,11 +93,19 @@ class FindingCheck:
             reason = f"Its rate is below the threshold, and {_tried(nearby)} found none like it."
         return self._earned(Verdict(status, reason, now, best), retest, nearby)
 
+    def _broken_start(self) -> Task[Verdict | None]:
+        """Returns the verdict if the game now logs an error as it starts, to spare the search."""
+        unknown, finding = Verdict(CheckStatus.INCONCLUSIVE, ""), self._finding
+        verdict = yield from with_new_errors(self._build, unknown, finding, self._others, self._own)
+        return verdict if verdict.status is CheckStatus.ERROR else None
+
     def _by_one_run(self) -> Task[Verdict]:
         build, finding = self._build, self._finding
         if (yield from self._happens_on_own_seed()):
             reason = f"It happened again on its own seed, {finding.seed}."
             return Verdict(CheckStatus.PRESENT, reason)
+        if broken := (yield from self._broken_start()):
+            return broken
         if finding.fault:  # its own inputs may never get through
             space = action_space_for(self._verb, build.scenario, build.info)
             yield from build.preflight(space.random_inputs)

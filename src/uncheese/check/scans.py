@@ -16,7 +16,7 @@ from uncheese.check.way_back import show, way_back
 from uncheese.errors import UsageError
 from uncheese.hunt.context import HuntConfig, HuntContext
 from uncheese.hunt.search import new_search
-from uncheese.results import Finding
+from uncheese.results import Finding, Results
 from uncheese.runs import Inputs, Move, Outcome, Run
 from uncheese.scan.findings import LOOP, SOFTLOCK
 from uncheese.scan.search import Scan
@@ -78,9 +78,12 @@ class ScanCheck:
             if (yield from self._scan.is_still_there(finding, inputs)):
                 return True
         yield from self._presence.follow_own_inputs()
-        yield from build.search(self._new_scan, None, self._effort.scan_steps)
+        yield from build.search(self._new_scan, None, self._effort.scan_steps, self._more_steps)
         self._context.budget.limits = Limits()
         return finding.oracle != LOOP and (yield from self._scan.is_still_there(finding, inputs))
+
+    def _more_steps(self, results: Results, searched: int) -> int:
+        return self._effort.more_steps(searched) * self._presence.wants_more(results.coverage)
 
     def _once_gone(self, *, is_sure: bool) -> Task[Verdict]:
         finding, gone = self._finding, _GONE[self._finding.oracle]

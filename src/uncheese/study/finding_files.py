@@ -290,7 +290,7 @@ def _as_text(value: Any, key: str = "", indent: str = "") -> str:
         and key in ("actions", "policy", "loop", "rules", "rooms", "log")
     ):
         lines = [json.dumps(item, ensure_ascii=False) for item in value]
-    elif isinstance(value, dict) and len(compact) > LONGEST_LINE:
+    elif isinstance(value, dict) and len(compact) > LONGEST_LINE and key != "site":
         lines = [f"{json.dumps(k)}: {_as_text(item, k, inner)}" for k, item in value.items()]
     else:
         return compact
