@@ -73,7 +73,7 @@ def test_check_says_present_and_then_fixed(ledges):
     )
     checked = run_check(findings, workers=1)
     assert [each.verdict.status for each in checked] == ["fixed"] * 2
-    assert all(0 < each.verdict.steps <= 20_000 for each in checked)
+    assert all(0 < each.steps <= 20_000 for each in checked)
 
 
 def test_init_writes_down_what_it_worked_out_and_a_game_that_quits_is_no_crash(copy_of):

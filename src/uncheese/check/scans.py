@@ -10,12 +10,14 @@ from uncheese.check.effort import Effort
 from uncheese.check.legality import require_listed, require_played
 from uncheese.check.neighbours import choices_along, variations
 from uncheese.check.new_errors import with_new_errors
+from uncheese.check.payouts import Payouts
 from uncheese.check.presence import Presence
 from uncheese.check.verdict import CheckStatus, Verdict
 from uncheese.check.way_back import show, way_back
 from uncheese.errors import UsageError
 from uncheese.hunt.context import HuntConfig, HuntContext
 from uncheese.hunt.search import new_search
+from uncheese.hunt.walk import Leg
 from uncheese.results import Finding, Results
 from uncheese.runs import Inputs, Move, Outcome, Run
 from uncheese.scan.findings import LOOP, SOFTLOCK
@@ -50,6 +52,7 @@ class ScanCheck:
         self._effort = Effort(runs, inputs.steps)
         self._lead_in = inputs.first(len(finding.actions))
         self._presence = Presence(build, finding, self._lead_in)
+        self._payouts = Payouts(finding)
         self._played = list[tuple[Run, Outcome]]()
         self._scan: Scan
         self._context: HuntContext
@@ -91,6 +94,8 @@ class ScanCheck:
             yield from self._presence.do_the_thing()
             for run, _ in self._presence.proofs:
                 yield from self._examine(run.inputs, run.seed, tuple(finding.loop))
+        for way, seed, loop in self._payouts.loops():
+            yield from self._examine(way, seed, loop)
         yield from self._try_neighbours()
         refused = require_played(self._build, self._played, finding.offered)
         results = self._search.results()
@@ -107,6 +112,12 @@ class ScanCheck:
         if not is_sure or lead:
             reason = "A search found no way to finish, but had not run dry. Give it more --runs."
             return Verdict(CheckStatus.INCONCLUSIVE, reason, None, lead, others)
+        if finding.gain and not self._payouts.has_seen_a_gain:
+            reason = (
+                f"No run gained any {' or '.join(finding.gain)}, so its source may have moved. "
+                "Give the search more --runs, or remove the file."
+            )
+            return Verdict(CheckStatus.INCONCLUSIVE, reason, other_ways=others)
         reason = f"{gone}, and its variations and a scan found none like it. {refused}".strip()
         fixed = Verdict(CheckStatus.FIXED, reason, other_ways=others)
         return self._presence.judged(fixed, results.coverage)
@@ -131,9 +142,13 @@ class ScanCheck:
         if not self._context.triage.has_enough:
             yield from self._build.follow(self._scan.examine(inputs, seed, loop))
 
+    def _see(self, context: HuntContext, leg: Leg) -> None:
+        show(self._presence, context, leg)
+        self._payouts.see(context, leg)
+
     def _new_scan(self, budget: Budget) -> Search:
         def method(context: HuntContext) -> Scan:
-            see = partial(show, self._presence, context)
+            see = partial(self._see, context)
             self._scan, self._context = Scan(context, [], see, way_back(self._presence)), context
             return self._scan
 
