@@ -81,3 +81,12 @@ def test_moved_is_said_only_of_what_is_proved_reliable(lay_out, tmp_path, odds, 
     lay_out("Coin", goal, odds={"NEW": odds})
     statuses = [checked(study.folder / "findings", runs=300, seed=seed)[0] for seed in range(5)]
     assert least <= statuses.count("moved") <= most
+
+
+@pytest.mark.parametrize(("nuggets", "status"), [(3, "fixed"), (0, "inconclusive")])
+def test_a_loop_passes_only_if_a_run_met_its_source(found, lay_out, nuggets, status):
+    wealth = '[scan]\nwealth = ["gold"]'
+    (file,) = found("Vein", wealth, nuggets=10**9, worth=1, is_shown=False)
+    lay_out("Vein", wealth, nuggets=nuggets, worth=1, is_shown=False)
+    given, reason, _ = checked(file)
+    assert given == status, reason

@@ -10,7 +10,6 @@ from uncheese.check.effort import Effort
 from uncheese.check.legality import require_listed, require_played
 from uncheese.check.neighbours import choices_along, variations
 from uncheese.check.new_errors import with_new_errors
-from uncheese.check.payouts import Payouts
 from uncheese.check.presence import Presence
 from uncheese.check.verdict import CheckStatus, Verdict
 from uncheese.check.way_back import show, way_back
@@ -52,7 +51,7 @@ class ScanCheck:
         self._effort = Effort(runs, inputs.steps)
         self._lead_in = inputs.first(len(finding.actions))
         self._presence = Presence(build, finding, self._lead_in)
-        self._payouts = Payouts(finding)
+        self._has_gained = False  # any run, of what the loop gained
         self._played = list[tuple[Run, Outcome]]()
         self._scan: Scan
         self._context: HuntContext
@@ -94,8 +93,6 @@ class ScanCheck:
             yield from self._presence.do_the_thing()
             for run, _ in self._presence.proofs:
                 yield from self._examine(run.inputs, run.seed, tuple(finding.loop))
-        for way, seed, loop in self._payouts.loops():
-            yield from self._examine(way, seed, loop)
         yield from self._try_neighbours()
         refused = require_played(self._build, self._played, finding.offered)
         results = self._search.results()
@@ -112,7 +109,7 @@ class ScanCheck:
         if not is_sure or lead:
             reason = "A search found no way to finish, but had not run dry. Give it more --runs."
             return Verdict(CheckStatus.INCONCLUSIVE, reason, None, lead, others)
-        if finding.gain and not self._payouts.has_seen_a_gain:
+        if finding.gain and not self._has_gained:
             reason = (
                 f"No run gained any {' or '.join(finding.gain)}, so its source may have moved. "
                 "Give the search more --runs, or remove the file."
@@ -144,7 +141,9 @@ class ScanCheck:
 
     def _see(self, context: HuntContext, leg: Leg) -> None:
         show(self._presence, context, leg)
-        self._payouts.see(context, leg)
+        is_gained = [name in self._finding.gain for name in context.fields.names]
+        wealth = context.fields.widened(leg.trace.table)[:, is_gained]
+        self._has_gained |= bool((wealth[1:] > wealth[:-1]).any())
 
     def _new_scan(self, budget: Budget) -> Search:
         def method(context: HuntContext) -> Scan:
