@@ -305,6 +305,7 @@ class Results(Record):
     error_spent: dict[str, float] = {}  # by oracle
     leaks: bool = False  # an audit showed that runs in a used process differ from first runs
     silenced: list[Finding] = []  # the accepted findings that were met again, with their copies
+    absences: dict[str, str] = {}  # by formula, why no state could answer it, or nothing
     notes: list[str] = []  # sentences for the summary
 
     @property

@@ -10,6 +10,7 @@ from annotated_types import Interval
 from pydantic import ConfigDict, Field, with_config
 
 from uncheese.cells import CellGrid
+from uncheese.offers import ODDS_IN_PLAY, Habits, is_offer
 from uncheese.signatures import Signature
 
 State = dict[str, Any]
@@ -20,7 +21,8 @@ SnapshotKind = Literal["own", "automatic", "approximate"]
 GOAL = "goal"  # the name of the oracle for the scenario's goal
 ERROR = "error"  # and of that for the errors that a game logs
 ESCAPE = "escape"  # and of that for a player who leaves the level
-SCENE = "scene"  # the field of a state that names a Godot scene
+SCENE, ROOM = "scene", "room"  # the fields of a Godot game's state that name scene files
+IN_MENU = "in_menu"  # a flag in a state, which is false while the listed actions steer a player
 ALIVE, IN_BOUNDS = "alive", "in_bounds"  # flags in a state, which are false for a lost player
 MAX_HOLD = 1_000_000
 SEED_COUNT = 2**31  # every engine's integers, and JSON's numbers, hold these
@@ -85,6 +87,7 @@ class Inputs:
     turns: int = 0  # the most that the policy or the bot plays
     has_bot: bool = False  # the scenario's own function plays on after the actions
     mistakes: Mistakes | None = None
+    closers: frozenset[str] = frozenset()  # offers on which no index lands
 
     @property
     def action_names(self) -> list[str]:
@@ -158,6 +161,8 @@ class Habit(NamedTuple):
     stops: float = 0.0  # the odds of stopping at each new cell
     least_steps: int = 0  # that it plays whatever comes, since each run has a cost of its own
     changes: tuple[float, ...] = ()  # for each group of buttons, the odds of a change at each move
+    offers: float = ODDS_IN_PLAY  # the odds of taking an offer at each move, outside menus
+    relaunches_at: int | None = None  # moves, after which it closes the game and starts it again
 
 
 @dataclass(frozen=True)
@@ -179,6 +184,7 @@ class Explorer:
     defaults: "array[float]"  # for a state that lacks one
     grid: CellGrid
     known: bytes  # see `KnownCells`
+    offers: Habits | None = None  # if it may take the game's offers
 
 
 @dataclass(frozen=True)
@@ -349,7 +355,7 @@ class Outcome:
     steps: int = 0
     played: tuple[Move, ...] = ()  # by name, less those skipped, up to where the run ended
     skipped: tuple[int, ...] = ()  # places of the actions that were not legal in their turn
-    offered: frozenset[str] = frozenset()  # what was ever legal, if the game lists no actions
+    offered: frozenset[str] = frozenset()  # what was ever legal, unless the game lists it all
     hits: tuple[Hit, ...] = ()  # the first of each oracle, and of each error that was logged
     digest: int = 0  # of the last state: runs that differ here did not play the same
     metric: float | None = None
@@ -363,6 +369,7 @@ class Outcome:
     exploration: Exploration | None = None
     branches: tuple[Branch, ...] = ()
     branch_readings: Readings | None = None  # a row after each of their moves
+    absences: dict[str, str] = field(default_factory=dict)  # see `Absences`
     has_quit: bool = False  # the game ended its own process
     wants_restart: bool = field(default=False, compare=False)  # it has played all that it asked to
     start_seconds: float = field(default=0.0, compare=False)  # to its first state, from any restart
@@ -423,3 +430,15 @@ class GameInfo:
     snapshots: SnapshotKind | None = None
     is_y_up: bool = False  # so in three dimensions, x and z are the ground
     restart_after: int | None = None  # steps and resets, after which it wants a new process
+    has_offers: bool = False  # `legal` may hold more than `actions`
+    can_relaunch: bool = False
+
+    @property
+    def lists_all(self) -> bool:
+        """Whether `actions` has every action that can ever be legal."""
+        return self.actions is not None and not self.has_offers
+
+    def lacks(self, action: str) -> bool:
+        """Whether an action is sure never to be legal."""
+        may_be_offered = self.has_offers and is_offer(action)
+        return self.actions is not None and action not in self.actions and not may_be_offered

@@ -5,6 +5,7 @@ extends Node
 const Json = preload("json.gd")
 const UncheeseKeys = preload("keys.gd")
 const UncheeseServices = preload("services.gd")
+const UncheeseWriter = preload("writer.gd")
 const CONNECT_MILLISECONDS = 5000
 const NEWLINE = 10
 
@@ -19,10 +20,10 @@ var frames_per_step := UncheeseServices.USUAL_FRAMES
 
 var _peer := StreamPeerTCP.new()
 var _scene: PackedScene  # kept, so that it stays in the cache between runs
-var _held := {}
 var _refusal := {}
 var _errors := []
 var _nan := "null"
+var _writer := UncheeseWriter.new()
 var _uncheese := UncheeseServices.new(self)
 
 
@@ -50,7 +51,7 @@ func state() -> Dictionary:
 
 
 func legal() -> Array:
-	return actions
+	return actions + _uncheese.offered()
 
 
 func done() -> bool:
@@ -79,17 +80,7 @@ func log_error(what: String) -> void:
 
 # Presses these inputs and releases all others. One that is pressed already stays pressed.
 func hold(inputs: Dictionary) -> void:
-	var strengths := {}
-	for input in inputs:
-		if UncheeseKeys.is_input(input) and float(inputs[input]) > 0.0:
-			strengths[input] = float(inputs[input])
-	for input in _held:
-		if input not in strengths:
-			_send_input(input, 0.0)
-	for input in strengths:
-		if strengths[input] != _held.get(input, 0.0):
-			_send_input(input, strengths[input])
-	_held = strengths
+	_uncheese.keys.hold(inputs)
 
 
 func _notification(what: int) -> void:
@@ -157,11 +148,12 @@ func _answer(request: Dictionary) -> Dictionary:
 			await _restart(int(request.seed), request.get("setup", {}))
 			await get_tree().physics_frame
 		"step":
-			await step(request.action, request.get("args", {}))
+			if not await _uncheese.take_offer(request.action):
+				await step(request.action, request.get("args", {}))
 			await _uncheese.play_step()
 		_:
 			return await _uncheese.answer(request)
-	_uncheese.study_scene()
+	_uncheese.look()
 	return _reply()
 
 
@@ -183,7 +175,6 @@ func _hello(request: Dictionary) -> Dictionary:
 func _restart(run_seed: int, setup: Dictionary):
 	_refusal = {}
 	_uncheese.end_run()
-	hold({})
 	get_tree().paused = false
 	if get_tree().current_scene:
 		get_tree().current_scene.queue_free()
@@ -210,13 +201,8 @@ func _reply() -> Dictionary:
 	return reply
 
 
-func _send_input(input: String, strength: float) -> void:
-	Input.parse_input_event(UncheeseKeys.event_for(input, strength))
-	Input.flush_buffered_events()
-
-
 func _send(message: Dictionary) -> void:
-	_peer.put_data((Json.write(message, _nan) + "\n").to_utf8_buffer())
+	_peer.put_data((_writer.write(message, _nan) + "\n").to_utf8_buffer())
 
 
 # Blocks until a request arrives. It is empty once uncheese has hung up.

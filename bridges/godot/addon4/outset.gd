@@ -3,13 +3,15 @@ extends RefCounted
 # this.
 
 const _Connections = preload("connections.gd")
+const _Devices = preload("devices.gd")
 const _Files = preload("files.gd")
+const _Loading = preload("loading.gd")
 const _Offline = preload("fence/offline.gd")
+const _Options = preload("options.gd")
 const _Project = preload("project.gd")
 const _Repeatable = preload("repeatable.gd")
 const _Snapshots = preload("snapshots/snapshots.gd")
 const _Unfinished = preload("snapshots/unfinished.gd")
-const _Watched = preload("window.gd")
 const SETTLING_FRAMES := 3
 const SETTLING_SECONDS := 1.0  # the longest timer that counts as part of an autoload's start
 const WAYS_TO_THE_SCENE := ["current_scene", "root", "_group", "get_parent", "../"]
@@ -19,7 +21,7 @@ var _snapshots: _Snapshots
 var _saved: Dictionary
 var _connections: _Connections
 var _tweens: Array[Tween]
-var _actions: Array[StringName]
+var _options: _Options
 
 
 # Call it when the autoloads are ready, and the main scene is not.
@@ -45,8 +47,13 @@ func settle() -> void:
 	_saved.files = _Files.read(true)
 	_connections = _Connections.new(_lasting_objects(originals))
 	_tweens = _tree.get_processed_tweens()
-	_actions = InputMap.get_actions()
+	_saved.mouse_mode = _Devices.mouse_mode
 	Engine.print_error_messages = true
+
+
+# Call it once the window has its size.
+func note_options() -> void:
+	_options = _Options.new(_tree)
 
 
 # Stops all that the last run has set going. Call it a frame before restore().
@@ -60,7 +67,9 @@ func restore() -> bool:
 	_stop_what_is_under_way()  # the last scene may have begun more as it went
 	var refers_to_scene := _snapshots.restore_autoloads(_saved)
 	_connections.restore()
-	_erase_new_actions()
+	_options.restore()
+	_Devices.mouse_mode = _saved.mouse_mode
+	_Loading.begin_run()
 	_Files.write(_saved.files, true)
 	return refers_to_scene
 
@@ -87,12 +96,6 @@ static func _may_reach_the_scene(node: Node) -> bool:
 			return not script.resource_path.begins_with("res://addons/uncheese/")
 		script = script.get_base_script()
 	return node.get_children().any(_may_reach_the_scene)
-
-
-func _erase_new_actions() -> void:
-	for action in InputMap.get_actions():
-		if action not in _actions and not action.begins_with(_Watched.PREFIX):
-			InputMap.erase_action(action)
 
 
 func _stop_what_is_under_way() -> void:

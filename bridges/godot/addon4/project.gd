@@ -3,30 +3,37 @@ extends RefCounted
 
 const _Files = preload("files.gd")
 const MOST_RESOURCES := 200
-const CLOCK_WORDS := ["_from_system", "Time.get_ticks", "Thread", "load_threaded"]
+# What a game does if a script of its own has such words, or its input map such a button.
+const HABITS := {
+	"edit_tiles": "set_cell|erase_cell",
+	"ask_if_on_screen": "is_on_screen",
+	"read_clock": r"Time\.get_ticks|_from_system|Thread\b",  # in a way that has no stand-in
+	"read_clicks": "InputEventMouse|InputEventScreen|[Mm]ouse_?[Pp]osition|MOUSE_BUTTON_",
+	"read_pointer":
+	r"[Mm]ouse_?[Pp]osition|InputEventMouseMotion|ScreenDrag|vent\.(global_)?position",
+	"right_click": r'MOUSE_BUTTON_RIGHT|MouseButton\.Right|button_index == 2|"button_index":2\b',
+	"double_click": 'double_click(?!")|DoubleClick|item_activated',
+	"scroll": r'MOUSE_BUTTON_WHEEL|MouseButton\.Wheel|"button_index":[45]\b',
+	"save": "user://",
+}
+const OF_ADDONS_TOO := ["edit_tiles", "ask_if_on_screen", "save"]
 
 static var _named_path := RegEx.create_from_string(r"(?<!load\()[\"']((?:res://|\.\./)[^\"'\n]*)")
 static var _is_read := false
-static var _edits_tiles := false
-static var _reads_clock := false
-static var _asks_if_on_screen := false
+static var _unseen := {}  # the patterns of the habits that it has not shown
 static var _shared: Array[Resource] = []
 
 
-static func edits_tiles() -> bool:
+static func does(habit: String) -> bool:
 	_read()
-	return _edits_tiles
+	return habit not in _unseen
 
 
-# Whether it may tell how fast it is played, in a way for which there is no stand-in.
-static func reads_clock() -> bool:
-	_read()
-	return _reads_clock
-
-
-static func asks_if_on_screen() -> bool:
-	_read()
-	return _asks_if_on_screen
+static func window_size() -> Vector2i:
+	return Vector2i(
+		ProjectSettings.get_setting("display/window/size/viewport_width"),
+		ProjectSettings.get_setting("display/window/size/viewport_height")
+	)
 
 
 # What outlives a scene: scripts with static variables, and resource files that have a script.
@@ -49,25 +56,36 @@ static func _read() -> void:
 	if _is_read:
 		return
 	_is_read = true
+	for habit: String in HABITS:
+		_unseen[habit] = RegEx.create_from_string(HABITS[habit])
 	var was_printing := Engine.print_error_messages
 	Engine.print_error_messages = false  # the game may never load a file that is broken
+	_note_habits(
+		FileAccess.get_file_as_string("res://project.godot"),
+		["read_clicks", "right_click", "scroll"]
+	)
 	for path in _files_under("res://", ["uncheese", ".godot"]):
 		var is_in_addon := path.begins_with("res://addons/")
-		_reads_clock = _reads_clock or (path.get_extension() == "cs" and not is_in_addon)
+		if path.get_extension() == "cs" and not is_in_addon:
+			_unseen.erase("read_clock")
 		# An add-on's files may be for the editor alone.
 		if (
-			path.get_extension() in ["gd", "tres"]
+			path.get_extension() in ["gd", "cs", "tres"]
 			and (not is_in_addon or ResourceLoader.has_cached(path))
 		):
 			_read_file(path, is_in_addon)
 	Engine.print_error_messages = was_printing
 
 
+static func _note_habits(text: String, habits: Array) -> void:
+	for habit: String in habits:
+		if habit in _unseen and _unseen[habit].search(text):
+			_unseen.erase(habit)
+
+
 static func _read_file(path: String, is_in_addon: bool) -> void:
 	var text := FileAccess.get_file_as_string(path)
-	_edits_tiles = _edits_tiles or "set_cell" in text or "erase_cell" in text
-	_asks_if_on_screen = _asks_if_on_screen or "is_on_screen" in text
-	_reads_clock = _reads_clock or (not is_in_addon and CLOCK_WORDS.any(text.contains))
+	_note_habits(text, OF_ADDONS_TOO if is_in_addon else _unseen.keys())
 	for named in _named_path.search_all(text):
 		_Files.expect(named.get_string(1))
 	var is_shared := "\nstatic var " in text or "\nscript = ExtResource" in text

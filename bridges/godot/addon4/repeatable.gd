@@ -4,6 +4,8 @@ extends RefCounted
 # scripts of its own copy of the project.
 
 const START_USEC := 1_000_000
+const START_DATE := 1_767_268_800  # noon on 1 January 2026
+const SECONDS_A_DAY := 86_400
 
 # Frames before the run began.
 static var origin := 0
@@ -11,6 +13,9 @@ static var origin := 0
 # change what a game gets after its own seed().
 static var next_seed := 0
 
+# A relaunched game is told how much later it is.
+static var _date := START_DATE + OS.get_environment("UNCHEESE_LATER").to_float()
+static var _time_of_day := 0  # from the seed, since some games take their luck from the clock
 static var _calls := 0
 static var _called_in := -1
 static var _timers: Array[SceneTreeTimer] = []
@@ -27,6 +32,7 @@ static func begin_run(run_seed: int) -> void:
 	_has_begun = true
 	origin = Engine.get_physics_frames()
 	next_seed = hash([run_seed]) << 31
+	_time_of_day = hash([run_seed]) % SECONDS_A_DAY
 	for early: RandomNumberGenerator in _early_seeds:
 		reseed(early)
 
@@ -59,6 +65,38 @@ static func ticks_usec() -> int:
 
 static func ticks_msec() -> int:
 	return int(ticks_usec() / 1e3)
+
+
+static func frames_per_second() -> float:
+	return Engine.physics_ticks_per_second
+
+
+static func unix_time() -> float:
+	return _date + _time_of_day + ticks_usec() / 1e6
+
+
+static func datetime_dict(_is_utc := false) -> Dictionary:
+	return Time.get_datetime_dict_from_unix_time(int(unix_time())).merged({"dst": false})
+
+
+static func date_dict(_is_utc := false) -> Dictionary:
+	return Time.get_date_dict_from_unix_time(int(unix_time()))
+
+
+static func time_dict(_is_utc := false) -> Dictionary:
+	return Time.get_time_dict_from_unix_time(int(unix_time()))
+
+
+static func datetime_string(_is_utc := false, uses_space := false) -> String:
+	return Time.get_datetime_string_from_unix_time(int(unix_time()), uses_space)
+
+
+static func date_string(_is_utc := false) -> String:
+	return Time.get_date_string_from_unix_time(int(unix_time()))
+
+
+static func time_string(_is_utc := false) -> String:
+	return Time.get_time_string_from_unix_time(int(unix_time()))
 
 
 static func follow(timer: SceneTreeTimer) -> SceneTreeTimer:

@@ -6,15 +6,17 @@ extends RefCounted
 
 const _Automatic = preload("automatic/automatic.gd")
 const _Chance = preload("snapshots/chance.gd")
+const _Devices = preload("devices.gd")
 const _Fence = preload("fence/fence.gd")
 const _Files = preload("files.gd")
+const _Gestures = preload("automatic/gestures.gd")
 const _Keys = preload("keys.gd")
 const _Outset = preload("outset.gd")
 const _Pictures = preload("pictures.gd")
+const _Pointer = preload("pointer.gd")
 const _Project = preload("project.gd")
 const _Repeatable = preload("repeatable.gd")
 const _Snapshots = preload("snapshots/snapshots.gd")
-const _Survey = preload("automatic/survey.gd")
 const _Watched = preload("window.gd")
 const STEP_SECONDS := 0.1
 const USUAL_FRAMES := 6
@@ -35,6 +37,8 @@ func _log_error(function, file, line, code, why, _notify, type, traces):
 # Null unless the scenario names a project, and not a command.
 var automatic: _Automatic
 var is_serving := false
+var pointer := _Pointer.new()
+var keys := _Keys.new(pointer)
 
 var _bridge: Node
 var _tree: SceneTree
@@ -43,6 +47,8 @@ var _chance := _Chance.new()
 var _outset: _Outset
 var _window: _Watched
 var _studied := {}
+var _gestures := _Gestures.new(keys, pointer, _pass_frames)
+var _makes_offers := false
 
 
 func _init(bridge: Node) -> void:
@@ -78,15 +84,19 @@ func hello(request: Dictionary) -> Dictionary:
 		_window = _Watched.new()
 	if window:
 		RenderingServer.render_loop_enabled = false
+		pointer.moves_the_real_one = _Project.does("read_pointer")
+		_tree.root.set_disable_input(true)
+	_outset.note_options()
 	return {
+		"more_actions": _makes_offers,
 		"snapshots": true,
 		"approximate": true,
 		"pictures": window == "film",
 		"levels": true,
 		"up": "y",
-		"unknown_inputs": _unknown(request.godot.inputs) if "godot" in request else [],
+		"unknown_inputs": _unknown(request.godot) if "godot" in request else [],
 		"input_map": Array(InputMap.get_actions()).map(str),
-		"ignores_clock": automatic != null and not _Project.reads_clock(),
+		"ignores_clock": automatic != null and not _Project.does("read_clock"),
 	}
 
 
@@ -103,18 +113,36 @@ func answer(request: Dictionary) -> Dictionary:
 			reply = {"picture": _Pictures.frame(_tree.root)}
 		"level":
 			reply = {"level": _level(request.visited)}
-		"survey":
-			reply = {"survey": await _survey(request)}
+		"bindings":
+			reply = {"bindings": _bindings()}
 		"listen":
-			_window.take_over(request.inputs)
+			_window.take_over(_tree.root, request.inputs)
+			pointer.moves_the_real_one = false
 			reply = {"pressed": []}
 		"pressed":
-			reply = {"pressed": _window.take_pressed()}
+			reply = _window.take_what_was_done(automatic.offers if _makes_offers else null)
 	return reply
 
 
 func step_seconds() -> float:
 	return float(_bridge.frames_per_step) / Engine.physics_ticks_per_second
+
+
+# Does what an offered action says, and returns whether it is one.
+func take_offer(action: String) -> bool:
+	if not _makes_offers or " " not in action or _Keys.is_input(action.get_slice("+", 0)):
+		return false
+	if automatic.offers == null:  # after a load
+		automatic.look()
+	var gesture := automatic.offers.gesture_of(action)
+	keys.hold({})
+	if gesture:
+		await _gestures.callv(gesture[0], gesture.slice(1))
+	return true
+
+
+func offered() -> Array:
+	return automatic.offers.actions if _makes_offers else []
 
 
 func play_step() -> void:
@@ -128,7 +156,9 @@ func play_step() -> void:
 # What the game logs while it is torn down, it would never log for a player.
 func end_run() -> void:
 	Engine.print_error_messages = false
+	keys.hold({})
 	if automatic:
+		pointer.rest()
 		_outset.end_run()
 
 
@@ -162,8 +192,10 @@ func start_run(packed: PackedScene, run_seed: int, setup: Dictionary) -> void:
 		await automatic.begin(setup, _advance)
 
 
-# Notes how the nodes of a new scene are made, before the game can free any.
-func study_scene() -> void:
+# Takes in the screen, and notes how the nodes of a new scene are made before the game can free any.
+func look() -> void:
+	if automatic:
+		automatic.look()
 	var scene := _tree.current_scene
 	if scene and scene.scene_file_path not in _studied:
 		_studied[scene.scene_file_path] = true
@@ -171,56 +203,72 @@ func study_scene() -> void:
 
 
 func _advance() -> void:
-	for _frame in _bridge.frames_per_step:
+	await _pass_frames(_bridge.frames_per_step)
+
+
+func _pass_frames(count: int) -> void:
+	for _frame in count:
 		if _window:
 			_window.keep_pace()
-		if automatic and _Project.asks_if_on_screen():
+		if automatic and _Project.does("ask_if_on_screen"):
 			automatic.senses.look()
+		keys.look_around()
 		await _tree.physics_frame
 	if automatic:
-		automatic.senses.advance(step_seconds())
+		automatic.senses.advance(float(count) / Engine.physics_ticks_per_second)
 
 
 func _configure(settings: Dictionary) -> void:
-	if automatic == null:
-		automatic = _Automatic.new(_bridge)
-	automatic.configure(settings)
+	automatic = _Automatic.new(_bridge, settings)
+	keys.uses_bindings = true
+	_makes_offers = _bridge.actions.is_empty()
 	if settings.step or _bridge.frames_per_step == USUAL_FRAMES:  # or else an adapter has chosen
 		var seconds: float = settings.step if settings.step else STEP_SECONDS
 		_bridge.frames_per_step = maxi(roundi(seconds * Engine.physics_ticks_per_second), 1)
 
 
 # An adapter with its own actions or its own step() decides what a name means.
-func _unknown(inputs: Array) -> Array:
+func _unknown(settings: Dictionary) -> Array:
 	var methods: Array = _bridge.get_script().get_script_method_list()
 	var has_own_step := methods.filter(func(each): return each.name == "step").size() > 1
 	if has_own_step or not _bridge.actions.is_empty():
 		return []
+	var inputs: Array = settings.inputs + settings.taps
 	return inputs.filter(func(input): return input != "wait" and not _Keys.is_input(input))
 
 
-# Starts a run, waits, holds an action, and describes what has come of it.
-func _survey(request: Dictionary):
-	await _bridge._restart(0, {})
-	await _tree.physics_frame
-	if _bridge._refusal:
-		return null
-	for part in [["wait", request.wait], [request.action, request.hold]]:
-		for _step in ceili(part[1] / step_seconds()):
-			_bridge.hold(_Keys.named_by(part[0]))
-			await _advance()
-	return _Survey.of(_tree, _bridge)
+# Returns for each action of the input map the keys that are bound to it, by their names as inputs.
+static func _bindings() -> Dictionary:
+	var bindings := {}
+	for action in InputMap.get_actions():
+		bindings[action] = []
+		for event in InputMap.action_get_events(action):
+			if event is InputEventKey:
+				var name := OS.get_keycode_string(
+					event.keycode if event.keycode else event.physical_keycode
+				)
+				bindings[action].append("KEY_" + name.to_upper())
+			elif event is InputEventMouseButton:
+				bindings[action].append(
+					(
+						_Keys.MOUSE_BUTTONS.find_key(event.button_index)
+						if event.button_index < 3
+						else "MOUSE_OTHER"
+					)
+				)
+	return bindings
 
 
 func _save():
-	if (automatic and automatic.idle_seconds > 0.0) or not _snapshots.can_save():
+	if (automatic and not automatic.is_in_play()) or not _snapshots.can_save():
 		return null
 	var luck = _chance.save()
 	if luck == null:
 		return null
 	var saved := _snapshots.save()
-	saved.merge({"luck": luck, "held": _bridge._held, "frames": _Repeatable.frames()})
+	saved.merge({"luck": luck, "held": keys.held, "frames": _Repeatable.frames()})
 	saved.next_seed = _Repeatable.next_seed
+	saved.mouse = [pointer.at, _Devices.mouse_mode]
 	saved.player = automatic.player.memory if automatic else {}
 	var bytes := var_to_bytes(saved)
 	return [bytes.size(), Marshalls.raw_to_base64(bytes.compress(FileAccess.COMPRESSION_ZSTD))]
@@ -233,15 +281,17 @@ func _load(snapshot: Array) -> void:
 	var saved: Dictionary = bytes_to_var(bytes.decompress(size, FileAccess.COMPRESSION_ZSTD))
 	Engine.print_error_messages = false
 	_tree.paused = true
-	_bridge.hold(saved.held)
+	keys.hold(saved.held)
+	if automatic and pointer.at != saved.mouse[0]:
+		pointer.move(saved.mouse[0])
 	await _snapshots.restore(saved)
 	Engine.print_error_messages = true
 	_chance.start(saved.luck)
 	_Repeatable.next_seed = saved.next_seed
 	_Repeatable.origin = Engine.get_physics_frames() - saved.frames
 	if automatic:
-		automatic.player.memory = saved.player
-		automatic.idle_seconds = 0.0
+		_Devices.mouse_mode = saved.mouse[1]
+		automatic.resume(saved.player)
 
 
 func _level(visited: Array):

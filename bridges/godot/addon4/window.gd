@@ -1,15 +1,23 @@
 extends RefCounted
-# Shows the game to a person at its real speed, and reads what that person presses.
+# Shows the game to a person at its real speed, and reads what that person does.
 
+const _Devices = preload("devices.gd")
 const _Keys = preload("keys.gd")
+const _Offers = preload("automatic/offers.gd")
 const DRAW_USEC := 16_000
 const MOST_BEHIND_USEC := 250_000
-const PREFIX := "uncheese_"
+const OUR_DEVICE := 7
+const LEAST_DRAG := 12.0  # pixels
+const LEAST_LOOK := 24.0  # pixels in a step
 
 var _due := 0
 var _drawn := 0
-var _inputs := []
-var _pressed := {}
+var _bindings := {}  # the events that press each input
+var _down := {}
+var _tapped := {}
+var _turn := Vector2.ZERO
+var _pressed_at := Vector2.ZERO
+var _strokes := []  # of the mouse: a button, where it went down, and where it came up
 
 
 # Call it once in each frame.
@@ -21,31 +29,63 @@ func keep_pace() -> void:
 	RenderingServer.render_loop_enabled = since > (DRAW_USEC if now < _due else MOST_BEHIND_USEC)
 	if RenderingServer.render_loop_enabled:
 		_drawn = now
-	for input in _inputs:
-		if _is_pressed(input):
-			_pressed[input] = true
+	if _bindings and Input.mouse_mode != _Devices.mouse_mode:
+		Input.mouse_mode = _Devices.mouse_mode
 
 
 # Takes the keys away from the game, which then gets them a step at a time, as a replay will.
-func take_over(inputs: Array) -> void:
-	_inputs = inputs
+func take_over(root: Window, inputs: Array) -> void:
+	root.window_input.connect(_hear)
+	for input: String in inputs:
+		var events := InputMap.action_get_events(input) if InputMap.has_action(input) else []
+		_bindings[input] = events.map(func(each): return each.duplicate())
+		if not InputMap.has_action(input) and _Keys.direct_event(input):
+			_bindings[input].append(_Keys.direct_event(input))
 	for action in InputMap.get_actions():
-		InputMap.add_action(PREFIX + action, InputMap.action_get_deadzone(action))
 		for event in InputMap.action_get_events(action):
-			InputMap.action_add_event(PREFIX + action, event)
-		InputMap.action_erase_events(action)
+			event.device = OUR_DEVICE
 
 
-# Returns the inputs that are down, and those that were tapped since the last call.
-func take_pressed() -> Array:
-	var pressed := _inputs.filter(func(input): return input in _pressed or _is_pressed(input))
-	_pressed = {}
-	return pressed
+# Returns the inputs that are down or were tapped since the last call, and any offer that was taken.
+func take_what_was_done(offers: _Offers) -> Dictionary:
+	var pressed := _tapped.merged(_down).keys()
+	for look: String in _Keys.LOOKS:
+		if _turn.dot(_Keys.LOOKS[look].normalized()) > LEAST_LOOK:
+			pressed.append(look)
+	var taken := ""
+	for input: String in _tapped if offers else {}:
+		taken = "press " + input if "press " + input in offers.gestures else taken
+	if offers and _strokes and not taken:
+		taken = offers.nearest_to.callv(_strokes.pop_front())
+	_tapped = {}
+	_turn = Vector2.ZERO
+	return {"pressed": pressed, "taken": taken}
 
 
-static func _is_pressed(input: String) -> bool:
-	if InputMap.has_action(PREFIX + input):
-		return (
-			Input.is_action_pressed(PREFIX + input) or Input.is_action_just_pressed(PREFIX + input)
-		)
-	return Input.is_key_pressed(_Keys.code_of(input))
+func _hear(event: InputEvent) -> void:
+	if not Engine.get_main_loop().root.is_input_disabled() or event.is_echo():
+		return  # it is one of ours
+	if event is InputEventMouseMotion and _Devices.is_captured():
+		_turn += event.relative
+	elif event is InputEventMouseButton and not _Devices.is_captured():
+		_hear_click(event)
+	for input: String in _bindings:
+		for binding: InputEvent in _bindings[input].filter(
+			func(each): return each.is_match(event, false)
+		):
+			var is_down := event.is_pressed()
+			if event is InputEventJoypadMotion:
+				is_down = event.axis_value * binding.axis_value > 0.5
+			if is_down and input not in _down:
+				_down[input] = true
+				_tapped[input] = true
+			elif not is_down:
+				_down.erase(input)
+
+
+func _hear_click(event: InputEventMouseButton) -> void:
+	if event.pressed:
+		_pressed_at = event.position
+	else:
+		var is_drag := event.position.distance_to(_pressed_at) > LEAST_DRAG
+		_strokes.append([event.button_index, _pressed_at, event.position if is_drag else null])

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from uncheese.check.verdict import Verdict
+from uncheese.check.verdict import CheckStatus, Verdict
 from uncheese.errors import GameUnusable, UsageError
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding, Results
 from uncheese.runs import JUDGED, Ending, GameInfo, Hit, Inputs, Outcome, Run, Values
 from uncheese.scenario import Parameter, Range, Scenario
+from uncheese.scenario.absences import joined, never_read
 from uncheese.search.audit import Auditor, Played
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.scheduler import Scheduler, as_task
@@ -65,6 +66,7 @@ class Build:
         self.seeds, self._budget = Seeds(seed, Lane.CHECKS), Budget(Limits(seconds=seconds))
         self.auditor = Auditor(info, self._budget)
         self.offered, self.steps = set(info.actions or ()), 0  # in all its runs
+        self._absences: dict[str, str] = {}
         self.errors: dict[str, Sighting] = {}  # the shortest of each cause
 
     def oracle_of(self, finding: Finding) -> Oracle:
@@ -133,6 +135,8 @@ class Build:
 
     def with_notes(self, verdict: Verdict) -> Verdict:
         """Adds to a verdict's reason what the audits showed of the game."""
+        if verdict.status is CheckStatus.FIXED and (problem := never_read(self._absences)):
+            return replace(verdict, status=CheckStatus.INCONCLUSIVE, reason=problem)
         notes = [LEAK_NOTE] * self.auditor.leaks + self.auditor.notes
         return replace(verdict, reason=" ".join([verdict.reason, *notes]))
 
@@ -153,6 +157,7 @@ class Build:
             known = self.errors.setdefault(cause, sighting)
             self.errors[cause] = min(known, sighting, key=lambda each: each.hit.step)
         self.offered |= outcome.offered
+        self._absences = joined(self._absences, outcome.absences)
         self.steps += outcome.steps
 
 

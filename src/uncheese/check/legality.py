@@ -2,6 +2,7 @@
 
 from uncheese.check.build import Build
 from uncheese.errors import GameUnusable, UsageError, nearest_name
+from uncheese.offers import family_of
 from uncheese.runs import Ending
 from uncheese.search.audit import Played
 
@@ -33,13 +34,14 @@ def require_played(build: Build, played: Played, offered_then: list[str] | None)
 
 def require_listed(build: Build, names: set[str], offered_then: list[str] | None) -> None:
     """Refuses at once an action that the game's own list shows to be renamed."""
-    if build.info.actions is not None and (gone := sorted(names - set(build.info.actions))):
-        _require_no_new_name(gone, set(build.info.actions), offered_then)
+    if gone := sorted(filter(build.info.lacks, names)):
+        _require_no_new_name(gone, set(build.info.actions or ()), offered_then)
 
 
 def _require_no_new_name(gone: list[str], now: set[str], then: list[str] | None) -> None:
     """An action that has gone while another has come may only be renamed."""
-    if new := sorted(now - set(then or ())):
+    known = set(then or ())
+    if new := sorted(name for name in now - known if family_of(name) not in known):
         likeliest = nearest_name(gone[0], new, closeness=0) or new[0]
         cause = f"and {likeliest!r} is new" if then else f"but it has {likeliest!r}"
         raise UsageError(

@@ -116,7 +116,7 @@ class _Examination:
             return
 
         recordings = [each.outcome.recording for each in started if each.outcome.recording]
-        check_state_names(self._scenario, recordings)
+        check_state_names(self._scenario, self._info, recordings)
         yield (names := self._check_names(outcomes, recordings[0].moments[0].state))
         yield from check_states(self._scenario, recordings)
         yield from check_log(outcomes)

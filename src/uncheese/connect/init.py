@@ -28,9 +28,10 @@ UNITY_ADAPTER = "Assets/Uncheese/UncheeseAdapter.cs"
 # For each key of a Godot 4 project, an example and what it means.
 _NOTES = {
     "scene": ('"res://level.tscn"', "in place of the main scene"),
-    "start": ('["Play"]', "buttons or inputs that get past the title screen"),
+    "start": ('["Play"]', "buttons or inputs that every run begins with"),
     "player": ('"Player"', "the path of its node in the scene"),
     "buttons": ('[["left", "right"], "jump"]', "one of each group can be pressed at once"),
+    "taps": ('["pause"]', "inputs that are pressed now and then"),
     "step": ("0.1", "seconds of game time"),
 }
 

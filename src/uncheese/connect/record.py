@@ -39,14 +39,17 @@ def record(scenario: Scenario, file: Path, seed: int, tell: Callable[[str], None
         game = with_buttons(wire, scenario.game)
         setup = ActionSpace(scenario, game.info).random_inputs(random.Random(seed)).setup
         inputs = {name for action in game.info.actions or () for name in action.split("+")}
+        inputs.update(getattr(scenario.game, "taps", ()))
         wire.ask({"op": "listen", "inputs": sorted(inputs)}, "pressed")
         result = game.reset(seed, setup)
         tell("Play in the game's window. Close it, or press Ctrl-C here, to stop.")
         try:
             with suppress(GameQuit, KeyboardInterrupt):
                 while not result.done and result.legal:
-                    pressed = wire.ask({"op": "pressed"}, "pressed")["pressed"]
-                    played.append(nearest_action(pressed, result.legal))
+                    done = wire.ask({"op": "pressed"}, "pressed")
+                    played.append(
+                        done.get("taken") or nearest_action(done["pressed"], result.legal)
+                    )
                     result = game.step(played[-1], {})
         finally:
             with writing_to(file):

@@ -89,7 +89,6 @@ class Transport:
     def __init__(self, reader: IO[bytes], writer: IO[bytes], program: Program | None) -> None:
         self._reader, self._writer, self._program = reader, writer, program
         self.log: IO[str] | None = None  # in a worker, the game's log is standard output
-        self.on_close: Callable[[], None] = lambda: None
 
     def send(self, line: bytes) -> None:
         # If the game is gone, the next read says so, after the last words that it left.
@@ -123,7 +122,6 @@ class Transport:
                 stream.close()
         if self._program:
             self._program.close()
-        self.on_close()
 
 
 class Pipes(Transport):

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -24,8 +25,9 @@ class Wire:
     ) -> None:
         self._transport = transport
         hello = {"op": "hello", "protocol": PROTOCOL} | ({"nan": True} if wants_nan else {})
+        self._greeting = hello | (greeting or {})
         try:
-            self.hello = self.ask(hello | (greeting or {}), "protocol")
+            self.hello = self.ask(self._greeting, "protocol")
             self.info = _read_hello(self.hello)
         except BaseException:
             transport.close()
@@ -59,6 +61,12 @@ class Wire:
 
     def close(self) -> None:
         self._transport.close()
+
+    def reconnect(self, start: Callable[[], Transport]) -> None:
+        """Goes on with another process of the same game."""
+        self._transport.close()
+        self._transport = start()
+        self.ask(self._greeting, "protocol")
 
     def ask(self, request: Values, expected: str) -> Values:
         """Sends a request, and returns the next reply that has the expected key."""
@@ -134,6 +142,7 @@ def _read_hello(reply: Values) -> GameInfo:
         ignores_wall_clock=reply.get("ignores_clock") is True,
         is_y_up=reply.get("up") == "y",
         restart_after=_read_count(reply, "restart_after"),
+        has_offers=reply.get("more_actions") is True and reply.get("actions") is not None,
     )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from uncheese.hunt.coverage import CoverageCounter
 from uncheese.hunt.fields import FieldTable, Rows
+from uncheese.hunt.offers import OfferCounts
 from uncheese.hunt.settings import SETTINGS
 from uncheese.results import Finding, Nearest
 from uncheese.runs import ALIVE, GOAL, IN_BOUNDS, GameInfo, Inputs, Move, Purpose, Run
@@ -64,6 +65,7 @@ class HuntContext:
         self.fields = FieldTable()
         self.actions = dict.fromkeys(space.names)  # or else those that the game has offered so far
         self.coverage = CoverageCounter(self.scenario, space.names, config.info.is_y_up)
+        self.offers = OfferCounts()
         self.nearest: Nearest | None = None
         self.nearest_run: Run | None = None  # until it has been recorded
         self._named = self._skipped = 0
@@ -123,6 +125,8 @@ class HuntContext:
     def random_move(self) -> Move:
         """Draws a move: by name while most names turn out legal, and otherwise by index."""
         names = self.action_space.names
+        if self.action_space.takes_offers and (len(names) < 2 or self.rng.random() < 0.5):
+            return Move(index=self.rng.randrange(INDEXES))  # which may land on an offer
         tolerated = SETTINGS.most_illegal * self._named * self.rng.random() * 2
         if names and (self._skipped <= tolerated or self.action_space.is_narrowed):
             return self.action_space.move(self.rng.choice(names), self.rng, SETTINGS.at_end_odds)
@@ -138,6 +142,9 @@ class HuntContext:
         outcome, own = trial.outcome, slice(-trial.reached - 1, None)
         if not self.action_space.names:
             self.actions.update(dict.fromkeys(sorted(outcome.offered - self.actions.keys())))
+        if self.action_space.takes_offers:
+            self.offers.learn(outcome)
+            self.action_space.closers = self.offers.closers
         self._skipped += len(outcome.skipped)
         self._named += len(outcome.skipped) + len(outcome.played)
         rows = len(outcome.played) + 1

@@ -15,7 +15,7 @@ from uncheese.hunt.heat import HeatMap
 from uncheese.hunt.responses import Responses
 from uncheese.hunt.settings import SETTINGS
 from uncheese.results import Coverage, FieldRange
-from uncheese.runs import IN_BOUNDS, Outcome, Readings
+from uncheese.runs import IN_BOUNDS, IN_MENU, Outcome, Readings
 from uncheese.scenario import Scenario
 from uncheese.scenario.fields import Position
 
@@ -48,7 +48,8 @@ class CoverageCounter:
     ) -> None:
         """Takes what a search has worked out of the fields, and the places that it has kept."""
         self._unsteered = frozenset(unsteered)
-        is_named = self._position and self._position.axes
+        # A game with menus names its position, or has none.
+        is_named = (self._position and self._position.axes) or IN_MENU in self._fields.names
         if place and not is_named and [each.axes for each in self._maps] != [place]:
             self._catch_up()
             self._maps = [HeatMap(place)]
@@ -134,7 +135,7 @@ class CoverageCounter:
 
     def _count_places(self, rows: Rows, when: NDArray[np.intp]) -> None:
         fields = self._fields
-        if self._position is None:
+        if self._position is None or (IN_MENU in fields.names and not self._position.axes):
             self._position = self._scenario.position_in(fields.names)
             axes = self._position.axes
             others = axes[-1:] if self._is_y_up else axes[1:]

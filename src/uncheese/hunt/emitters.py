@@ -37,6 +37,7 @@ class Proposal(NamedTuple):
     script: tuple[Move, ...] = ()
     habit: Habit | None = None
     first: Move | None = None  # of the explorer
+    needs_new_process: bool = False
 
 
 class Emitter:
@@ -270,6 +271,42 @@ class StartEmitter(Emitter):
         moves = plan.moves[:leave] + rollout(context, rng.randrange(3)) + start.moves[rejoin:]
         most = max(context.action_space.length, len(start.moves))
         return Proposal(plan.with_moves(moves[:most]))
+
+
+class TourEmitter(Emitter):
+    """Plays one long sitting from the reset, through every menu and death, as a player does.
+
+    A game with screens has much that no cell shows, and a short run would not pay for its reset.
+    """
+
+    def __init__(self, context: HuntContext, model: GameModel) -> None:
+        super().__init__(context, model)
+        self.steps = self._tours = 0
+
+    @property
+    def is_due(self) -> bool:
+        share = SETTINGS.tour_share[bool(self._model.snapshots)]
+        share = 1 if self._context.triage.doubts_resets else share
+        return (
+            self._context.action_space.takes_offers
+            and self.steps <= share * self._context.own_steps
+        )
+
+    def propose(self, archive: Archive) -> Proposal:
+        context, rng = self._context, self._rng
+        self._tours += 1
+        moves = min(SETTINGS.first_horizon + context.own_steps // 2, SETTINGS.longest_tour)
+        self.steps += moves  # until it is known how many it took
+        groups = pad_of(tuple(context.action_space.names)).groups
+        odds = (SETTINGS.steering_odds if group[1:] else SETTINGS.tapping_odds for group in groups)
+        habit = Habit(moves, 0.0, changes=tuple(map(rng.choice, odds)))
+        habit = habit._replace(offers=rng.choice(SETTINGS.offer_odds))
+        if (
+            self._tours.bit_count() == 1 and context.seeks_bug
+        ):  # ever more rarely, as it costs starts
+            habit = habit._replace(relaunches_at=rng.randrange(moves))
+        plan = Plan(context.action_space.random_values(rng), ())
+        return Proposal(plan, habit=habit, needs_new_process=context.triage.doubts_resets)
 
 
 COMPETING: tuple[type[Emitter], ...] = (

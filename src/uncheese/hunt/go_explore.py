@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.emitters import COMPETING, EmitterMaker, Proposal, StartEmitter
+from uncheese.hunt.emitters import COMPETING, EmitterMaker, Proposal, StartEmitter, TourEmitter
 from uncheese.hunt.model import GameModel
 from uncheese.hunt.mutators import rollout
 from uncheese.hunt.replays import Replays
@@ -35,9 +35,11 @@ class GoExplore:
         self._replays = Replays(context, model)
         self._robustifier = context.exploits and Robustifier(context, model, context.exploits)
         self._start_emitter = StartEmitter(context, model)
+        self._tours = TourEmitter(context, model)
         makers: list[EmitterMaker] = [*COMPETING, *more]
         self._arms = [Arm(make(context, model)) for make in makers]
         names = context.action_space.names
+        names = [] if context.action_space.takes_offers else names  # which begins on its title
         self._to_hold = context.rng.sample(names, min(len(names), SETTINGS.most_first_holds))
         self._exploring = self._restarted_at = self._first_runs = self._fresh_steps = 0
         self._first_moves = SETTINGS.first_run_moves
@@ -97,6 +99,8 @@ class GoExplore:
             return self._play(proposal)
         if archive is None or not archive.cells:
             return self._first_run()
+        if self._tours.is_due:
+            return self._tour(self._tours.propose(archive))
         if self._to_hold:
             move = context.action_space.move(self._to_hold.pop(), context.rng, 1)
             plan = Plan(context.action_space.random_values(context.rng), ())
@@ -125,11 +129,17 @@ class GoExplore:
         if trace.outcome.faulted or not trace.table.size:
             returns.keep_new_seed()
 
+    def _tour(self, proposal: Proposal) -> Task[None]:
+        assert proposal.habit
+        trace = yield from self._play(proposal)
+        self._tours.steps += trace.outcome.steps - proposal.habit.patience
+
     def _is_fresh_run_due(self) -> bool:
         """With no length, the kept seed may never run dry, and so leave new seeds too few runs."""
         context = self._context
         has_share = self._fresh_steps < SETTINGS.fresh_share * context.own_steps
-        return has_share and context.action_space.length == NO_LIMIT
+        space = context.action_space
+        return has_share and space.length == NO_LIMIT and not space.takes_offers  # as tours do that
 
     def _fresh_run(self) -> Task[Trace]:
         """Plays a few random moves on a new seed."""

@@ -16,7 +16,7 @@ from uncheese.hunt.routes import Origin
 from uncheese.hunt.settings import SETTINGS
 from uncheese.hunt.shares import ActionPayoffs
 from uncheese.hunt.walk import Leg
-from uncheese.runs import ESCAPE, Explorer, Habit
+from uncheese.runs import ESCAPE, Explorer
 from uncheese.search.plans import NO_LIMIT, Plan
 from uncheese.search.task import Task
 
@@ -68,6 +68,7 @@ class Returns:
         run = context.evaluator.run(plan, origin.seed)
         known = context.triage.signatures_of(ESCAPE)
         run = replace(run, explorer=explorer, save_every=gap * saves, known=known)
+        run = replace(run, new_process=True) if proposal.needs_new_process else run
         if base and base.snapshot:
             trace = yield from context.play_on(plan, run, base.snapshot.data, base.moves)
         else:
@@ -116,7 +117,7 @@ class Returns:
         space, rng, fitted = context.action_space, context.rng, archive.fitted
         if not saves or replayed > SETTINGS.save_every:  # a dear return deserves a longer stay
             patience = max(habit.patience, 3, int(replayed * SETTINGS.patience_a_replayed_move))
-            habit = Habit(patience, habit.repeats, habit.undos * saves, changes=habit.changes)
+            habit = habit._replace(patience=patience, undos=habit.undos * saves, stops=0.0)
         least = (context.budget.steps - SETTINGS.short_runs_until) // SETTINGS.steps_a_least_step
         habit = habit._replace(least_steps=min(max(least, 0), SETTINGS.most_least_steps))
         moves = min(space.length - depth, SETTINGS.longest_stay + habit.patience + replayed)
@@ -152,4 +153,5 @@ class Returns:
             array("d", context.fields.defaults[: len(fitted.fields)].tobytes()),
             fitted.grid,
             archive.known.packed(),
+            context.offers.habits() if space.takes_offers else None,
         )

@@ -96,6 +96,9 @@ class SnapshotCache:
         self._others: dict[Route, None] = {}
         self._largest = SETTINGS.least_snapshot_bytes
 
+    def __bool__(self) -> bool:
+        return bool(self._spaced or self._others)
+
     def routes(self) -> list[Route]:
         return [*self._spaced, *self._others]
 

@@ -9,9 +9,10 @@ from operator import gt, lt
 from typing import NamedTuple, Self, cast
 
 from uncheese.ends import end_ahead
+from uncheese.offers import is_offer
 from uncheese.oracles.base import Effort, Oracle
 from uncheese.oracles.positions import LAST_STEP, rooms_in
-from uncheese.runs import ALIVE, ESCAPE, IN_BOUNDS, Ending, Move, State, follow_up_steps
+from uncheese.runs import ALIVE, ESCAPE, IN_BOUNDS, IN_MENU, Ending, Move, State, follow_up_steps
 from uncheese.scenario import Scenario
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
 from uncheese.scenario.fields import fields_of, position_among
@@ -99,7 +100,8 @@ class EscapeOracle(Oracle):
         return [cls(scenario)] if scenario.is_scan else []
 
     def after_step(self, reader: FormulaReader, played: Sequence[Move]) -> Signature | None:
-        if self.name not in reader.memory:
+        is_waiting = reader.memory.get(self.name) is None and reader.state.get(IN_MENU) is False
+        if self.name not in reader.memory or is_waiting:  # for a player, behind a title
             reader.memory[self.name] = self._begin(reader)
         track: _Track | None = reader.memory[self.name]
         if track and reader.state.get(ALIVE) is False:  # a body may well fall off the screen
@@ -171,7 +173,8 @@ class EscapeOracle(Oracle):
     def _begin(self, reader: FormulaReader) -> _Track | None:
         """Returns None for a game whose states have no position."""
         if self._position is None:
-            self._axes = axes = self._names or position_among(fields_of(reader.start)).axes
+            first = reader.state if IN_MENU in reader.state else reader.start
+            self._axes = axes = self._names or position_among(fields_of(first)).axes
             self._position = expression(f"[{', '.join(axes)}]") if axes else None
             is_named = [re.search("(?:y|z|row|height|altitude)$", axis, re.I) for axis in axes]
             self._vertical = [a for a in range(len(axes)) if (is_named[a] if any(is_named) else a)]
@@ -255,7 +258,8 @@ class EscapeOracle(Oracle):
             for name in reader.legal
             if name in allowed and name not in reader.with_arguments and not _RESTARTS.search(name)
         )
-        return [name for name in plain if name not in stretch.tried]
+        has_offers = IN_MENU in reader.state  # and a menu is no way back into the level
+        return [n for n in plain if n not in stretch.tried and not (has_offers and is_offer(n))]
 
     def _in_words(self, stretch: _Stretch, track: _Track, has_come_back: bool) -> str:
         where = ", ".join(f"{a}={n:.6g}" for a, n in zip(self._axes, stretch.start, strict=True))

@@ -15,7 +15,7 @@ from typing import Self
 from PIL import Image
 
 from uncheese.errors import UsageError
-from uncheese.runs import SCENE, Moment, State, Values
+from uncheese.runs import ROOM, SCENE, Moment, State, Values
 from uncheese.scenario import Scenario, load_scenario
 from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.references import load_reference
@@ -27,7 +27,7 @@ UNTRUSTED = (
     "This study comes from another user, machine or release, so its view and background were not "
     "loaded. If you trust the code that it names, run `uncheese report` with --trust."
 )
-ROOM = 0.15  # of the longer side
+MARGIN = 0.15  # of the longer side
 NARROWEST, WIDEST = 0.5, 2.5  # of a picture whose two axes may have different units
 PATH_STYLES: list[tuple[str, Symbol]] = [
     ("#1d5fbf", "circle"),
@@ -153,7 +153,7 @@ class Drawing:
     def view_around(self, points: list[Point]) -> Framing:
         """Returns the part of the view that holds these points, with some room about them."""
         whole = self._view_framings[-1]
-        room = ROOM * max(max(axis) - min(axis) for axis in zip(*points, strict=True))
+        room = MARGIN * max(max(axis) - min(axis) for axis in zip(*points, strict=True))
         edges: list[float] = []
         for axis, ends in enumerate((whole.extent[:2], whole.extent[2:])):
             values = [point[axis] for point in points]
@@ -227,7 +227,7 @@ class Drawing:
 
 
 def scene_of(state: State) -> str:
-    return str(state.get(SCENE, ""))
+    return str(state.get(ROOM, state.get(SCENE, "")))
 
 
 def way_of(moments: Sequence[Moment], axes: Sequence[str]) -> list[Point | None]:
@@ -248,7 +248,7 @@ def _close_up(whole: Framing, points: list[Point]) -> Framing:
     ends = whole.extent[:2], whole.extent[2:]
     spans = [(min(axis), max(axis)) for axis in zip(*points, strict=True)]
     shares = [(high - low) / abs(b - a) for (low, high), (a, b) in zip(spans, ends, strict=True)]
-    share = min(max(shares) + ROOM, 1)
+    share = min(max(shares) + MARGIN, 1)
     edges = [
         (low + high) / 2 + side * share * (b - a) / 2
         for (low, high), (a, b) in zip(spans, ends, strict=True)

@@ -16,6 +16,7 @@ from typing import Any
 from uncheese.cells import GIVEN, HINT
 from uncheese.errors import InvalidSetup, OwnFault, UncheeseError
 from uncheese.games.interface import Game, GameFault, GameQuit, NotNow, StepResult
+from uncheese.offers import RELAUNCH, blind_pick
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
 from uncheese.runner.bots import Bot
@@ -27,8 +28,9 @@ from uncheese.runner.players import Hand, UnreadableRule, play_policy, play_scri
 from uncheese.runner.readings import Observer, numbers_in
 from uncheese.runner.recording import Recorder
 from uncheese.runner.snapshots import Saved, pack, unpack
-from uncheese.runner.watchdog import ACTIONS_BEGUN, REPLIES, STEPS, Heartbeat
+from uncheese.runner.watchdog import ACTIONS_BEGUN, IS_STARTING, REPLIES, STEPS, Heartbeat
 from uncheese.runs import (
+    IN_MENU,
     Branch,
     Ending,
     Exploration,
@@ -146,7 +148,7 @@ class _Episode:
         self._last_save: tuple[int, Row, bytes] | None = None  # after how many moves, and where
         self._exploration: Exploration | None = None
         self._saved_at = 0  # in steps
-        self._has_quit = False
+        self._has_quit = self._is_closed = False  # at any time, and now
 
     @property
     def legal(self) -> Sequence[str]:
@@ -168,6 +170,17 @@ class _Episode:
     def state(self) -> State:
         return self._result.state
 
+    @property
+    def is_in_menu(self) -> bool:
+        return self._result.state.get(IN_MENU) is not False
+
+    def action_at(self, index: int) -> str | None:
+        legal, info = self.legal, self._game.info
+        if not info.has_offers:
+            return legal[index % len(legal)] if legal else None
+        listed, closers = info.actions or (), self._run.inputs.closers
+        return blind_pick(index, tuple(legal), listed, closers, is_in_menu=self.is_in_menu)
+
     def outcome(self) -> Outcome:
         fault = metric = None
         try:
@@ -176,6 +189,7 @@ class _Episode:
                 metric = self._reader.read_number("map.metric")
             # A hint may be undefined in some states, but not in all.
             is_hintless = self._hint_problem and all(map(math.isnan, self._hints))
+            is_hintless = is_hintless and not self._game.info.has_offers  # which has other screens
             if self._hint_problem and is_hintless and not self._hits and not self._run.snapshot:
                 raise self._hint_problem
         except InvalidSetup as reason:
@@ -208,6 +222,7 @@ class _Episode:
             exploration=self._exploration,
             branches=tuple(self._branches),
             branch_readings=self._observer.dropped_readings() if self._observer else None,
+            absences=self._reader.absences,
             has_quit=self._has_quit,
             start_seconds=self._reset_at - self._began_at,
         )
@@ -221,15 +236,23 @@ class _Episode:
         for held in range(move.hold):
             self._counters[STEPS] = self.steps = self.steps + 1
             self._host.mark_log(STEP_BEGINS if held else MOVE_BEGINS)
-            try:
-                result = self._game.step(move.action, move.args)
-            except GameQuit:
-                result, self._has_quit = self._result._replace(done=True), True
-            self._see(result, move, rule)
+            self._see(self._step(move.action, move.args), move, rule)
             self._judge()
             if self._ending or move.action not in self._result.legal:
                 break
         self._measure()
+
+    def _step(self, action: str, args: Values) -> StepResult:
+        self._counters[IS_STARTING] = self._is_closed
+        try:
+            result, self._is_closed = self._game.step(action, args), False
+        except GameQuit:
+            self._has_quit = self._is_closed = True
+            if not self._game.info.can_relaunch:
+                return self._result._replace(done=True)
+            result = StepResult(self._result.state, (RELAUNCH,), False)
+        self._counters[IS_STARTING] = False
+        return result
 
     def skip(self) -> None:
         self._skipped.append(self._begin_move(None, is_noted=True))
@@ -237,7 +260,7 @@ class _Episode:
     def save(self) -> None:
         moves, reader = len(self.played), self._reader
         is_saved = self._last_save and self._last_save[0] == moves
-        if not self._run.save_every or self._ending or is_saved:
+        if not self._run.save_every or self._ending or is_saved or self._has_quit:
             return
         self._last_save = None  # going back to it would lose what this save is for
         if self.steps < self._saved_at + self._host.steps_between_saves:
@@ -292,7 +315,7 @@ class _Episode:
         if run.explorer and not self._ending:
             self._exploration = ExplorerPlayer(run.explorer, self).explore()
         self._follow_up()
-        return self._ending or Ending.TRUNCATED
+        return self._ending or (Ending.TERMINATED if self._is_closed else Ending.TRUNCATED)
 
     def _follow_up(self) -> None:
         """Plays on while an oracle cannot yet tell."""
@@ -363,14 +386,14 @@ class _Episode:
     def _render(self) -> Any:
         self._host.mark_log(ASIDE)
         try:
-            return None if self._has_quit else self._game.render()
+            return None if self._is_closed else self._game.render()
         finally:
             self._host.mark_log(ASIDE)
 
     def _see(self, result: StepResult, move: Move | None, rule: int | None = None) -> None:
         self._counters[REPLIES] += 1
-        self._result, self._reader.legal = result, result.legal
-        if self._game.info.actions is None:
+        was_legal, self._result, self._reader.legal = self._result.legal, result, result.legal
+        if not self._game.info.lists_all and (move is None or result.legal is not was_legal):
             self._offered.update(result.legal)
         if self._recorder:
             self._recorder.see(self.steps, move, result.state, rule)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from uncheese.buttons import pad_of
 from uncheese.cells import ALL_TRIED, MOST_COLUMNS, NEVER_SURVIVED, CellKeys, look_up
+from uncheese.offers import ODDS_IN_A_MENU, RELAUNCH, Picker
 from uncheese.runner.players import Playthrough
 from uncheese.runner.readings import floats
 from uncheese.runs import ALIVE, IN_BOUNDS, Exploration, Explorer, Move
@@ -33,6 +34,8 @@ class ExplorerPlayer:
         self._moves_before = len(game.played)
         self._first_step = game.steps
         self._is_blocked = False  # the last move changed nothing
+        self._picker = explorer.offers and Picker(explorer.actions, explorer.offers, self._rng)
+        self._relaunches_at = explorer.habit.relaunches_at
 
     def explore(self) -> Exploration:
         game, habit = self._game, self._habit
@@ -48,7 +51,8 @@ class ExplorerPlayer:
             here, is_new, is_shorter = self._play(move, here)
             if game.row.get(IN_BOUNDS) == 0:  # an oracle may want to see how that ends
                 break
-            if game.row.get(ALIVE) == 0 and self._rng.random() < SITS_OUT_A_DEATH:
+            is_dead = game.row.get(ALIVE) == 0 and not self._picker  # or it has menus to try
+            if is_dead and self._rng.random() < SITS_OUT_A_DEATH:
                 here = self._sit_out(move)
             # A climb may pass only cells that jumps have reached, and yet lead further.
             is_underway = untried == start and not (
@@ -87,9 +91,21 @@ class ExplorerPlayer:
 
     def _next_move(self, here: CellKeys, again: Move | None) -> Move | None:
         """Returns the move to play, or None at the end."""
-        move = again if again and self._may_play(again) else None
+        move = self._offer() or (again if again and self._may_play(again) else None)
         move = move or (None if self._game.is_over else self._choose(here))
         return move if move and self._may_play(move) else None
+
+    def _offer(self) -> Move | None:
+        """Returns an offer to take in place of a listed action, if it is time for one."""
+        game, picker, name = self._game, self._picker, None
+        if not picker or self._habit.repeats == 1:
+            return None
+        if self._relaunches_at is not None and len(game.played) >= self._relaunches_at:
+            name = picker.closer(game.legal)
+            self._relaunches_at = None if name == RELAUNCH else self._relaunches_at
+        odds = max(self._habit.offers, ODDS_IN_A_MENU * game.is_in_menu)
+        name = name or (picker.pick(game.legal) if self._rng.random() < odds else None)
+        return self._styled(name) if name else None
 
     def _may_play(self, move: Move) -> bool:
         explorer, game = self._explorer, self._game

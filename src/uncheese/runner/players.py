@@ -41,6 +41,13 @@ class Playthrough(Protocol):
     @property
     def state(self) -> State: ...
 
+    @property
+    def is_in_menu(self) -> bool:
+        """Whether offers matter more here than the listed actions do."""
+
+    def action_at(self, index: int) -> str | None:
+        """Returns the legal action that an index lands on, if there is any."""
+
     def play(self, move: Move, *, is_as_asked: bool = False, rule: int | None = None) -> None:
         """Plays a legal move by name. Unless the request lists it so, it is noted for a crash."""
 
@@ -90,10 +97,10 @@ def play_script(game: Playthrough, hand: Hand, inputs: Inputs, save_every: int) 
     for position, asked in enumerate(inputs.actions):
         if game.is_over:
             return
-        move, legal = asked, game.legal
-        if asked.index is not None and legal:
-            move = inputs.styled(position, legal[asked.index % len(legal)])
-        if move.action not in legal:
+        move = asked
+        if asked.index is not None and (action := game.action_at(asked.index)) is not None:
+            move = inputs.styled(position, action)
+        if move.action not in game.legal:
             game.skip()
             continue
         hand.play(move, is_as_asked=move is asked)

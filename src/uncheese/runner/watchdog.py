@@ -8,9 +8,9 @@ from pathlib import Path
 
 from uncheese.runs import Move, Run
 
-REPLIES, STEPS, ACTIONS_BEGUN, _NOTES_END = range(4)
+REPLIES, STEPS, ACTIONS_BEGUN, IS_STARTING, _NOTES_END = range(5)
 
-_COUNTER_BYTES = 4 * 8
+_COUNTER_BYTES = 5 * 8
 _SHARED_BYTES = 256 * 1024
 
 LEAST_SECONDS = 0.5
@@ -29,7 +29,8 @@ class Heartbeat:
         self._notes = whole[_COUNTER_BYTES:]
 
     def clear(self) -> None:
-        self.counters[STEPS] = self.counters[ACTIONS_BEGUN] = self.counters[_NOTES_END] = 0
+        for counter in (STEPS, ACTIONS_BEGUN, IS_STARTING, _NOTES_END):
+            self.counters[counter] = 0
 
     def note(self, position: int, move: Move | None) -> None:
         """Notes a move that the run's request does not spell out, or None for a skip."""

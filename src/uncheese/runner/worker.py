@@ -14,13 +14,14 @@ from typing import Any
 
 from uncheese.errors import GameUnusable, UncheeseError
 from uncheese.games.godot.preparing import prepared
+from uncheese.offers import RELAUNCH
 from uncheese.oracles import oracles_for
 from uncheese.processes import describe_exit, new_tag
 from uncheese.runner.last_hits import with_last_hits, with_logged_hits
 from uncheese.runner.log import LogPipe, Output
 from uncheese.runner.process import WATCH_SECONDS, Command, NoReply, NotLast, WorkerProcess
 from uncheese.runner.reaper import Reaper
-from uncheese.runner.watchdog import AdaptiveTimeout, SharedHeartbeat
+from uncheese.runner.watchdog import IS_STARTING, AdaptiveTimeout, SharedHeartbeat
 from uncheese.runs import Ending, Fault, GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.sections import BridgedGame
@@ -156,7 +157,7 @@ class Worker:
         assert process and self._log
         is_first, self._is_used = not self._is_used, True
         process.slowest_reply = 0.0
-        reply = self._ask(process, request, partial(timeout.seconds_for, run))
+        reply = self._ask(process, request, partial(self._seconds_for, run))
         timeout.slowest_reply = max(timeout.slowest_reply, process.slowest_reply - run.pace)
         is_last = not isinstance(reply, NotLast)
         output = self._log.take() if is_last else self._log.take_run()
@@ -169,6 +170,7 @@ class Worker:
         # Which other runs are a process's first depends on the number of workers.
         at_start = self._start_output.passages() if is_first and run.new_process else ()
         outcome = with_logged_hits(oracles, run, outcome, chain(at_start, output.passages()))
+        self.starts += outcome.has_quit and [m.action for m in outcome.played].count(RELAUNCH)
         if outcome.has_quit or (outcome.wants_restart and not self._group.invite):
             self._close_game()
         if outcome.ending not in (Ending.CRASH, Ending.HANG) or outcome.fault is None:
@@ -177,6 +179,11 @@ class Worker:
             self._close_game()
         outcome = replace(outcome, fault=replace(outcome.fault, log=output.log))
         return with_last_hits(oracles, run, outcome, output.last_step), is_last
+
+    def _seconds_for(self, run: Run) -> float:
+        assert self._heartbeat
+        is_starting = self._heartbeat.counters[IS_STARTING]
+        return self._group.start_timeout if is_starting else self._group.timeout.seconds_for(run)
 
     def _close_game(self) -> None:
         assert self._process

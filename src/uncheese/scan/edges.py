@@ -4,6 +4,7 @@ from uncheese.cells import binned
 from uncheese.hunt.archive import Archive, Elite
 from uncheese.hunt.context import HuntContext
 from uncheese.hunt.emitters import Emitter, Proposal
+from uncheese.hunt.grids import FittedGrid
 from uncheese.hunt.model import GameModel
 from uncheese.scan.settings import SETTINGS
 
@@ -16,11 +17,12 @@ class EdgeEmitter(Emitter):
     def __init__(self, context: HuntContext, model: GameModel) -> None:
         super().__init__(context, model)
         self._waiting: list[Elite] = []
-        self._has_position: bool | None = None
+        self._fitted: FittedGrid | None = None
+        self._has_position = False
 
     def prior(self, archive: Archive) -> float:
-        if self._has_position is None:
-            self._has_position = bool(self._context.position.axes)
+        if self._fitted is not archive.fitted:  # a player may turn up late, behind a title
+            self._fitted, self._has_position = archive.fitted, bool(self._context.position.axes)
         share = SETTINGS.edge_share[archive.fitted.is_exact] * self._has_position
         return share * (1 if self._context.scenario.scan.bounds else SETTINGS.edge_without_bounds)
 

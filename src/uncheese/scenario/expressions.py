@@ -6,7 +6,7 @@ reached, and a field may have any name.
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -33,6 +33,10 @@ _GLOBALS = {
 
 class ExpressionError(ValueError):
     pass
+
+
+class MissingName(ExpressionError):
+    """An expression reads a field that the state lacks."""
 
 
 class _NotAllowed(Exception):
@@ -77,14 +81,16 @@ class Expression:
             return self._function(names)
         except KeyError as error:
             problem = self.missing_from([names]) or f"there is no {error}."
+            raise MissingName(f"{self.text!r} failed: {problem}") from None
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-            problem = f"{error}."
-        raise ExpressionError(f"{self.text!r} failed: {problem}")
+            raise ExpressionError(f"{self.text!r} failed: {error}.") from None
 
-    def missing_from(self, tables: Iterable[Mapping[str, Any]]) -> str | None:
+    def missing_from(
+        self, tables: Iterable[Mapping[str, Any]], but_under: Collection[str] = ()
+    ) -> str | None:
         """Returns a sentence on the first name that none of the tables has, if any."""
         roots = list(tables)
-        for path in sorted(self.paths):
+        for path in sorted(path for path in self.paths if set(path[:2]).isdisjoint(but_under)):
             found: list[Any] = roots
             for depth, key in enumerate(path):
                 parents = [table for table in found if isinstance(table, Mapping)]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from uncheese.runs import State, Values
+from uncheese.runs import IN_MENU, State, Values
 
 MAX_LISTED = 24
 _OUR_NAMES = frozenset({"prev", "start", "step", "last"})
@@ -74,10 +74,14 @@ class Position(NamedTuple):
 
 
 def position_among(names: Iterable[str]) -> Position:
-    """Picks the player's coordinates by their names, or else those of the first thing with any."""
+    """Picks the player's coordinates by their names, or else those of the first thing with any.
+
+    In a game with menus, only the player's count, since other things may lie on a screen.
+    """
     owners: dict[str, dict[str, str]] = {}
-    room = None
+    room, has_menus = None, False
     for name in names:
+        has_menus = has_menus or name == IN_MENU
         plain = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
         if found := _COORDINATE.fullmatch(plain):
             owners.setdefault(found["owner"].rstrip("._"), {})[found["axis"]] = name
@@ -86,6 +90,6 @@ def position_among(names: Iterable[str]) -> Position:
     others = [o for o in owners if o in _PLAYED_THINGS and 2 <= len(owners[o]) <= 3]
     others += [o for o in owners if owners[o].keys() >= {"x", "y"} and not _NO_PLACE.search(o)]
     players.sort(key=lambda owner: (not re.match(PLAYER, owner), len(owners[owner]) < 2))
-    axes = next((owners[owner] for owner in (*players, *others)), {})
+    axes = next((owners[owner] for owner in (*players, *others * (not has_menus))), {})
     order = sorted(axes) if axes.keys() <= set("xyz") else list(axes)
     return Position(tuple(axes[axis] for axis in order), room)

@@ -6,7 +6,8 @@ from typing import Any
 
 from uncheese.errors import UsageError
 from uncheese.runs import GameInfo, State, Values
-from uncheese.scenario.expressions import ExpressionError, expression
+from uncheese.scenario.absences import joined
+from uncheese.scenario.expressions import ExpressionError, MissingName, expression
 from uncheese.scenario.model import Scenario
 from uncheese.scenario.references import is_reference, load_reference
 
@@ -45,13 +46,15 @@ class FormulaReader:
                 raise UsageError(f"{place}: {function!r:.60} is not a function. Name one.")
         self._from_step = expression(f"float({scenario.goal.from_step}\n)")
         self.places = frozenset(scenario.state_formulas())
+        self._has_screens = info.has_offers
+        self.absences: dict[str, str] = {}  # of this run
 
     def begin(self, parameters: Values, state: State) -> None:
         """Takes the state after a reset."""
         self._fixed = self._scenario.names(parameters)
         self._states: list[State] = []
         self.start = self.state = state
-        self.memory, self.moves = {}, 0
+        self.memory, self.moves, self.absences = {}, 0, {}
         self.advance(state, 0)
         try:
             self.first_tested_step = self._from_step(self._fixed)
@@ -66,6 +69,20 @@ class FormulaReader:
             self._states.append(state)
 
     def read(self, place: str) -> Any:
+        """Returns a formula's value, or in a game with screens, None if this one lacks a field."""
+        if not self._has_screens:
+            return self._read(place)
+        try:
+            value = self._read(place)
+        except Unreadable as problem:
+            if not isinstance(problem.__context__, MissingName):
+                raise
+            self.absences = joined(self.absences, {place: str(problem.__context__)})
+            return None
+        self.absences[place] = ""
+        return value
+
+    def _read(self, place: str) -> Any:
         try:
             if place in self._functions:
                 return self._functions[place](self._states)
@@ -76,7 +93,7 @@ class FormulaReader:
             raise Unreadable(f"{place} raised {type(error).__name__}: {error}") from None
 
     def read_number(self, place: str) -> float:
-        value = self.read(place)
+        value = self._read(place)
         try:
             if math.isfinite(value):
                 return float(value)

@@ -79,13 +79,14 @@ class GodotGame(OwnGame):
     scene: str | None = Field(default=None, description="To start in, in place of the main scene.")
     start: list[str] | None = Field(default=None, description="Buttons or inputs that start it.")
     player: str | None = Field(default=None, description="The path of its node in the scene.")
+    taps: list[str] = Field(default=[], description="Inputs to press now and then, such as pause.")
     step: float | None = Field(default=None, gt=0, le=10, description="Seconds, by default 0.1.")
     fence: bool = Field(default=True, description=_FENCE)
 
-    @field_validator("start", mode="before")
+    @field_validator("start", "taps", mode="before")
     @classmethod
-    def _read_one_as_a_list(cls, start: Any) -> Any:
-        return [start] if isinstance(start, str) else start
+    def _read_one_as_a_list(cls, names: Any) -> Any:
+        return [names] if isinstance(names, str) else names
 
 
 class PythonGame(OwnGame):

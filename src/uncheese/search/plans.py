@@ -85,6 +85,8 @@ class ActionSpace:
         self.is_narrowed = scenario.hunt.actions is not None
         offered = dict.fromkeys(scenario.hunt.actions or info.actions or ())
         self.names = [name for name in offered if name != self._apart]
+        self.takes_offers = info.has_offers and not self.is_narrowed
+        self.closers: frozenset[str] = frozenset()  # as far as the search has learned them
         self.step_seconds, self.step_limit = info.step_seconds, _step_limit(scenario, info)
         self.length = scenario.length if isinstance(scenario.length, int) else NO_LIMIT
         if self.step_limit:
@@ -122,6 +124,8 @@ class ActionSpace:
     def styled_inputs(self, plan: Plan, rng: random.Random) -> Inputs:
         """Returns a plan's inputs, with arguments and holds for whatever its indexes land on."""
         inputs = self.inputs(plan)
+        if self.closers and any(move.index is not None for move in plan.moves):
+            inputs = replace(inputs, closers=self.closers)
         if not (self.styles or self._apart) or all(move.index is None for move in plan.moves):
             return inputs
         styles = tuple(

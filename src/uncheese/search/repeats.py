@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from uncheese.cells import TEXT
-from uncheese.runs import Outcome, Run, SnapshotKind, State
+from uncheese.runs import IN_MENU, Outcome, Run, SnapshotKind, State
 from uncheese.scenario.fields import fields_of, position_among
 from uncheese.search.task import Task
 
@@ -93,6 +93,8 @@ def snapshot_problem(run: Run, kind: SnapshotKind | None) -> Task[str | None]:
     if where := _parting(plain, saving, 0):
         return f"a save changes the game: afterwards it differs {where}"
     if not saving.snapshots:
+        if IN_MENU in (plain.readings.names if plain.readings else ()):
+            return None  # it saves only in play, to which this run may not have got
         return "the game could not be saved at any step of a run"
     half = min(saving.snapshots, key=lambda moves: abs(moves - half))
     rest = run.inputs.last(len(plain.played) - half)
@@ -123,7 +125,7 @@ def _drifting(whole: Outcome, rest: Outcome, skipped: int) -> str | None:
     rows = _rows(whole)
     names = position_among(rows[0]).axes or list(rows[0]) if rows else ()
     for one, other in zip(rows[skipped:], _rows(rest), strict=False):
-        for name in filter(other.__contains__, names):
+        for name in (name for name in names if math.isfinite(one[name]) and name in other):
             values = [row[name] for row in rows if math.isfinite(row[name])] or [0]
             if abs(one[name] - other[name]) > TOLERANCE * (max(values) - min(values)):
                 return f"in {name.removesuffix(TEXT)}"

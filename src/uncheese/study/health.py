@@ -3,6 +3,7 @@
 from uncheese.errors import GameUnusable
 from uncheese.results import Results
 from uncheese.runs import Outcome
+from uncheese.scenario.absences import never_read
 from uncheese.search.budget import Budget
 from uncheese.study.preflight import unusable
 from uncheese.study.records import RunCounts
@@ -54,3 +55,9 @@ def require_played(results: Results, budget: Budget) -> None:
             "Check that the game reads the actions by these names, and that its state shows "
             "something that they change."
         )
+
+
+def require_read(results: Results) -> None:
+    """Refuses a study with a formula that was false only because no state had its fields."""
+    if problem := never_read(results.absences):
+        raise GameUnusable(problem)

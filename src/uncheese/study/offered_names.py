@@ -21,8 +21,8 @@ def offered_names(
     A name that was offered may change how the file reads, and so what is offered after it.
     """
     info = result_of(runner.start())
-    if info.actions is not None:
-        return set(info.actions)
+    if info.lists_all:
+        return set(info.actions or ())
     space, rng = ActionSpace(scenario, info, after), random.Random(seed)
     seeds, names = Seeds(seed, Lane.PREFLIGHT), set[str]()
     reading, runs_left = _reading(path, scenario, names), OFFER_RUNS

@@ -13,7 +13,7 @@ from uncheese.games.godot.preparing import prepared
 from uncheese.games.wire import Wire
 from uncheese.results import Coverage, Heat, LevelPicture, Pictures
 from uncheese.runner.episode import Host
-from uncheese.runs import SCENE, Recording, Run
+from uncheese.runs import ROOM, SCENE, Recording, Run, State
 from uncheese.scenario import Scenario
 from uncheese.search.plans import action_space_for
 from uncheese.study.store import Store
@@ -53,14 +53,18 @@ def _levels(study: Study, game: Wire) -> Iterator[LevelPicture]:
     # A level that is laid out by chance is shown as its first finding met it.
     seed = next((finding.seed for finding in study.findings), 0)
     for room in coverage.rooms[:MOST_LEVELS]:
-        scene = room.room.removeprefix(f"{SCENE} ")
+        scene = room.room.partition(" ")[2]
         with suppress(InvalidSetup):
             state = game.reset(seed, setup).state
-            if scene and state.get(SCENE) != scene:
+            if scene and _room_of(state) != scene:
                 state = game.reset(seed, setup | {SCENE: scene}).state
             request = {"op": "level", "visited": _box_around(room, coverage)}
-            if state.get(SCENE, "") == scene and (level := game.ask(request, "level")["level"]):
+            if _room_of(state) == scene and (level := game.ask(request, "level")["level"]):
                 yield LevelPicture(scene=scene, **level)
+
+
+def _room_of(state: State) -> object:
+    return state.get(ROOM, state.get(SCENE, ""))
 
 
 def _box_around(room: Heat, coverage: Coverage) -> list[float]:

@@ -12,6 +12,7 @@ from uncheese.errors import GameUnusable, UsageError, did_you_mean
 from uncheese.runner.worker import describe_fault
 from uncheese.runs import JUDGED, Ending, GameInfo, Inputs, Outcome, Purpose, Recording, Run, Values
 from uncheese.scenario import Scenario
+from uncheese.scenario.absences import COMING_AND_GOING
 from uncheese.scenario.expressions import expression
 from uncheese.scenario.formulas import visible_names
 from uncheese.scenario.model import Verb
@@ -87,7 +88,7 @@ def require_offered(inputs: Inputs, info: GameInfo, seed: int, budget: Budget) -
             skipped.update(outcome.skipped_names(inputs))
             scores.add([math.nan if outcome.faulted else skipped <= offered])
 
-    if info.actions is None or inputs.policy:
+    if inputs.policy or not set(info.actions or ()).issuperset(inputs.action_names):
         yield from AnySuccess(OFFER_RUNS).run(scores, play)
     if scores.values and (name := min(skipped - offered, default=None)):
         raise UsageError(
@@ -97,24 +98,28 @@ def require_offered(inputs: Inputs, info: GameInfo, seed: int, budget: Budget) -
 
 
 def require_action(name: str | None, info: GameInfo, place: object) -> None:
-    if name is not None and info.actions is not None and name not in info.actions:
-        remedy = did_you_mean(name, info.actions)
+    if name is not None and info.lacks(name):
+        remedy = did_you_mean(name, info.actions or ())
         raise UsageError(f"{place}: the game has no action {name!r}. {remedy}")
 
 
-def check_state_names(scenario: Scenario, recordings: list[Recording]) -> None:
+def check_state_names(scenario: Scenario, info: GameInfo, recordings: list[Recording]) -> None:
     """Refuses a name that no run showed, even where `and` or `or` skipped over it.
 
     It also refuses a name under [scan] that holds the wrong kind of thing.
     """
     tables = [names for recording in recordings for names in _tables(scenario, recording)]
+    # What only a later screen may show is judged when the study ends.
+    has_player = any("player" in names for names in tables)
+    later = set(COMING_AND_GOING * info.has_offers) - ({"player"} if has_player else set())
     for place, found in scenario.state_expressions().items():
-        if problem := found.missing_from(tables):
+        if problem := found.missing_from(tables, later):
             raise UsageError(f"{place}: in the game's state and the parameters, {problem}")
     for place, text in scenario.policy_conditions().items():
-        if problem := expression(text).missing_from(each | {"last": ""} for each in tables):
+        if problem := expression(text).missing_from((t | {"last": ""} for t in tables), later):
             raise UsageError(f"{place}: in the game's state and the parameters, {problem}")
-    check_scan_table(scenario.scan, tables)
+    if has_player or not info.has_offers:
+        check_scan_table(scenario.scan, tables)
 
 
 def run_preflight(
@@ -132,7 +137,7 @@ def run_preflight(
     outcomes = [outcome for _, outcome in preflight.played]
     if outcomes:
         preflight.info = replace(info, start_seconds=outcomes[0].start_seconds)
-    check_state_names(scenario, [each.recording for each in outcomes if each.recording])
+    check_state_names(scenario, info, [each.recording for each in outcomes if each.recording])
     if _weight_of(preflight) >= MOST_RUNS and all(outcome.faulted for outcome in outcomes):
         raise unusable(outcomes[-1], f"Each of the first {len(outcomes)} runs")
 
@@ -154,7 +159,7 @@ def check_snapshots(preflight: Preflight, budget: Budget) -> Task[None]:
     info, problem = preflight.info, None
     if info.snapshots and info.repeatable and not info.leaks and preflight.clean:
         run, _ = max(preflight.clean, key=lambda each: len(each[1].played))
-        run = replace(run, inputs=run.inputs.first(SNAPSHOT_MOVES))
+        run = replace(run, inputs=run.inputs.first(None if info.has_offers else SNAPSHOT_MOVES))
         check = snapshot_problem(run, info.snapshots)
         if budget.allows(3, 3 * run.steps) and not (problem := (yield from check)):
             return

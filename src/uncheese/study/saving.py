@@ -9,7 +9,7 @@ from uncheese.runner.pool import Runner
 from uncheese.runs import Outcome, Run
 from uncheese.study.driver import Driver
 from uncheese.study.finding_files import write_finding_files
-from uncheese.study.health import Health, require_played
+from uncheese.study.health import Health, require_played, require_read
 from uncheese.study.journal import (
     ClockEvent,
     Event,
@@ -71,8 +71,10 @@ class StudyDriver(Driver):
         try:
             super().drive(runner)
             self._health.check_at_end()
+            results = journal.search.results()
             if self._spec.verb == "scan":
-                require_played(journal.search.results(), journal.budget)
+                require_played(results, journal.budget)
+            require_read(results)
             has_enough = journal.search.triage.has_enough
             status.state = "finished"
             status.stop_reason = "max_findings" if has_enough else journal.budget.nearest_limit

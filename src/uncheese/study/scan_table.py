@@ -19,7 +19,7 @@ def check_scan_table(scan: Scan, tables: list[Values]) -> None:
             raise UsageError(f"scan.wealth[{index}]: {name!r} is text. Name a number, or a table.")
     if not tables or not (scan.bounds or scan.position):
         return
-    axes = scan.position or position_among(fields_of(tables[0]["start"])).axes
+    axes = scan.position or next(filter(None, map(_axes_in, tables)), ())
     if scan.bounds and len(axes) != len(scan.bounds):
         found = f"the state's names suggest {', '.join(axes)}" if axes else "the state names none"
         raise UsageError(
@@ -36,6 +36,10 @@ def check_scan_table(scan: Scan, tables: list[Values]) -> None:
                 f"scan.bounds: {axis} begins at {numbers[0]:g}, and was never from {low:g} to "
                 f"{high:g}. Give [low, high] for each coordinate, in the order of the position."
             )
+
+
+def _axes_in(names: Values) -> tuple[str, ...]:
+    return position_among(fields_of(names["state"])).axes
 
 
 def value_in(names: Values, text: str) -> object:

@@ -41,6 +41,11 @@ class OnceStandard:
         self._unconfirmed: dict[Cause, OnceEvidence] = {}
         self._later_hits: Counter[Cause] = Counter()  # of causes that did not come back
 
+    @property
+    def has_misled(self) -> bool:
+        """Whether a hit has turned out to need a reset."""
+        return any(each.needs_a_reset for each in self._unconfirmed.values())
+
     def offer(self, hit: Trial) -> None:
         signature = hit.signature
         alike = self._waiting.setdefault(_cause_of(signature), {})

@@ -6,9 +6,11 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from uncheese.offers import family_of
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding, Region, Results
 from uncheese.runs import ERROR, ESCAPE, GOAL, GameInfo, Outcome, Purpose, Run
+from uncheese.scenario.absences import joined
 from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
 from uncheese.search.evaluator import Evaluator, Trial
@@ -92,6 +94,7 @@ class Triage:
         self.steps_alone = 0  # for which a scan has waited while a hit was looked into
         self._last_states: set[int] = set()
         self._offered = set(info.actions or ())
+        self._absences = dict(earlier.absences)
         self._logged: dict[str, Signature] = {}  # each error that any run has logged
 
     @property
@@ -125,6 +128,11 @@ class Triage:
         keeps_workers_busy = oracle.name != GOAL and limits.runs is None and limits.steps is None
         return keeps_workers_busy or self._budget.runs_left > SETTINGS.ample_runs
 
+    @property
+    def doubts_resets(self) -> bool:
+        """Whether a run has gone otherwise after a reset than in a new process."""
+        return self.auditor.leaks or any(each.has_misled for each in self._once.values())
+
     def watches(self, oracle: str) -> bool:
         return oracle in self._standards
 
@@ -157,13 +165,16 @@ class Triage:
         for hit in outcome.hits:
             if hit.signature.is_logged and len(self._logged) < SETTINGS.most_beside:
                 self._logged.setdefault(hit.signature.code or hit.signature.cause, hit.signature)
+        if outcome.absences:
+            self._absences = joined(self._absences, outcome.absences)
         if run.purpose is Purpose.TRIAGE:
             self._own_runs += 1
             return
         if run.purpose is Purpose.SEARCH:
             self._note_search_run(outcome)
         if len(self._offered) < SETTINGS.most_offered:
-            self._offered |= outcome.offered
+            has_offers = self._info.has_offers  # which are too many to keep one by one
+            self._offered.update(map(family_of, outcome.offered) if has_offers else outcome.offered)
         for hit in outcome.hits:
             standard = self._standards.get(hit.oracle)
             is_rate = hit.oracle in self.rates
@@ -201,6 +212,7 @@ class Triage:
             "recommended": list(map(self._with_offered, results.recommended)),
             "error_spent": results.error_spent | spent,
             "leaks": self.auditor.leaks and not self._info.leaks,
+            "absences": self._absences,
             "silenced": self.buckets.silenced(),
             "notes": results.notes + self.auditor.notes + notes,
         }

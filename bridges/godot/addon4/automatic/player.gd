@@ -1,6 +1,8 @@
 extends RefCounted
 # Follows the player's node through deaths and changes of scene, and says how it is.
 
+const _Candidates = preload("candidates.gd")
+const _Census = preload("census.gd")
 const _Level = preload("../level.gd")
 const DEAD := ["dead", "is_dead", "_dead", "_is_dead", "isDead", "dying", "is_dying"]
 const ALIVE := ["alive", "is_alive", "_alive", "isAlive", "player_alive"]
@@ -12,25 +14,44 @@ const STEADY := 0.999  # of the last step's drop, which allows for rounding
 var memory := {}
 
 var _tree: SceneTree
-var _path: String
+var _census: _Census
+var _path: Variant  # null if the player is to be guessed
+var _has_axes: bool
 var _node: Node
 var _level: _Level
+var _missed_in := -1  # the frame in which there last was none
 
 
-func _init(tree: SceneTree, path: String) -> void:
+func _init(tree: SceneTree, census: _Census, path: Variant, has_axes: bool) -> void:
 	_tree = tree
+	_census = census
 	_path = path
+	_has_axes = has_axes
 
 
 # Returns the node, or null while there is none.
 func node() -> Node:
 	if is_instance_valid(_node) and _node.is_inside_tree():
 		return _node
-	_node = _look_for_it()
+	_node = null if _missed_in == Engine.get_physics_frames() else _look_for_it()
 	if _node:
 		_level = _Level.new(_node)
 		memory.script = _script_of(_node)
+	else:
+		_missed_in = Engine.get_physics_frames()
 	return _node
+
+
+# Forgets the node, for a new run or a loaded one.
+func begin(saved_memory := {}) -> void:
+	memory = saved_memory
+	_node = null
+	_missed_in = -1
+
+
+# Whether there has been a player in this run.
+func is_known() -> bool:
+	return node() != null or "script" in memory
 
 
 func is_alive() -> bool:
@@ -56,6 +77,7 @@ func is_in_bounds() -> bool:
 	var point := _Level.point_of(player)
 	var down := -1 if _level.is_3d else 1
 	var scene := _tree.current_scene.scene_file_path if _tree.current_scene else ""
+	scene += _census.level()
 	if memory.get("scene") != scene:
 		memory.scene = scene
 		memory.has_weight = false
@@ -111,10 +133,12 @@ static func _has_shape(player: Node) -> bool:
 
 
 func _look_for_it() -> Node:
+	if _path == null:
+		return _Candidates.best(_census, _has_axes)
 	var scene := _tree.current_scene
-	if scene == null or _path == "":
+	if _path == "":
 		return null
-	var found := scene.get_node_or_null(_path)
+	var found := scene.get_node_or_null(_path) if scene else null
 	if _is_placed(found):
 		return found
 	# In another scene it may lie elsewhere, or under another name.

@@ -4,6 +4,7 @@ extends RefCounted
 const _Files = preload("../files.gd")
 const _Kind = preload("../snapshots/kind.gd")
 const MOST_VARIABLES := 60  # of one object
+const MOST_NUMBERS := 8  # of a nested scene, of which there may be many
 const MOST_ITEMS := 12  # of a dictionary, which otherwise shows only its size
 const LONGEST_TEXT := 1024  # which no path of a scene comes near
 const PLAIN := [TYPE_BOOL, TYPE_INT, TYPE_VECTOR2, TYPE_VECTOR2I, TYPE_VECTOR3, TYPE_VECTOR3I]
@@ -18,6 +19,25 @@ static func of(object: Object, depth := 0) -> Dictionary:
 	return values
 
 
+# Returns the numbers and flags that play can change: no settings, and nothing that has a getter.
+static func own_numbers_of(object: Object, depth := 0) -> Dictionary:
+	var values := {}
+	var kind := _Kind.of(object)
+	for name in kind.stored:
+		var value = object.get(name)
+		var type := typeof(value)
+		if type == TYPE_BOOL or type == TYPE_INT or (type == TYPE_FLOAT and not is_inf(value)):
+			if depth or name not in kind.exported:
+				values[String(name)] = value
+		elif type == TYPE_OBJECT and not depth and _is_data(value):
+			var inner := own_numbers_of(value, depth + 1)
+			if inner:
+				values[String(name)] = inner
+		if values.size() >= MOST_NUMBERS:
+			break
+	return values
+
+
 # Adds those of the children that are parts of a node, such as its health or its state machine.
 static func with_parts(node: Node, is_part: Callable) -> Dictionary:
 	var values := of(node)
@@ -27,6 +47,13 @@ static func with_parts(node: Node, is_part: Callable) -> Dictionary:
 			if own:
 				values[String(child.name)] = own
 	return values
+
+
+# Whether it is an object that the game has made or copied to work on, such as a hero's stats.
+static func _is_data(value: Variant) -> bool:
+	if not is_instance_valid(value) or value is Node or value.get_script() == null:
+		return false
+	return not value is Resource or value.resource_path == ""
 
 
 static func _shown(value, depth: int):

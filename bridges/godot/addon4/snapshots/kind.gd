@@ -56,6 +56,8 @@ static var _known := {}
 
 var properties: Array[StringName] = []
 var variables: Array[StringName] = []  # of its script
+var stored: Array[StringName] = []  # those that have no getter, so that reading them runs no code
+var exported: Array[StringName] = []
 var signals: Array[StringName] = []  # whose connections a node gets back when it is made anew
 var awaited_signals: Array[StringName] = []
 var is_scripted := false
@@ -72,12 +74,13 @@ func _init(object: Object) -> void:
 	for type: String in PROPERTIES:
 		if object.is_class(type):
 			properties.append_array(PROPERTIES[type])
-	if object.is_class("TileMapLayer") and _Project.edits_tiles():
+	if object.is_class("TileMapLayer") and _Project.does("edit_tiles"):
 		properties.append(&"tile_map_data")
 
 	var script: Script = object.get_script()
 	is_scripted = script != null
 	variables = _variables_in(object.get_property_list())
+	_sort_variables(object)
 	awaited_signals.assign(AWAITED_SIGNALS.filter(object.has_signal))
 	for each in script.get_script_signal_list() if script else []:
 		awaited_signals.append(each.name)
@@ -87,6 +90,13 @@ func _init(object: Object) -> void:
 		script = script.get_base_script()
 	for name in _variables_in(script.get_script_property_list()) if script else []:
 		variables.erase(name)  # an adapter's own are saved, and the bridge's are not
+
+
+func _sort_variables(object: Object) -> void:
+	stored.assign(variables.filter(func(name): return not object.has_method("@%s_getter" % name)))
+	for property in object.get_script().get_script_property_list() if is_scripted else []:
+		if property.usage & PROPERTY_USAGE_EDITOR:
+			exported.append(property.name)
 
 
 static func _variables_in(property_list: Array[Dictionary]) -> Array[StringName]:

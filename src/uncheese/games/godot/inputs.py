@@ -1,71 +1,106 @@
-"""Picks the inputs that play a game, and groups those that a player never presses together."""
+"""Sorts a game's inputs into those that are held in play, and those pressed now and then."""
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations, starmap
+from typing import NamedTuple
 
-MOST_INPUTS = 24
+MOST_BUTTONS = 24
 MOST_COMBINATIONS = 96
-OPPOSITE = -0.7  # the cosine between the ways in which two inputs move the player
 
+MENU_KEYS = ("ui_accept", "ui_cancel", "ui_left", "ui_right", "ui_up", "ui_down")
+LOOKS = ("LOOK_LEFT", "LOOK_RIGHT", "LOOK_UP", "LOOK_DOWN")
+
+_NO_PLAYERS = re.compile("debug|cheat|console|^dev_|KEY_(?:NONE|UNKNOWN|MASK|SPECIAL|CODE)", re.I)
 _NOT_PLAY = re.compile(
-    "pause|quit|exit|escape|cancel|menu|screen|window|debug|console|cheat|mute|volume|music|sound"
-    "|reset|restart|retry|mouse|capture|camera|look|zoom|save|^load|KEY_F[0-9]",
+    "pause|quit|exit|escape|cancel|menu|screen|window|mute|volume|music|sound|inventory|map$"
+    "|reset|restart|retry|capture|zoom|save|^load|KEY_F?[0-9]|BUTTON_(?:START|BACK|GUIDE)",
     re.I,
 )
 _OPPOSITES = (
     ("left", "right"), ("up", "down"), ("forward", "back"), ("forward", "backward"),
     ("forwards", "backwards"), ("north", "south"), ("west", "east"), ("accelerate", "brake"),
-    ("accelerate", "reverse"),
+    ("accelerate", "reverse"), ("key_a", "key_d"), ("key_w", "key_s"),
 )  # fmt: skip
+_DIRECT = re.compile(
+    "KEY_[A-Z0-9]+|JOY_BUTTON_(?:[ABXY]|BACK|START|DPAD_[A-Z]+|(?:LEFT|RIGHT)_(?:STICK|SHOULDER))"
+)
+_AXES = {
+    "JOY_AXIS_LEFT_X": ("LEFT_STICK_LEFT", "LEFT_STICK_RIGHT"),
+    "JOY_AXIS_LEFT_Y": ("LEFT_STICK_UP", "LEFT_STICK_DOWN"),
+    "JOY_AXIS_RIGHT_X": ("RIGHT_STICK_LEFT", "RIGHT_STICK_RIGHT"),
+    "JOY_AXIS_RIGHT_Y": ("RIGHT_STICK_UP", "RIGHT_STICK_DOWN"),
+    "JOY_AXIS_TRIGGER_LEFT": ("LEFT_TRIGGER",),
+    "JOY_AXIS_TRIGGER_RIGHT": ("RIGHT_TRIGGER",),
+}
+_CAPTURES = "MOUSE_MODE_CAPTURED"
 
-Vector = Sequence[float]
+
+class Inputs(NamedTuple):
+    """The values of `buttons` and `taps` under [game]."""
+
+    buttons: list[list[str]]
+    taps: list[str]
 
 
-def worth_trying(input_map: Iterable[str], mentioned: Collection[str]) -> list[str]:
-    """Returns the project's own actions, then the built-in ones and keys that its scripts name."""
-    own = [name for name in input_map if not name.startswith("ui_")]
-    built_in = [name for name in input_map if name.startswith("ui_") and name in mentioned]
-    keys = sorted(name for name in mentioned if re.fullmatch("KEY_[A-Z0-9]+", name))
-    names = (name for name in (*own, *built_in, *keys) if "+" not in name)
-    return [name for name in names if not _NOT_PLAY.search(name)][:MOST_INPUTS]
+def sorted_inputs(bindings: Mapping[str, Sequence[str]], mentioned: Collection[str]) -> Inputs:
+    """Sorts the input map's actions, each with its keys, and what the scripts' words name."""
+    names = [n for n in _inputs(bindings, mentioned) if "+" not in n and not _NO_PLAYERS.search(n)]
+    held = [name for name in names if not _NOT_PLAY.search(name)][:MOST_BUTTONS]
+    if _CAPTURES not in mentioned and not _steer(held, bindings):  # a game for the pointer alone
+        names = [name for name in names if not _is_a_click(name, bindings)]
+        held = [name for name in held if name in names]
+    taps = [name for name in dict.fromkeys([*names, *MENU_KEYS]) if name not in held]
+    pressed = {key for name in held for key in bindings.get(name, ())[:1]}
+    taps = [name for name in taps if pressed.isdisjoint(bindings.get(name, ())[:1])]
+    return Inputs(grouped(held, looks=_CAPTURES in mentioned), taps)
 
 
-def grouped(inputs: Sequence[str], moves: Mapping[str, Vector]) -> list[list[str]]:
-    """Returns groups of which one input each can be pressed at once.
+def _is_a_click(name: str, bindings: Mapping[str, Sequence[str]]) -> bool:
+    keys = bindings.get(name, ())
+    return bool(keys) and all(key.startswith("MOUSE_") for key in keys)
 
-    `moves` says which way an input moves the player, if it does.
-    """
-    axes: list[list[str]] = []
-    by_name = [pair for pair in combinations(inputs, 2) if _are_named_opposite(*pair)]
-    by_motion = [
-        pair
-        for pair in combinations([name for name in inputs if name in moves], 2)
-        if _cosine(moves[pair[0]], moves[pair[1]]) < OPPOSITE
-    ]
+
+def _steer(inputs: Sequence[str], bindings: Mapping[str, Sequence[str]]) -> bool:
+    keys = [name for name in inputs if not _is_a_click(name, bindings)]
+    return any(starmap(are_opposites, combinations(keys, 2)))
+
+
+def _inputs(bindings: Mapping[str, Sequence[str]], mentioned: Collection[str]) -> Iterator[str]:
+    """Yields the project's own actions, and then what its scripts read besides those."""
+    own = [name for name in bindings if not name.startswith("ui_")]
+    keys = {key for name in own for key in bindings[name][:1]}
+    built_in = [name for name in bindings if name not in own and name in mentioned]
+    actions = own + [name for name in built_in if keys.isdisjoint(bindings[name][:1])]
+    yield from actions
+    direct = sorted(filter(_DIRECT.fullmatch, mentioned))
+    direct += [name for axis in _AXES if axis in mentioned for name in _AXES[axis]]
+    if _CAPTURES in mentioned:  # or else the pointer's own actions press them
+        direct += [n for n in ("MOUSE_BUTTON_LEFT", "MOUSE_BUTTON_RIGHT") if n in mentioned]
+    bound = {key for name in actions for key in bindings[name]}
+    yield from (name for name in direct if name not in bound)
+
+
+def grouped(inputs: Sequence[str], *, looks: bool = False) -> list[list[str]]:
+    """Returns groups of which one input each can be pressed at once. Opposites share one."""
+    groups: list[list[str]] = []
     single = list(inputs)
-    for pair in (*by_name, *by_motion):
-        if all(name in single for name in pair):
-            axes.append(list(pair))
+    for pair in combinations(inputs, 2):
+        if are_opposites(*pair) and all(name in single for name in pair):
+            groups.append(list(pair))
             single = [name for name in single if name not in pair]
-    groups = axes + [[name] for name in single]
+    groups += [[name] for name in single] + [list(LOOKS)] * looks
     # What moves the player needs most to be combined, so the rest is first to share a group.
-    groups.sort(key=lambda group: not any(name in moves for name in group))
     while groups[3:] and math.prod(len(group) + 1 for group in groups) > MOST_COMBINATIONS:
         groups[-2:] = [groups[-2] + groups[-1]]
     return groups
 
 
-def _are_named_opposite(one: str, other: str) -> bool:
+def are_opposites(one: str, other: str) -> bool:
     names = one.lower(), other.lower()
     return any(
-        a in first and first.replace(a, b) == second
+        a in first and b.join(first.rsplit(a, 1)) == second
         for a, b in _OPPOSITES
         for first, second in (names, names[::-1])
     )
-
-
-def _cosine(one: Vector, other: Vector) -> float:
-    dot = sum(a * b for a, b in zip(one, other, strict=True))
-    return dot / (math.hypot(*one) * math.hypot(*other))

@@ -12,6 +12,7 @@ from typing import IO, Self
 
 from uncheese.errors import GameUnusable, UsageError, did_you_mean, writing_to
 from uncheese.games.godot.home import make_home
+from uncheese.games.godot.inputs import are_opposites
 from uncheese.games.godot.mirror import Mirror
 from uncheese.games.godot.project import (
     ADAPTER_SCENE,
@@ -20,6 +21,7 @@ from uncheese.games.godot.project import (
     major_version,
     physics_rate,
 )
+from uncheese.games.godot.relaunching import Relaunching
 from uncheese.games.godot.scripts import may_add_input
 from uncheese.games.godot.slots import clean_copy
 from uncheese.games.interface import GameFault
@@ -100,30 +102,36 @@ def open_godot(
     log: IO[str] | None = None,
 ) -> Wire:
     """Starts the game. With a `log`, its output goes there, and its timeouts are kept here."""
-    transport = Socket.attach(invite) if invite else _started(scenario, launch, log)
-    wire = Wire(transport, wants_nan=scenario.is_scan, greeting=greeting_of(scenario))
+    if invite:
+        greeting = greeting_of(scenario)
+        wire = Wire(Socket.attach(invite), wants_nan=scenario.is_scan, greeting=greeting)
+    else:
+        wire = _started(scenario, launch, log)
     for name in wire.hello.get("unknown_inputs", ()):
         if not may_add_input(launch.folder, name):
             wire.close()
+            key = "taps" if name in getattr(scenario.game, "taps", ()) else "buttons"
             raise GameUnusable(
-                f"game.buttons: {name!r} is neither in the project's input map nor a key such as "
+                f"game.{key}: {name!r} is neither in the project's input map nor a key such as "
                 f"KEY_W. {_nearest_input(name, wire.hello['input_map'])}"
             )
     return wire
 
 
-def _started(scenario: Scenario, launch: Launch, log: IO[str] | None) -> Socket:
+def _started(scenario: Scenario, launch: Launch, log: IO[str] | None) -> Wire:
     command = launch.command
     if scenario.window:
         command = [word for word in command if word != "--headless"]
         at = command.index("--") if "--" in command else len(command)
         command[at:at] = WINDOW_OPTIONS
     seconds = scenario.game.start_timeout if log else None
-    with ExitStack() as stack:
-        folder, variables = stack.enter_context(launch.place())
-        transport = Socket.launch(command, folder, variables, log, seconds)
-        transport.on_close = stack.pop_all().close
-    return transport
+    place = ExitStack()
+    folder, variables = place.enter_context(launch.place())
+
+    def start(more: dict[str, str]) -> Socket:
+        return Socket.launch(command, folder, variables | more, log, seconds)
+
+    return Relaunching(start, place, wants_nan=scenario.is_scan, greeting=greeting_of(scenario))
 
 
 def _nearest_input(name: str, input_map: list[str]) -> str:
@@ -137,9 +145,16 @@ def greeting_of(scenario: Scenario) -> Values:
     game, greeting = scenario.game, {"window": scenario.window or ""}
     if not isinstance(game, GodotGame):
         return greeting
-    settings = {"scene": game.scene or "", "start": game.start or [], "player": game.player or ""}
-    inputs = [name for group in game.buttons for name in group]
-    return greeting | {"godot": settings | {"inputs": inputs, "step": game.step or 0}}
+    settings = {
+        "scene": game.scene or "",
+        "start": game.start,
+        "player": game.player,
+        "inputs": [name for group in game.buttons for name in group],
+        "taps": game.taps,
+        "has_axes": any(are_opposites(*group[:2]) for group in game.buttons if group[1:]),
+        "step": game.step or 0,
+    }
+    return greeting | {"godot": settings}
 
 
 @contextmanager

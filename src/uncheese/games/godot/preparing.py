@@ -3,22 +3,25 @@
 import hashlib
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.games.godot.launch import Launch
+from uncheese.games.godot.inputs import sorted_inputs
+from uncheese.games.godot.launch import Launch, session
 from uncheese.games.godot.mirror import Mirror
-from uncheese.games.godot.probe import Probe
 from uncheese.games.godot.project import require_project, setting
 from uncheese.games.godot.scripts import names_in_scripts
+from uncheese.games.interface import GameFault
 from uncheese.runs import Values
 from uncheese.scenario import Scenario
+from uncheese.scenario.fields import listed
 from uncheese.scenario.file import scenario_from
 from uncheese.scenario.sections import GodotGame
 
-WORKED_OUT = ("start", "player", "buttons")
+FIRST_STEPS = 5  # in which a first scene may add its actions to the input map
 
 
 def prepared(scenario: Scenario, tell: Callable[[str], None] = lambda _: None) -> Scenario:
@@ -33,10 +36,10 @@ def prepared(scenario: Scenario, tell: Callable[[str], None] = lambda _: None) -
     if not isinstance(game, GodotGame):
         return scenario
     _require_scene(game, launch.mirror)
-    if not (missing := [key for key in WORKED_OUT if key not in game.model_fields_set]):
+    if "buttons" in game.model_fields_set:
         return scenario
     found = _worked_out(scenario, launch.mirror, tell)
-    game = game.model_copy(update={key: found[key] for key in missing})
+    game = game.model_copy(update={k: found[k] for k in found.keys() - game.model_fields_set})
     for line in in_words(game):
         tell(line)
     return scenario.model_copy(update={"game": game})
@@ -59,12 +62,10 @@ def in_scene(scenario: Scenario, scene: str | None) -> Scenario:
 
 
 def in_words(game: GodotGame) -> list[str]:
-    presses = ", then ".join(game.start or ())
     groups = "; ".join(" or ".join(group) for group in game.buttons)
     return [
-        *([f"Start: {presses}"] if presses else []),
-        f"Player: {game.player or 'none'}",
-        f"Inputs: {groups}" + (" (one of each at once)" if game.buttons[1:] else ""),
+        *([f"Inputs: {groups}" + " (one of each at once)" * bool(game.buttons[1:])] * bool(groups)),
+        *([f"Now and then: {listed(game.taps)}"] * bool(game.taps)),
     ]
 
 
@@ -82,16 +83,28 @@ def _require_scene(game: GodotGame, mirror: Mirror) -> None:
 
 
 def _worked_out(scenario: Scenario, mirror: Mirror, tell: Callable[[str], None]) -> Values:
-    """Probes the game, unless that was done since the project last changed."""
+    """Returns the game's inputs, which are kept until the project changes."""
     asked = scenario.game.model_dump_json(exclude_unset=True)
     note = mirror.notes / hashlib.sha256(asked.encode()).hexdigest()
-    with FileLock(mirror.home / "probe.lock"):
+    with FileLock(mirror.home / "notes.lock"):
         if not note.exists():
-            tell("Trying the game's inputs.")
-            with Probe(scenario.shown(None), names_in_scripts(mirror.folder)) as probe:
-                found = probe.work_out()
+            tell("Reading the game's inputs.")
+            bindings = _bindings_of(scenario.shown(None))
+            found = sorted_inputs(bindings, names_in_scripts(mirror.folder))._asdict()
             mirror.notes.mkdir(exist_ok=True)  # another command may be importing
             note.write_text(json.dumps(found))
             return found
         noted: Values = json.loads(note.read_bytes())
     return noted
+
+
+def _bindings_of(scenario: Scenario) -> dict[str, list[str]]:
+    """Asks the running game for its input map, since its scripts may add to that."""
+    with session(scenario) as game:
+        bindings: dict[str, list[str]] = game.ask({"op": "bindings"}, "bindings")["bindings"]
+        with suppress(GameFault):  # which a study will meet and report
+            game.reset(0, {})
+            for _ in range(FIRST_STEPS):
+                game.step("wait", {})
+            bindings = game.ask({"op": "bindings"}, "bindings")["bindings"]
+    return bindings

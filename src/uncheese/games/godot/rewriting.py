@@ -28,7 +28,23 @@ _REPEATABLE = {
     ("Engine", "get_physics_frames"): "repeatable.frames",
     ("Engine", "get_process_frames"): "repeatable.frames",
     ("Engine", "get_frames_drawn"): "repeatable.frames",
+    ("Engine", "get_frames_per_second"): "repeatable.frames_per_second",
+    ("Time", "get_unix_time_from_system"): "repeatable.unix_time",
 }
+_REPEATABLE |= {
+    ("Time", f"get_{what}_{form}_from_system"): f"repeatable.{what}_{form}"
+    for what in ("datetime", "date", "time")
+    for form in ("dict", "string")
+}
+_OF_LOADING = (
+    "load_threaded_request",
+    "load_threaded_get_status",
+    "load_threaded_get",
+    "has_cached",
+)
+_REPEATABLE |= {("ResourceLoader", name): f"loading.{name}" for name in _OF_LOADING}
+_OF_DEVICES = ("mouse_mode", "get_mouse_mode", "set_mouse_mode", "get_connected_joypads")
+_REPEATABLE |= {("Input", name): f"devices.{name}" for name in _OF_DEVICES}
 _OF_THE_SYSTEM = (
     *("execute", "execute_with_pipe", "create_process", "create_instance", "set_restart_on_exit"),
     *("kill", "is_process_running", "get_process_exit_code", "open_with_program", "alert"),
@@ -68,7 +84,7 @@ class Rewriter:
         self._own = own
         self._members = _REPEATABLE | (_FENCED if is_fenced else {})
         self._methods = METHODS | (_FENCED_METHODS if is_fenced else {})
-        words = {*(owner for owner, _ in self._members), *self._methods}
+        words = {*(o if name == "new" else name for o, name in self._members), *self._methods}
         self._of_interest = re.compile(rf"\b(?:{'|'.join(words)})\b")
 
     def script(self, source: str) -> str:

@@ -1,6 +1,5 @@
 """Reads what a project's scripts say about its inputs."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,12 +8,12 @@ from uncheese.games.godot.tokens import tokens_of
 
 
 def names_in_scripts(folder: Path) -> set[str]:
-    """Returns the strings, and the constants for keys, that the game's own scripts hold."""
+    """Returns the strings, and the constants for keys and devices, in the game's own scripts."""
     return {
         token.value
         for file in _scripts(folder, but_under="addons")
         for token in tokens_of(text_of(file))
-        if token.kind == "string" or re.fullmatch("KEY_[A-Z0-9]+", token.text)
+        if token.kind == "string" or token.text.startswith(("KEY_", "JOY_", "MOUSE_"))
     }
 
 

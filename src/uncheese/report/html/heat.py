@@ -11,7 +11,7 @@ from uncheese.coverage import Place
 from uncheese.report import words
 from uncheese.report.drawing import Background, Drawing, Framing, scene_of, way_of
 from uncheese.results import Coverage, Finding
-from uncheese.runs import SCENE
+from uncheese.runs import ROOM, SCENE
 from uncheese.view import Area, Line, Point
 
 SIZE = 1000  # of a picture's width, in its own units
@@ -129,7 +129,7 @@ def _as_points(points: Iterable[Point]) -> str:
 
 
 def _scene_in(room: str) -> str:
-    return room.removeprefix(f"{SCENE} ")
+    return room.removeprefix(f"{ROOM} ").removeprefix(f"{SCENE} ")
 
 
 def _add_finding(drawn: list[Picture], finding: Finding, label: str, axes: Sequence[str]) -> None:
