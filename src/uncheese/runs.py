@@ -10,7 +10,7 @@ from annotated_types import Interval
 from pydantic import ConfigDict, Field, with_config
 
 from uncheese.cells import CellGrid
-from uncheese.offers import ODDS_IN_PLAY, Habits, is_offer
+from uncheese.offers import ODDS_IN_PLAY, Lore, Worth, is_offer
 from uncheese.signatures import Signature
 
 State = dict[str, Any]
@@ -184,7 +184,7 @@ class Explorer:
     defaults: "array[float]"  # for a state that lacks one
     grid: CellGrid
     known: bytes  # see `KnownCells`
-    offers: Habits | None = None  # if it may take the game's offers
+    lore: Lore | None = None  # if it may take the game's offers
 
 
 @dataclass(frozen=True)
@@ -194,6 +194,7 @@ class Exploration:
     tried: dict[int, int]  # for the keys of cells and stages, a bit for each action
     # By action, and by whether the move before did nothing: its uses, new cells and new stages.
     payoffs: dict[tuple[str, bool], list[int]]
+    worths: dict[str, Worth] = field(default_factory=dict)  # of the offers that it took
 
 
 class Patience(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from uncheese.offers import RELAUNCH, Habits, family_of, is_offer, sounds_final
+from uncheese.offers import RELAUNCH, Lore, Worth, is_offer, sounds_final
 from uncheese.runs import Outcome
 
 LONGEST_FADE = 30  # moves, between a button and the end of the process
@@ -13,18 +13,18 @@ class OfferCounts:
 
     def __init__(self) -> None:
         self.closers: frozenset[str] = frozenset()
-        self._uses: Counter[str] = Counter()
+        self._worths: dict[str, Worth] = {}
         self._runs: Counter[str] = Counter()  # that used it
         self._closings: Counter[str] = Counter()
 
-    def habits(self) -> Habits:
-        return Habits(dict(self._uses), self.closers)
+    def lore(self) -> Lore:
+        return Lore(dict(self._worths), self.closers)
 
     def learn(self, outcome: Outcome) -> None:
+        for name, worth in outcome.exploration.worths.items() if outcome.exploration else ():
+            self._worths[name] = self._worths.get(name, Worth()).plus(worth)
         names = [move.action or "" for move in outcome.played]
-        for offer, uses in Counter(filter(is_offer, names)).items():
-            self._uses.update(dict.fromkeys((offer, family_of(offer)), uses))
-            self._runs[offer] += 1
+        self._runs.update(set(filter(is_offer, names)))
         if outcome.has_quit and names:
             end = names.index(RELAUNCH) if RELAUNCH in names else len(names)
             last = names[max(end - LONGEST_FADE, 0) : end][::-1]

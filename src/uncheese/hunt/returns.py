@@ -153,5 +153,5 @@ class Returns:
             array("d", context.fields.defaults[: len(fitted.fields)].tobytes()),
             fitted.grid,
             archive.known.packed(),
-            context.offers.habits() if space.takes_offers else None,
+            context.offers.lore() if space.takes_offers else None,
         )

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from uncheese.buttons import pad_of
 from uncheese.cells import ALL_TRIED, MOST_COLUMNS, NEVER_SURVIVED, CellKeys, look_up
-from uncheese.offers import ODDS_IN_A_MENU, RELAUNCH, Picker
+from uncheese.offers import ODDS_IN_A_MENU, RELAUNCH
+from uncheese.runner.picker import Picker
 from uncheese.runner.players import Playthrough
 from uncheese.runner.readings import floats
 from uncheese.runs import ALIVE, IN_BOUNDS, Exploration, Explorer, Move
@@ -34,13 +35,15 @@ class ExplorerPlayer:
         self._moves_before = len(game.played)
         self._first_step = game.steps
         self._is_blocked = False  # the last move changed nothing
-        self._picker = explorer.offers and Picker(explorer.actions, explorer.offers, self._rng)
+        self._picker = explorer.lore and Picker(explorer.actions, explorer.lore, self._rng)
         self._relaunches_at = explorer.habit.relaunches_at
 
     def explore(self) -> Exploration:
         game, habit = self._game, self._habit
         here, self._numbers = self._look()
         self._reach(here)
+        if self._picker:
+            self._picker.see(None, game.row)
         game.save()
         anchor, again = here, self._explorer.first  # the anchor is where the last snapshot is
         idle = undone = 0
@@ -49,6 +52,8 @@ class ExplorerPlayer:
             start = here.cell, move
             untried = untried if self._has_tried(move, here) else start
             here, is_new, is_shorter = self._play(move, here)
+            if self._picker:
+                self._picker.see(move.action, game.row)
             if game.row.get(IN_BOUNDS) == 0:  # an oracle may want to see how that ends
                 break
             is_dead = game.row.get(ALIVE) == 0 and not self._picker  # or it has menus to try
@@ -80,7 +85,8 @@ class ExplorerPlayer:
                     break
             elif may_stop and idle >= habit.patience and not (again and is_underway):
                 break
-        return Exploration(self._bits.as_the_search_knows(self._tried), self._payoffs)
+        worths = self._picker.learned if self._picker else {}
+        return Exploration(self._bits.as_the_search_knows(self._tried), self._payoffs, worths)
 
     def _sit_out(self, move: Move) -> CellKeys:
         """Plays on through a death, since what a game does then has bugs of its own."""

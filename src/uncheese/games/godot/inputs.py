@@ -51,9 +51,10 @@ def sorted_inputs(bindings: Mapping[str, Sequence[str]], mentioned: Collection[s
     if _CAPTURES not in mentioned and not _steer(held, bindings):  # a game for the pointer alone
         names = [name for name in names if not _is_a_click(name, bindings)]
         held = [name for name in held if name in names]
-    taps = [name for name in dict.fromkeys([*names, *MENU_KEYS]) if name not in held]
-    pressed = {key for name in held for key in bindings.get(name, ())[:1]}
-    taps = [name for name in taps if pressed.isdisjoint(bindings.get(name, ())[:1])]
+    by_key: dict[str, str] = {}  # one key presses all that is bound to it
+    for name in (*held, *names, *MENU_KEYS):
+        by_key.setdefault(next(iter(bindings.get(name, ())), name), name)
+    taps = [name for name in by_key.values() if name not in held]
     return Inputs(grouped(held, looks=_CAPTURES in mentioned), taps)
 
 
