@@ -25,7 +25,8 @@ class Pad(NamedTuple):
             if rng.random() < chance:
                 now = next((name for name in group if name in pressed), "")
                 pressed.discard(now)
-                pressed.add(rng.choice([name for name in ("", *group) if name != now]))
+                if not now or len(group) <= 2:  # among many, one would be held nearly all the time
+                    pressed.add(rng.choice([name for name in ("", *group) if name != now]))
         if pressed <= {""} and self.others:
             return rng.choice(self.others)
         return self.actions.get(frozenset(pressed - {""}))

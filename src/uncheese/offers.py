@@ -11,13 +11,16 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 RELAUNCH = "relaunch"  # all that a game offers once it has closed itself
+CLOSE = "close the window"
 
 ODDS_IN_PLAY = 0.01  # of taking an offer, such as the pause, in place of a listed action
 ODDS_IN_A_MENU = 0.75  # which leaves the rest for waiting, and for menus that go by keys
 
+HOPE = 0.5  # as news, for an offer that has never been used
+
 _NUMBERS = re.compile(r" \(\d+, \d+\)| ?\d+")
 _DESTINATION = re.compile(r' to(?: [^"]*| "[^"]*")?$')
-_SOUNDS_FINAL = re.compile(r"quit|exit|close the window", re.IGNORECASE)
+_SOUNDS_FINAL = re.compile(f"quit|exit|{CLOSE}", re.IGNORECASE)
 
 Tree = dict[str, "Tree"]
 
@@ -25,16 +28,16 @@ Tree = dict[str, "Tree"]
 class Worth(NamedTuple):
     """What an offer has brought, or all the offers of one kind or family."""
 
-    uses: int = 0
-    news: float = 0.0  # from 0 to 1 for each use
+    moves: int = 0  # that it has taken up
+    news: float = 0.0  # from 0 to 1 for each of those
 
     def plus(self, other: "Worth") -> "Worth":
-        return Worth(self.uses + other.uses, self.news + other.news)
+        return Worth(self.moves + other.moves, self.news + other.news)
 
     @property
     def hoped_news(self) -> float:
-        """Of its next use, with hope for what has seldom been used."""
-        return (self.news + 1) / (self.uses + 1)
+        """For each move, with hope for what has seldom been used."""
+        return (self.news + HOPE) / (self.moves + 1)
 
 
 class Lore(NamedTuple):
@@ -54,25 +57,26 @@ def sounds_final(action: str) -> bool:
 
 
 @lru_cache(maxsize=16_384)
-def lineage_of(offer: str) -> tuple[str, str, str]:
-    """Returns an offer's family, its kind and itself.
+def lineage_of(offer: str) -> tuple[str, str, str, str]:
+    """Returns an offer's verb, its family, its kind and itself.
 
-    For `drag Strike 2 to Bat 3` the first two are `drag Strike` and `drag Strike to Bat`.
+    For `drag Strike 2 to Bat 3` those are `drag`, `drag Strike` and `drag Strike to Bat`.
     """
     kind = _NUMBERS.sub("", offer) if is_offer(offer) else offer
-    return _DESTINATION.sub("", kind), kind, offer
+    return offer.partition(" ")[0], _DESTINATION.sub("", kind), kind, offer
 
 
 def family_of(offer: str) -> str:
-    return lineage_of(offer)[0]
+    return lineage_of(offer)[1]
 
 
 @lru_cache(maxsize=256)
 def offers_in(legal: tuple[str, ...], listed: tuple[str, ...]) -> Tree:
-    """Returns the offers among some actions, by family and then by kind."""
+    """Returns the offers among some actions, by their lineages. It leaves out what costs a start."""
     tree: Tree = {}
-    for family, kind, offer in map(lineage_of, filterfalse(set(listed).__contains__, legal)):
-        tree.setdefault(family, {}).setdefault(kind, {})[offer] = {}
+    for offer in filterfalse({*listed, RELAUNCH, CLOSE}.__contains__, legal):
+        verb, family, kind, _ = lineage_of(offer)
+        tree.setdefault(verb, {}).setdefault(family, {}).setdefault(kind, {})[offer] = {}
     return tree
 
 
@@ -89,7 +93,7 @@ def blind_pick(
     if tree and rng.random() < (ODDS_IN_A_MENU if is_in_menu else ODDS_IN_PLAY):
         while tree:
             tree = tree[offer := rng.choice(list(tree))]
-        if offer != RELAUNCH and offer not in closers and not sounds_final(offer):
+        if offer not in closers and not sounds_final(offer):
             return offer
     own = [name for name in listed if name in legal]
     return rng.choice(own) if own else None

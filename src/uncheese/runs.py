@@ -22,6 +22,7 @@ GOAL = "goal"  # the name of the oracle for the scenario's goal
 ERROR = "error"  # and of that for the errors that a game logs
 ESCAPE = "escape"  # and of that for a player who leaves the level
 SCENE, ROOM = "scene", "room"  # the fields of a Godot game's state that name scene files
+SCREEN = "screen"  # the field of a state that names what is open
 IN_MENU = "in_menu"  # a flag in a state, which is false while the listed actions steer a player
 ALIVE, IN_BOUNDS = "alive", "in_bounds"  # flags in a state, which are false for a lost player
 MAX_HOLD = 1_000_000
@@ -162,7 +163,7 @@ class Habit(NamedTuple):
     least_steps: int = 0  # that it plays whatever comes, since each run has a cost of its own
     changes: tuple[float, ...] = ()  # for each group of buttons, the odds of a change at each move
     offers: float = ODDS_IN_PLAY  # the odds of taking an offer at each move, outside menus
-    relaunches_at: int | None = None  # moves, after which it closes the game and starts it again
+    closes_at: int | None = None  # moves; whenever the game closes, it then starts it again once
 
 
 @dataclass(frozen=True)

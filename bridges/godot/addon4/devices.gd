@@ -6,6 +6,9 @@ extends RefCounted
 # With no display, Godot forgets it. With one, it would take the mouse from whoever is watching.
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
 
+static var _waiting: Array[InputEvent] = []
+static var _is_patient := false
+
 
 static func set_mouse_mode(mode: int) -> void:
 	mouse_mode = mode as Input.MouseMode
@@ -23,14 +26,28 @@ static func is_captured() -> bool:
 	return mouse_mode == Input.MOUSE_MODE_CAPTURED
 
 
-# Gives the game an event at once. A window lets only these through, and none of a person's.
 static func send(event: InputEvent) -> void:
+	_waiting.append(event)
+	if not _is_patient:
+		_deliver()
+
+
+# From now on, events wait until the physics frame is over, as a player's do. Within one,
+# Input.is_action_just_pressed() would be false for the very event that a script is handling.
+static func deliver_between_frames(tree: SceneTree) -> void:
+	_is_patient = true
+	tree.process_frame.connect(_deliver)
+
+
+# A window lets only these events through, and none of a person's.
+static func _deliver() -> void:
 	var root: Window = Engine.get_main_loop().root
 	var was_shut := root.is_input_disabled()
-	Input.flush_buffered_events()
-	if was_shut:
-		root.set_disable_input(false)
-	Input.parse_input_event(event)
-	Input.flush_buffered_events()
-	if was_shut:
-		root.set_disable_input(true)
+	while _waiting:
+		if was_shut:
+			Input.flush_buffered_events()
+			root.set_disable_input(false)
+		Input.parse_input_event(_waiting.pop_front())
+		Input.flush_buffered_events()
+		if was_shut:
+			root.set_disable_input(true)

@@ -221,6 +221,7 @@ func _pass_frames(count: int) -> void:
 func _configure(settings: Dictionary) -> void:
 	automatic = _Automatic.new(_bridge, settings)
 	keys.uses_bindings = true
+	_Devices.deliver_between_frames(_tree)
 	_makes_offers = _bridge.actions.is_empty()
 	if settings.step or _bridge.frames_per_step == USUAL_FRAMES:  # or else an adapter has chosen
 		var seconds: float = settings.step if settings.step else STEP_SECONDS

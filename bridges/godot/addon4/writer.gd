@@ -20,8 +20,8 @@ static func _table(table: Dictionary, nan: String, parts: Dictionary, depth: int
 			var text: String
 			if value is Dictionary and depth < DEEPEST:
 				text = _table(value, nan, part[2], depth + 1)
-			elif value is Array and value.all(_is_plain_text):
-				text = JSON.stringify(value)
+			elif depth == 1 and key == "legal":
+				text = _names(value)
 			else:
 				text = _Json.write(value, nan)
 			part[0] = value.duplicate(true) if value is Dictionary or value is Array else value
@@ -36,5 +36,7 @@ static func _member(key: Variant, text: String) -> String:
 	return _Json.write(str(key)) + ":" + text
 
 
-static func _is_plain_text(value: Variant) -> bool:
-	return value is String and value == value.strip_escapes()
+# Godot's own writer is far quicker, but gets control characters wrong.
+static func _names(names: Array) -> String:
+	var whole := "".join(names)
+	return JSON.stringify(names) if whole == whole.strip_escapes() else _Json.write(names)

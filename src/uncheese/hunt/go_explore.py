@@ -100,7 +100,7 @@ class GoExplore:
         if archive is None or not archive.cells:
             return self._first_run()
         if self._tours.is_due:
-            return self._tour(self._tours.propose(archive))
+            return self._play(self._tours.propose(archive), is_tour=True)
         if self._to_hold:
             move = context.action_space.move(self._to_hold.pop(), context.rng, 1)
             plan = Plan(context.action_space.random_values(context.rng), ())
@@ -119,7 +119,8 @@ class GoExplore:
         """Plays at random on the kept seed, to fit a grid to. After a fault, runs are shorter."""
         context, returns = self._context, self._returns
         self._first_runs += 1
-        moves = rollout(context, min(context.horizon, self._first_moves))
+        count = min(context.horizon, self._first_moves)
+        moves = rollout(context, context.horizon if context.action_space.takes_offers else count)
         plan = Plan(context.action_space.random_values(context.rng), moves)
         trace = yield from self._play(Proposal(plan), seed=returns.kept_seed)
         if trace.outcome.faulted:
@@ -128,11 +129,6 @@ class GoExplore:
             self._first_moves += 1  # a state with no numbers gets only such runs, so they must grow
         if trace.outcome.faulted or not trace.table.size:
             returns.keep_new_seed()
-
-    def _tour(self, proposal: Proposal) -> Task[None]:
-        assert proposal.habit
-        trace = yield from self._play(proposal)
-        self._tours.steps += trace.outcome.steps - proposal.habit.patience
 
     def _is_fresh_run_due(self) -> bool:
         """With no length, the kept seed may never run dry, and so leave new seeds too few runs."""
@@ -150,10 +146,16 @@ class GoExplore:
         return self._play(Proposal(plan))
 
     def _play(
-        self, proposal: Proposal, arm: Arm | None = None, seed: int | None = None
+        self,
+        proposal: Proposal,
+        arm: Arm | None = None,
+        seed: int | None = None,
+        *,
+        is_tour: bool = False,
     ) -> Task[Trace]:
         model, root = self._model, self._model.root
         leg = yield from self._returns.play(proposal, seed)
+        self._tours.note(leg.trace.outcome.steps, is_tour=is_tour)
         news = model.learn(leg) if model.root is root else 0.0
         if arm:
             # In a long hunt, the work of asking for a run counts too.

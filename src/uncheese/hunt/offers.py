@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from uncheese.offers import RELAUNCH, Lore, Worth, is_offer, sounds_final
+from uncheese.offers import CLOSE, RELAUNCH, Lore, Worth, is_offer, sounds_final
 from uncheese.runs import Outcome
 
 LONGEST_FADE = 30  # moves, between a button and the end of the process
@@ -12,7 +12,7 @@ class OfferCounts:
     """An offer is a closer while the game has closed after at least half of its runs."""
 
     def __init__(self) -> None:
-        self.closers: frozenset[str] = frozenset()
+        self.closers: frozenset[str] = frozenset({CLOSE})
         self._worths: dict[str, Worth] = {}
         self._runs: Counter[str] = Counter()  # that used it
         self._closings: Counter[str] = Counter()
@@ -30,4 +30,5 @@ class OfferCounts:
             last = names[max(end - LONGEST_FADE, 0) : end][::-1]
             self._closings.update([*filter(sounds_final, last), *last][:1])
         closings = self._closings.items()
-        self.closers = frozenset(n for n, count in closings if 0 < self._runs[n] <= 2 * count)
+        learned = (name for name, count in closings if 0 < self._runs[name] <= 2 * count)
+        self.closers = frozenset({CLOSE, *learned})

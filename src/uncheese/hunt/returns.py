@@ -119,7 +119,10 @@ class Returns:
             patience = max(habit.patience, 3, int(replayed * SETTINGS.patience_a_replayed_move))
             habit = habit._replace(patience=patience, undos=habit.undos * saves, stops=0.0)
         least = (context.budget.steps - SETTINGS.short_runs_until) // SETTINGS.steps_a_least_step
-        habit = habit._replace(least_steps=min(max(least, 0), SETTINGS.most_least_steps))
+        least = min(max(least, 0), SETTINGS.most_least_steps)
+        if space.takes_offers and depth == replayed + len(proposal.script):  # from the reset
+            least = max(SETTINGS.least_stay, replayed)
+        habit = habit._replace(least_steps=least)
         moves = min(space.length - depth, SETTINGS.longest_stay + habit.patience + replayed)
         styles = {
             name: tuple(
@@ -137,6 +140,8 @@ class Returns:
         steps = max(moves, 0) * longest_hold * (1 + bool(habit.undos))
         if limit := context.budget.limits.steps:  # a run that does not fit would end the hunt
             steps = min(steps, max((limit - context.budget.steps) // 4, longest_hold))
+        elif space.takes_offers:  # and the last one would be lost, with all that it met
+            steps = int(min(steps, max(context.budget.runs_left_of(1) / 2, SETTINGS.least_stay)))
         return Explorer(
             habit,
             rng.getrandbits(32),

@@ -115,8 +115,10 @@ class HuntSettings:
 
     # Seeds and snapshots
     new_seed_share: tuple[float, float] = (0.05, 0.75)  # of the steps; more if routes must be sure
-    tour_share: tuple[float, float] = (0.85, 0.5)  # of the steps; the second with snapshots
-    longest_tour: int = 1500  # moves
+    tour_share: tuple[float, float] = (0.9, 0.4)  # of the steps; the second if snapshots serve
+    first_tour: int = 150  # moves
+    longest_tour: int = 1500
+    least_stay: int = 60  # steps after a reset, which in a game with screens costs as much
     offer_odds: tuple[float, ...] = (0.003, 0.02, 0.1, 0.3)  # of a tour, outside menus
     fresh_share: float = 0.15  # of the steps, for short runs on new seeds, if there is no length
     most_new_seed_share: float = 0.85  # once the kept seed shows nothing new

@@ -170,16 +170,13 @@ class _Episode:
     def state(self) -> State:
         return self._result.state
 
-    @property
-    def is_in_menu(self) -> bool:
-        return self._result.state.get(IN_MENU) is not False
-
     def action_at(self, index: int) -> str | None:
         legal, info = self.legal, self._game.info
         if not info.has_offers:
             return legal[index % len(legal)] if legal else None
         listed, closers = info.actions or (), self._run.inputs.closers
-        return blind_pick(index, tuple(legal), listed, closers, is_in_menu=self.is_in_menu)
+        is_in_menu = self.state.get(IN_MENU) is not False
+        return blind_pick(index, tuple(legal), listed, closers, is_in_menu=is_in_menu)
 
     def outcome(self) -> Outcome:
         fault = metric = None

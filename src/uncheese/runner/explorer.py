@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from uncheese.buttons import pad_of
 from uncheese.cells import ALL_TRIED, MOST_COLUMNS, NEVER_SURVIVED, CellKeys, look_up
-from uncheese.offers import ODDS_IN_A_MENU, RELAUNCH
 from uncheese.runner.picker import Picker
 from uncheese.runner.players import Playthrough
 from uncheese.runner.readings import floats
@@ -36,7 +35,6 @@ class ExplorerPlayer:
         self._first_step = game.steps
         self._is_blocked = False  # the last move changed nothing
         self._picker = explorer.lore and Picker(explorer.actions, explorer.lore, self._rng)
-        self._relaunches_at = explorer.habit.relaunches_at
 
     def explore(self) -> Exploration:
         game, habit = self._game, self._habit
@@ -47,6 +45,7 @@ class ExplorerPlayer:
         game.save()
         anchor, again = here, self._explorer.first  # the anchor is where the last snapshot is
         idle = undone = 0
+        fingers: Move | None = None  # the last listed action, which an offer only interrupts
         untried: tuple[int, Move] | None = None  # the last cell with a move that was new there
         while move := self._next_move(here, again):
             start = here.cell, move
@@ -70,7 +69,8 @@ class ExplorerPlayer:
                 anchor, undone = here, 0
             idle = 0 if is_new or (is_shorter and habit.undos) else idle + 1
             if habit.changes:
-                again = self._with_changed_buttons(move)
+                fingers = move if move.action in self._explorer.actions else fingers
+                again = fingers and self._with_changed_buttons(fingers)
             else:
                 repeats = self._repeats(move, here, is_promising=is_new or is_underway)
                 again = move if repeats else None
@@ -103,14 +103,10 @@ class ExplorerPlayer:
 
     def _offer(self) -> Move | None:
         """Returns an offer to take in place of a listed action, if it is time for one."""
-        game, picker, name = self._game, self._picker, None
-        if not picker or self._habit.repeats == 1:
+        game, habit = self._game, self._habit
+        if not self._picker or habit.repeats == 1:
             return None
-        if self._relaunches_at is not None and len(game.played) >= self._relaunches_at:
-            name = picker.closer(game.legal)
-            self._relaunches_at = None if name == RELAUNCH else self._relaunches_at
-        odds = max(self._habit.offers, ODDS_IN_A_MENU * game.is_in_menu)
-        name = name or (picker.pick(game.legal) if self._rng.random() < odds else None)
+        name = self._picker.pick(game.legal, habit, len(game.played))
         return self._styled(name) if name else None
 
     def _may_play(self, move: Move) -> bool:

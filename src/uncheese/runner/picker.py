@@ -3,62 +3,117 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from uncheese.offers import RELAUNCH, Lore, Tree, Worth, lineage_of, offers_in
+from uncheese.cells import TEXT
+from uncheese.offers import (
+    ODDS_IN_A_MENU,
+    RELAUNCH,
+    Lore,
+    Tree,
+    Worth,
+    lineage_of,
+    offers_in,
+    sounds_final,
+)
 from uncheese.runner.numbers import Row
+from uncheese.runs import IN_MENU, SCREEN, Habit
+from uncheese.scenario.fields import position_among
 
 GREEDS = (1.5, 2.0, 3.0)  # powers to which an offer's worth counts; each run draws one
+LONGEST_OUTING = 30  # moves
+LARGEST_COUNT = 10**6  # a larger number is likelier a seed or an id
+STUCK_MOVES = 20  # that do not move the player, after which a dialogue or a menu has the keys
+
+
+@dataclass
+class _Outing:
+    """The moves from an offer until its screen is back, all of which that offer answers for."""
+
+    names: set[str]
+    screen: object
+    moves: int = 0
 
 
 class Picker:
-    """Prefers the offers that have given fields values that were new to their runs.
+    """Prefers the offers that have brought counts, flags and names to values new to their runs.
 
-    That is the novelty of Iterated Width (Lipovetzky and Geffner, 2012). A tooltip is new once in
-    a run, and a card that is played is new again and again. Each run also has tastes of its own,
-    as in swarm testing (Groce et al., 2012), since one that uses every offer seldom gets far.
+    That is the novelty of Iterated Width (Lipovetzky and Geffner, 2012). A tooltip changes none,
+    and a card that is played changes some again and again. Each run also has tastes of its own, as
+    in swarm testing (Groce et al., 2012), since one that uses every offer seldom gets far.
     """
 
     def __init__(self, listed: tuple[str, ...], lore: Lore, rng: random.Random) -> None:
         self._listed, self._lore, self._rng = listed, lore, rng
         self.learned: dict[str, Worth] = {}
         self._greed = rng.choice(GREEDS)
-        self._tastes: defaultdict[str, float] = defaultdict(lambda: rng.expovariate(1))
+        self._tastes: defaultdict[str, float] = defaultdict(lambda: rng.uniform(0.2, 1))
         self._values: defaultdict[str, set[float]] = defaultdict(set)
         self._row: Row = {}
+        self._axes: tuple[str, ...] = ()
+        self._stuck_for = 0
+        self._outings: list[_Outing] = []
+        self._has_relaunched = False
 
-    def pick(self, legal: Sequence[str]) -> str | None:
-        """Returns an offer that is not known to close the game, if there is one."""
+    def pick(self, legal: Sequence[str], habit: Habit, moves: int) -> str | None:
+        """Returns an offer for a run that has played some moves, or None for a listed action."""
+        if habit.closes_at is not None and not self._has_relaunched:
+            if RELAUNCH in legal[:1]:
+                self._has_relaunched = True
+                return RELAUNCH
+            if moves >= habit.closes_at and (closers := self._lore.closers.intersection(legal)):
+                return self._rng.choice(sorted(closers))
+        is_in_menu = self._row.get(IN_MENU) != 0 or self._stuck_for >= STUCK_MOVES
+        if self._rng.random() >= (ODDS_IN_A_MENU if is_in_menu else habit.offers):
+            return None
         tree: Tree = offers_in(tuple(legal), self._listed)
         name = None
         while tree:
-            weights = [self._weight(each, is_first=name is None) for each in tree]
+            weights = list(map(self._weight, tree))
             if not any(weights):
                 return None
             (name,) = self._rng.choices(list(tree), weights)
             tree = tree[name]
         return name
 
-    def closer(self, legal: Sequence[str]) -> str | None:
-        """Returns an offer that closes the game or starts it again, if there is one."""
-        closers = [name for name in legal if name in self._lore.closers or name == RELAUNCH]
-        return self._rng.choice(closers) if closers else None
-
     def see(self, action: str | None, row: Row) -> None:
-        """Takes the state after an action. A field counts the less the more values it has had."""
+        """Takes the state after an action, and credits the offers that led to it."""
+        before, news = self._row, self._news_in(row)
+        self._row = row
+        if action is None:
+            return
+        if action not in self._listed:
+            self._outings.append(_Outing(set(lineage_of(action)), _screen_of(before)))
+        for outing in self._outings:
+            outing.moves += 1
+            for name in outing.names:
+                self.learned[name] = self.learned.get(name, Worth()).plus(Worth(1, news))
+        here = _screen_of(row)
+        self._outings = [e for e in self._outings if e.screen != here and e.moves < LONGEST_OUTING]
+        if row.get(IN_MENU) == 0:
+            self._axes = self._axes or position_among(row).axes
+        has_moved = any(row.get(axis) != before.get(axis) for axis in self._axes)
+        self._stuck_for = 0 if has_moved else self._stuck_for + (action in self._listed)
+
+    def _news_in(self, row: Row) -> float:
+        """Says how new a state is. A field counts the less the more values it has had."""
         news = 0.0
         for field, value in row.items() - self._row.items():
-            if value == value and value not in (values := self._values[field]):
+            is_count = value % 1 == 0 and abs(value) < LARGEST_COUNT
+            is_telling = field != SCREEN + TEXT if field.endswith(TEXT) else is_count
+            if is_telling and value not in (values := self._values[field]):
+                news = max(news, len(values) ** -0.5 if values else 0)
                 values.add(value)
-                news = max(news, 1 / len(values) ** 0.5)
-        self._row = row
-        for name in (
-            dict.fromkeys(lineage_of(action)) if action and action not in self._listed else ()
-        ):
-            self.learned[name] = self.learned.get(name, Worth()).plus(Worth(1, news))
+        return news
 
-    def _weight(self, name: str, *, is_first: bool) -> float:
-        if name == RELAUNCH or name in self._lore.closers:
+    def _weight(self, name: str) -> float:
+        if name in self._lore.closers:
+            return 0.0
+        if self._has_relaunched and sounds_final(name):  # which the search has yet to learn
             return 0.0
         worth = self._lore.worths.get(name, Worth()).plus(self.learned.get(name, Worth()))
-        weight: float = worth.hoped_news**self._greed
-        return weight * self._tastes[name] if is_first else weight
+        return float(worth.hoped_news**self._greed * self._tastes[name])
+
+
+def _screen_of(row: Row) -> object:
+    return row.get(SCREEN + TEXT), row.get(IN_MENU)

@@ -41,10 +41,6 @@ class Playthrough(Protocol):
     @property
     def state(self) -> State: ...
 
-    @property
-    def is_in_menu(self) -> bool:
-        """Whether offers matter more here than the listed actions do."""
-
     def action_at(self, index: int) -> str | None:
         """Returns the legal action that an index lands on, if there is any."""
 

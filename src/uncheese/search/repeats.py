@@ -42,6 +42,13 @@ def compare_repeats(runs: Sequence[Run], attached: bool) -> Task[Repeats]:
     return Repeats(within, between, leaks=bool(within and not between))
 
 
+def compare_with_a_new_process(run: Run, first: Outcome, later: Outcome) -> Task[Repeats]:
+    """Tells with one more run why a process's first run and a later copy of it differ."""
+    (other,) = yield [replace(run, new_process=True, record=True)]
+    within, between = (first_difference([first], [each]) for each in (later, other))
+    return Repeats(within, between, leaks=bool(within and not between))
+
+
 def in_one_process(runs: Sequence[Run]) -> Task[list[Outcome]]:
     """Records the runs one after another, which keeps them on one worker."""
     outcomes: list[Outcome] = []

@@ -10,14 +10,25 @@ from dataclasses import dataclass, field, replace
 
 from uncheese.errors import GameUnusable, UsageError, did_you_mean
 from uncheese.runner.worker import describe_fault
-from uncheese.runs import JUDGED, Ending, GameInfo, Inputs, Outcome, Purpose, Recording, Run, Values
+from uncheese.runs import (
+    IN_MENU,
+    JUDGED,
+    Ending,
+    GameInfo,
+    Inputs,
+    Outcome,
+    Purpose,
+    Recording,
+    Run,
+    Values,
+)
 from uncheese.scenario import Scenario
 from uncheese.scenario.absences import COMING_AND_GOING
 from uncheese.scenario.expressions import expression
 from uncheese.scenario.formulas import visible_names
 from uncheese.scenario.model import Verb
 from uncheese.search.budget import Budget
-from uncheese.search.repeats import compare_repeats, snapshot_problem
+from uncheese.search.repeats import compare_repeats, compare_with_a_new_process, snapshot_problem
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
 from uncheese.stats.sequential import AnySuccess, Scores
@@ -28,6 +39,7 @@ CLEAN_RUNS = 3
 MOST_RUNS = 16
 OFFER_RUNS = 30
 SNAPSHOT_MOVES = 40
+MOVES_OF_A_WHOLE_GAME = 60  # past most titles, and a few seconds of even a slow game
 HANG_WEIGHT = 2  # a hang is dear, so fewer of them are waited for
 
 
@@ -158,7 +170,9 @@ def check_snapshots(preflight: Preflight, budget: Budget) -> Task[None]:
     """Turns the game's snapshots off, unless they play as the original."""
     info, problem = preflight.info, None
     if info.snapshots and info.repeatable and not info.leaks and preflight.clean:
-        run, _ = max(preflight.clean, key=lambda each: len(each[1].played))
+        run, outcome = max(preflight.clean, key=lambda each: _moves_in_play(each[1]))
+        if not _moves_in_play(outcome):
+            return  # it saves only in play, and the search checks its snapshots as it goes
         run = replace(run, inputs=run.inputs.first(None if info.has_offers else SNAPSHOT_MOVES))
         check = snapshot_problem(run, info.snapshots)
         if budget.allows(3, 3 * run.steps) and not (problem := (yield from check)):
@@ -168,11 +182,18 @@ def check_snapshots(preflight: Preflight, budget: Budget) -> Task[None]:
         preflight.remarks.append(f"The hunt does without the game's snapshots, since {problem}.")
 
 
+def _moves_in_play(outcome: Outcome) -> int:
+    moments = outcome.recording.moments if outcome.recording else ()
+    if moments and IN_MENU in moments[0].state:
+        return sum(each.state.get(IN_MENU) is False for each in moments)
+    return len(outcome.played) + 1
+
+
 def _find_clean_runs(
     preflight: Preflight, draw_inputs: Callable[[random.Random], Inputs], seed: int, budget: Budget
 ) -> Task[None]:
     rng, seeds = random.Random(f"opening {seed}"), Seeds(seed, Lane.PREFLIGHT)
-    longest, played = None, preflight.played
+    longest, played = MOVES_OF_A_WHOLE_GAME if preflight.info.has_offers else None, preflight.played
     while _weight_of(preflight) < MOST_RUNS and len(preflight.clean) < CLEAN_RUNS:
         inputs = draw_inputs(rng).first(longest)
         if not budget.allows(1, inputs.steps):
@@ -195,13 +216,15 @@ def _check_repeats(preflight: Preflight, budget: Budget, attached: bool) -> Task
     run, first = clean[0]
     again = first
     if budget.allows(1, run.inputs.steps):
-        (again,) = yield [replace(run, record=False)]
+        (again,) = yield [replace(run, record=preflight.info.has_offers)]
         preflight.played.append((run, again))
     if again.faulted or again.digest == first.digest:
         preflight.references = [ReferenceRun.of(run, outcome) for run, outcome in clean]
         return
     runs, repeats = [run for run, _ in clean], None
-    if not attached and budget.allows(4 * len(runs), 4 * sum(each.inputs.steps for each in runs)):
+    if preflight.info.has_offers and not attached:  # a whole game, whose runs are dear
+        repeats = yield from compare_with_a_new_process(run, first, again)
+    elif not attached and budget.allows(4 * len(runs), 4 * sum(each.inputs.steps for each in runs)):
         repeats = yield from compare_repeats(runs, attached)
     if repeats and repeats.leaks:
         preflight.info = replace(preflight.info, leaks=True)

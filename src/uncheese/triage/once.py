@@ -70,7 +70,7 @@ class OnceStandard:
 
     def confirm(self, evidence: OnceEvidence) -> Task[None]:
         """Replays a hit in a new process, and sets it aside if it does not come back."""
-        if not (yield from evidence.reproduce()) and not evidence.finding():
+        if not (yield from evidence.confirm()) and not evidence.finding():
             self._unshrunk.remove(evidence)
             self._unconfirmed.setdefault(_cause_of(evidence.first_hit.signature), evidence)
         elif self.oracle.is_local and any(

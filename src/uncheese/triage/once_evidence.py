@@ -46,6 +46,11 @@ class OnceEvidence:
         """Whether it has happened as a player would meet it: in the first run of a new process."""
         return bool(self._recurs or self.first_hit.is_first_run)
 
+    @property
+    def _is_at_every_start(self) -> bool:
+        """Whether it is logged before any move, so that the search's own runs count it."""
+        return self.first_hit.signature.is_logged and not self.first_hit.signature.length
+
     def finding(self) -> Finding | None:
         return self.sighting() if self.is_confirmed else None
 
@@ -68,11 +73,21 @@ class OnceEvidence:
         finding.recordings = [best.outcome.recording] if best.outcome.recording else []
         return finding
 
-    def reproduce(self) -> Task[bool]:
+    def confirm(self) -> Task[bool]:
         """Replays it in a new process. Unless it comes back, the first run stays as it was."""
+        if self._is_at_every_start and self.first_hit.is_first_run:
+            self._recurs = True
         if self._recurs is None:
             yield from self._reproduce()
         return bool(self._recurs) and not self._is_too_fast
+
+    def reproduce(self) -> Task[bool]:
+        """Confirms it, and finds out whether shrinking can do without new processes."""
+        is_confirmed = yield from self.confirm()
+        if is_confirmed and self.first_hit.signature.is_logged and self.plan.moves:
+            again = yield from self._replay(self.plan, self._attempts, new_process=False)
+            self._is_logged_once = not any(again.values)
+        return is_confirmed
 
     def _reproduce(self) -> Task[None]:
         scores = yield from self._replay(self.plan, self._oracle.effort.retries, new_process=True)
@@ -85,9 +100,6 @@ class OnceEvidence:
         self._is_too_fast = yield from self._needs_speed()
         self._recurs = True
         yield from self._locate()
-        if self.first_hit.signature.is_logged:
-            again = yield from self._replay(self.plan, self._attempts, new_process=False)
-            self._is_logged_once = not any(again.values)
 
     def _comes_after_a_reset(self) -> Task[bool]:
         """Whether a hit that no new process had comes at once in a used one, or with no move."""
@@ -120,6 +132,8 @@ class OnceEvidence:
         self._best = self._latest
 
     def measure(self) -> Task[None]:
+        if self._is_at_every_start:
+            return
         # Shrinking may have ended on a run that needs a used process, or that is only slow.
         if self._best is not self._reproduced:
             scores = yield from self._replay(self.plan, self._attempts, new_process=True)

@@ -90,6 +90,7 @@ class Triage:
         self.buckets.settled += [Bucket(each.model_copy()) for each in earlier.findings]
         self._to_recognise = deque(b for b in self.buckets.settled if b.oracle in self._standards)
         self._working_on: Oracle | None = None
+        self._is_confirming = False
         self._own_runs = self._search_runs = self._last_news_at = 0
         self.steps_alone = 0  # for which a scan has waited while a hit was looked into
         self._last_states: set[int] = set()
@@ -124,6 +125,8 @@ class Triage:
         if oracle.is_slow:  # until it is known, the search would only pay for it again
             return False
         if self._config.uses_papers_rule:  # which tests every success, and would fall behind
+            return False
+        if self._is_confirming and self._info.has_offers:  # whose long runs would keep it waiting
             return False
         keeps_workers_busy = oracle.name != GOAL and limits.runs is None and limits.steps is None
         return keeps_workers_busy or self._budget.runs_left > SETTINGS.ample_runs
@@ -323,7 +326,9 @@ class Triage:
         return budget.steps + SETTINGS.scan_shrinking_share * (budget.limits.steps - budget.steps)
 
     def _confirm(self, standard: OnceStandard, evidence: OnceEvidence) -> Task[None]:
+        self._is_confirming = True
         yield from standard.confirm(evidence)
+        self._is_confirming = False
         if standard.oracle.is_slow and not evidence.is_confirmed and (seen := evidence.sighting()):
             self.hangs.add(seen)
 

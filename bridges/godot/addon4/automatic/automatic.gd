@@ -30,6 +30,7 @@ var _census: _Census
 var _screen: _Screen
 var _settings: Dictionary
 var _lost_seconds := 0.0
+var _basis := []  # all that the offers were made from, besides the screen
 var _buttons := 0  # on the screen
 
 
@@ -71,11 +72,17 @@ func resume(players_memory: Dictionary) -> void:
 func look() -> void:
 	var was_printing := Engine.print_error_messages
 	Engine.print_error_messages = false  # what our looking sets off is not the game's error
+	var before := _screen
 	_screen = _Screen.new(_census)
 	targets = []
 	if not _Devices.is_captured():
 		targets = _Targets.new(_census, _screen, _Project.does("read_pointer")).found
-	offers = _Offers.new(_screen, targets, _settings.taps)
+	var basis := [_Devices.is_captured(), _screen.has_focus()]
+	for target in targets:
+		basis.append([target.name, target.uses, target.point])
+	if offers == null or basis != _basis or not _screen.is_like(before):
+		offers = _Offers.new(_screen, targets, _settings.taps)
+	_basis = basis
 	_buttons = targets.filter(func(each): return each.node is BaseButton).size()
 	Engine.print_error_messages = was_printing
 
@@ -100,7 +107,7 @@ func state() -> Dictionary:
 		"room": _room_name(),
 		"scene": _scene_name(),
 		"screen": _View.screen_of(targets),
-		"in_menu": _tree.paused or not player.is_alive() or _buttons > 1,
+		"in_menu": _tree.paused or not player.is_alive(),
 		"alive": _is_alive(),
 		"in_bounds": player.is_in_bounds(),
 	}

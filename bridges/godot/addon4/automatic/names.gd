@@ -3,13 +3,14 @@ extends RefCounted
 
 const _Kind = preload("../snapshots/kind.gd")
 const LONGEST := 32
+const MOST_KNOWN := 8192
 const TITLES: Array[StringName] = [&"display_name", &"title", &"name", &"id"]
 
 static var _numbers := RegEx.create_from_string(r"[-+$]?\d[\d.,:/%]*")
 static var _clutter := RegEx.create_from_string(r'\[[^\]]*\]|[\x00-\x1f"()\[\]{};+]')
 static var _spaces := RegEx.create_from_string(r"\s+")
 static var _letter := RegEx.create_from_string(r"\p{L}")
-static var _tidied := {}
+static var _known := {}  # names by node, and by text
 
 
 # Returns a node's name without numbers, and one with the numbers that its text has.
@@ -26,20 +27,30 @@ static func of_thing(node: Node) -> PackedStringArray:
 
 
 static func quoted(text: String) -> PackedStringArray:
-	if text not in _tidied:
-		if _tidied.size() > 4096:  # a counter makes a new text in every frame
-			_tidied.clear()
+	if text not in _known:
 		var whole := _tidy(_clutter.sub(text, " ", true))
 		var bare := _tidy(_numbers.sub(whole, " ", true))
 		whole = whole if whole else _tidy(text.replace('"', "'"))
-		_tidied[text] = PackedStringArray(
-			['"%s"' % (bare if _letter.search(bare) else whole), '"%s"' % whole]
-		)
-	return _tidied[text]
+		var short := bare if _letter.search(bare) else whole
+		_remember(text, PackedStringArray(['"%s"' % short, '"%s"' % whole]))
+	return _known[text]
 
 
 # Returns the name that the game's makers gave a node, or the nearest one above it.
 static func of_node(node: Node) -> String:
+	var key := [node.get_instance_id(), node.name]
+	if key not in _known:
+		_remember(key, _work_out(node))
+	return _known[key]
+
+
+static func _remember(key: Variant, name: Variant) -> void:
+	if _known.size() > MOST_KNOWN:  # a counter makes a new text in every frame
+		_known.clear()
+	_known[key] = name
+
+
+static func _work_out(node: Node) -> String:
 	var name := String(node.name)
 	if node.scene_file_path and (node.owner == null or "@" in name):
 		return node.scene_file_path.get_file().get_basename().to_pascal_case()
@@ -70,10 +81,12 @@ static func _text_on(node: Node) -> String:
 
 # Returns the name in the data that a scene shows, such as the resource of a card.
 static func _title_of(scene: Node) -> String:
-	for variable in _Kind.of(scene).stored:
+	for variable in _Kind.of(scene).references:
 		var data = scene.get(variable)
 		if typeof(data) == TYPE_OBJECT and is_instance_valid(data) and data is Resource:
-			for key in TITLES.filter(_Kind.of(data).stored.has) if data.get_script() else []:
-				if (data.get(key) is String or data.get(key) is StringName) and data.get(key):
-					return quoted(data.get(key))[0].trim_prefix('"').trim_suffix('"')
+			var stored: Array = _Kind.of(data).stored if data.get_script() else []
+			for key in TITLES:
+				var title = data.get(key) if key in stored else null
+				if (title is String or title is StringName) and title:
+					return quoted(title)[0].trim_prefix('"').trim_suffix('"')
 	return ""

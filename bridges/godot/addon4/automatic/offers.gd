@@ -26,9 +26,8 @@ var _spans := {}  # of the control at each point
 
 func _init(screen: _Screen, targets: Array, taps: Array) -> void:
 	_screen = screen
-	var has_focus := screen.controls.any(func(each: Control): return each.has_focus())
 	for input: String in taps:
-		if has_focus or input not in ARROWS:
+		if input not in ARROWS or screen.has_focus():
 			gestures["press " + input] = ["tap", input]
 	if _Project.does("save"):
 		gestures[CLOSE] = ["close"]
@@ -39,9 +38,10 @@ func _init(screen: _Screen, targets: Array, taps: Array) -> void:
 		_offer_places()
 	actions.assign(gestures.keys())
 	for source: String in _sources:
+		var start := "drag %s to " % source
 		for drop: String in _drops:
 			if drop != source:
-				actions.append("drag %s to %s" % [source, drop])
+				actions.append(start + drop)
 
 
 # Returns a gesture and its arguments, or nothing for an action that is not on offer.

@@ -12,10 +12,11 @@ const SPOTS := [
 ]
 
 var controls: Array[Control] = []  # that are visible, in the order of the tree
+var solid: Array[Control] = []  # those of them that the mouse can hit
 var window := _Pointer.window()
 var modal: Window  # a dialog or a popup, which takes all input
 
-var _solid: Array[Control] = []  # those that the mouse can hit, the topmost first
+var _stack: Array[Control] = []  # the solid ones, the topmost first
 var _rects: Array[Rect2] = []
 var _transforms := {}  # to the window, by viewport
 
@@ -29,14 +30,25 @@ func _init(census: _Census) -> void:
 		if control.is_visible_in_tree() and _is_shown(control.get_viewport()):
 			controls.append(control)
 			if control.mouse_filter != Control.MOUSE_FILTER_IGNORE:
+				solid.append(control)
 				by_layer.get_or_add(_layer_of(control), []).append(control)
 	var layers := by_layer.keys()
 	layers.sort()
 	for layer: int in layers:
-		_solid.append_array(by_layer[layer])
-	_solid.reverse()
-	for control in _solid:
+		_stack.append_array(by_layer[layer])
+	_stack.reverse()
+	for control in _stack:
 		_rects.append(rect_of(control))
+
+
+func has_focus() -> bool:
+	var root: Window = Engine.get_main_loop().root
+	return (modal if modal else root).gui_get_focus_owner() != null
+
+
+# Whether the same controls lie in the same places.
+func is_like(other: RefCounted) -> bool:
+	return other._stack == _stack and other._rects == _rects and other.modal == modal
 
 
 func rect_of(control: Control) -> Rect2:
@@ -86,8 +98,8 @@ func is_open_at(point: Vector2) -> bool:
 
 func _topmost_at(point: Vector2) -> Control:
 	for index in _rects.size():
-		if _rects[index].has_point(point) and not _is_clipped(_solid[index], point):
-			return _solid[index]
+		if _rects[index].has_point(point) and not _is_clipped(_stack[index], point):
+			return _stack[index]
 	return null
 
 

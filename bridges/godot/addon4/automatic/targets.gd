@@ -37,8 +37,8 @@ func _init(census: _Census, screen: _Screen, wants_sights: bool) -> void:
 	_screen = screen
 	if screen.modal is PopupMenu:
 		_add_menu(screen.modal)
-	for control in [] if screen.modal is PopupMenu else screen.controls:
-		if control.mouse_filter != Control.MOUSE_FILTER_IGNORE and control.can_process():
+	for control in [] if screen.modal is PopupMenu else screen.solid:
+		if control.can_process():
 			_add_control(control)
 	if screen.modal == null:
 		for collider: Node in census.colliders:
@@ -53,9 +53,10 @@ func _add_control(control: Control) -> void:
 		_add_items(control)
 	elif control is Tree:
 		_add_rows(control)
-	elif _uses_of(control):
-		var part := Rect2(Vector2.ZERO, control.size)
-		_add(control, _uses_of(control), _screen.way_to(control, part))
+	else:
+		var uses := _uses_of(control)
+		if uses:
+			_add(control, uses, _screen.way_to(control, Rect2(Vector2.ZERO, control.size)))
 
 
 static func _uses_of(control: Control) -> int:
@@ -154,10 +155,12 @@ func _add(node: Node, uses: int, point: Variant, text := "") -> bool:
 # A name keeps its numbers only where they tell it from another, since a price or a count changes.
 func _name_all() -> void:
 	var counts := {}
+	var needs_numbers := {}
 	for target in found:
-		var alike: Array = _alike[target.names[0]]
-		var needs_numbers := alike.any(func(other): return other.names != target.names)
-		var name := target.names[int(needs_numbers)]
+		if target.names != _alike[target.names[0]][0].names:
+			needs_numbers[target.names[0]] = true
+	for target in found:
+		var name := target.names[int(target.names[0] in needs_numbers)]
 		counts[name] = counts.get(name, 0) + 1
 		target.name = name if counts[name] == 1 else "%s %d" % [name, counts[name]]
 

@@ -58,6 +58,7 @@ var properties: Array[StringName] = []
 var variables: Array[StringName] = []  # of its script
 var stored: Array[StringName] = []  # those that have no getter, so that reading them runs no code
 var exported: Array[StringName] = []
+var references: Array[StringName] = []  # those of the stored that may hold a resource
 var signals: Array[StringName] = []  # whose connections a node gets back when it is made anew
 var awaited_signals: Array[StringName] = []
 var is_scripted := false
@@ -97,6 +98,13 @@ func _sort_variables(object: Object) -> void:
 	for property in object.get_script().get_script_property_list() if is_scripted else []:
 		if property.usage & PROPERTY_USAGE_EDITOR:
 			exported.append(property.name)
+		var may_be_data: bool = property.type in [TYPE_NIL, TYPE_OBJECT]
+		if may_be_data and property.name in stored and not _is_a_node(property["class_name"]):
+			references.append(property.name)
+
+
+static func _is_a_node(type: StringName) -> bool:
+	return ClassDB.class_exists(type) and ClassDB.is_parent_class(type, "Node")
 
 
 static func _variables_in(property_list: Array[Dictionary]) -> Array[StringName]:

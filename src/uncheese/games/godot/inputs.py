@@ -52,9 +52,9 @@ def sorted_inputs(bindings: Mapping[str, Sequence[str]], mentioned: Collection[s
         names = [name for name in names if not _is_a_click(name, bindings)]
         held = [name for name in held if name in names]
     by_key: dict[str, str] = {}  # one key presses all that is bound to it
-    for name in (*held, *names, *MENU_KEYS):
+    for name in (*(name for name in names if name not in held), *MENU_KEYS):
         by_key.setdefault(next(iter(bindings.get(name, ())), name), name)
-    taps = [name for name in by_key.values() if name not in held]
+    taps = list(by_key.values())
     return Inputs(grouped(held, looks=_CAPTURES in mentioned), taps)
 
 
