@@ -72,7 +72,7 @@ def family_of(offer: str) -> str:
 
 @lru_cache(maxsize=256)
 def offers_in(legal: tuple[str, ...], listed: tuple[str, ...]) -> Tree:
-    """Returns the offers among some actions, by their lineages. It leaves out what costs a start."""
+    """Returns the offers among some actions by their lineages, less those that cost a start."""
     tree: Tree = {}
     for offer in filterfalse({*listed, RELAUNCH, CLOSE}.__contains__, legal):
         verb, family, kind, _ = lineage_of(offer)

@@ -14,9 +14,10 @@ const HABITS := {
 	"right_click": r'MOUSE_BUTTON_RIGHT|MouseButton\.Right|button_index == 2|"button_index":2\b',
 	"double_click": 'double_click(?!")|DoubleClick|item_activated',
 	"scroll": r'MOUSE_BUTTON_WHEEL|MouseButton\.Wheel|"button_index":[45]\b',
+	"pick": "(?<!parse_)input_event|mouse_entered|MouseEntered|_InputEvent|InputEvent [+]=",
 	"save": "user://",
 }
-const OF_ADDONS_TOO := ["edit_tiles", "ask_if_on_screen", "save"]
+const OF_ADDONS_TOO := ["edit_tiles", "ask_if_on_screen", "pick", "save"]
 
 static var _named_path := RegEx.create_from_string(r"(?<!load\()[\"']((?:res://|\.\./)[^\"'\n]*)")
 static var _is_read := false
@@ -68,6 +69,8 @@ static func _read() -> void:
 		var is_in_addon := path.begins_with("res://addons/")
 		if path.get_extension() == "cs" and not is_in_addon:
 			_unseen.erase("read_clock")
+		if path.get_extension() == "tscn" and "pick" in _unseen:  # the editor connects signals too
+			_note_habits(FileAccess.get_file_as_string(path), ["pick"])
 		# An add-on's files may be for the editor alone.
 		if (
 			path.get_extension() in ["gd", "cs", "tres"]

@@ -2,38 +2,46 @@ extends RefCounted
 # Writes replies as JSON. Most of a state is as it was a step ago, so the text of each part is kept.
 
 const _Json = preload("json.gd")
-const DEEPEST := 3
+const DEEPEST := 4
 
-var _parts := {}  # by key: a copy of the value, its text, and the parts of that
+
+class UncheesePart:
+	var key: String  # as JSON, with its colon
+	var value: Variant
+	var text := ""
+	var parts := {}
+
+
+var _parts := {}
 
 
 func write(reply: Dictionary, nan: String) -> String:
-	return _table(reply, nan, _parts, 1)
+	return _table(reply.duplicate(true), nan, _parts, 1)  # an adapter may change its own in place
 
 
 static func _table(table: Dictionary, nan: String, parts: Dictionary, depth: int) -> String:
 	var members := PackedStringArray()
 	for key in table:
+		var part: UncheesePart = parts.get(key)
+		if part == null:
+			part = UncheesePart.new()
+			part.key = _Json.write(str(key)) + ":"
+			parts[key] = part
 		var value = table[key]
-		var part: Array = parts.get_or_add(key, [null, "", {}])
-		if part[1] == "" or typeof(value) != typeof(part[0]) or value != part[0]:
-			var text: String
-			if value is Dictionary and depth < DEEPEST:
-				text = _table(value, nan, part[2], depth + 1)
-			elif depth == 1 and key == "legal":
-				text = _names(value)
+		var type := typeof(value)
+		var may_have_changed := type == TYPE_OBJECT or type > TYPE_ARRAY or part.text == ""
+		if may_have_changed or type != typeof(part.value) or value != part.value:
+			part.value = value
+			if type == TYPE_DICTIONARY and depth < DEEPEST:
+				part.text = part.key + _table(value, nan, part.parts, depth + 1)
+			elif depth == 1 and type == TYPE_ARRAY and key == "legal":
+				part.text = part.key + _names(value)
 			else:
-				text = _Json.write(value, nan)
-			part[0] = value.duplicate(true) if value is Dictionary or value is Array else value
-			part[1] = "" if typeof(value) > TYPE_ARRAY or value is Object else _member(key, text)
-			members.append(part[1] if part[1] else _member(key, text))
-		else:
-			members.append(part[1])
-	return "{%s}" % ",".join(members)
-
-
-static func _member(key: Variant, text: String) -> String:
-	return _Json.write(str(key)) + ":" + text
+				part.text = part.key + _Json.write(value, nan)
+		members.append(part.text)
+	if parts.size() > 4 * table.size() + 64:  # as when its keys are ids
+		parts.clear()
+	return "{" + ",".join(members) + "}"
 
 
 # Godot's own writer is far quicker, but gets control characters wrong.

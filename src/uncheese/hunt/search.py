@@ -189,7 +189,10 @@ class HuntSearch:
         context = self._context
         plan = context.action_space.plan_of(inputs, context.rng)
         own = context.config.start_seed if inputs in context.config.starts else None
-        if context.scenario.is_scan or own is not None:
+        if own is not None and context.config.info.has_offers:  # just as a person played it
+            run = context.evaluator.run(plan, own, new_process=True)
+            self._method.start_from((yield from context.play_runs([plan], [run])))
+        elif context.scenario.is_scan or own is not None:
             self._method.start_from((yield from context.play([plan], [] if own is None else [own])))
         if context.scenario.is_scan:
             return

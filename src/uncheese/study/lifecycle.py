@@ -109,7 +109,8 @@ class _Starter:
         space = action_space_for(spec.verb, scenario, info, spec.after)
         budget, clock = Budget(replace(status.limits, seconds=None)), Clock(0)
         for inputs in self._given_inputs(info):
-            run_task(require_offered(inputs, info, spec.seed, budget), self._runner, budget)
+            offered = require_offered(inputs, info, spec.seed, budget, spec.start_seed)
+            run_task(offered, self._runner, budget)
         task = run_preflight(scenario, info, space.random_inputs, spec.seed, budget, spec.attached)
         preflight = run_task(task, self._runner, budget)
         if spec.verb != "map" and spec.method == "auto":

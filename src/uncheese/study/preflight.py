@@ -7,6 +7,7 @@ import math
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from uncheese.errors import GameUnusable, UsageError, did_you_mean
 from uncheese.runner.worker import describe_fault
@@ -85,20 +86,27 @@ def require_actions(inputs: Inputs, info: GameInfo, place: object) -> None:
         require_action(name, info, place)
 
 
-def require_offered(inputs: Inputs, info: GameInfo, seed: int, budget: Budget) -> Task[None]:
-    """Refuses a user's inputs with an action that the game does not list, or never offers them."""
+def require_offered(
+    inputs: Inputs, info: GameInfo, seed: int, budget: Budget, own_seed: int | None = None
+) -> Task[None]:
+    """Refuses a user's inputs with an action that the game does not list, or never offers them.
+
+    Inputs that were recorded on a seed are tried on that first.
+    """
     place, seeds = "the inputs to start from", Seeds(seed, Lane.PREFLIGHT)
     require_actions(inputs, info, place)
+    in_turn = chain([] if own_seed is None else [own_seed], iter(seeds.draw, None))
     scores, offered, skipped = Scores(), set(info.actions or ()), set[str]()
 
     def play(count: int) -> Task[None]:
         if budget.allows(1, inputs.steps):
-            (outcome,) = yield [Run(inputs, seeds.draw(), Purpose.PREFLIGHT)]
+            (outcome,) = yield [Run(inputs, next(in_turn), Purpose.PREFLIGHT)]
             if inputs.policy and outcome.ending is Ending.UNREADABLE:
                 raise unusable(outcome, "A run")
             offered.update(outcome.offered)
             skipped.update(outcome.skipped_names(inputs))
-            scores.add([math.nan if outcome.faulted else skipped <= offered])
+            is_in_doubt = outcome.faulted and bool(skipped or not inputs.actions)
+            scores.add([math.nan if is_in_doubt else skipped <= offered])
 
     if inputs.policy or not set(info.actions or ()).issuperset(inputs.action_names):
         yield from AnySuccess(OFFER_RUNS).run(scores, play)

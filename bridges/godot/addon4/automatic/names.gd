@@ -44,6 +44,12 @@ static func of_node(node: Node) -> String:
 	return _known[key]
 
 
+static func of_file(path: String) -> String:
+	if [path] not in _known:
+		_remember([path], path.get_file().get_basename().to_pascal_case())
+	return _known[[path]]
+
+
 static func _remember(key: Variant, name: Variant) -> void:
 	if _known.size() > MOST_KNOWN:  # a counter makes a new text in every frame
 		_known.clear()
@@ -53,12 +59,12 @@ static func _remember(key: Variant, name: Variant) -> void:
 static func _work_out(node: Node) -> String:
 	var name := String(node.name)
 	if node.scene_file_path and (node.owner == null or "@" in name):
-		return node.scene_file_path.get_file().get_basename().to_pascal_case()
+		return of_file(node.scene_file_path)
 	var bare := name.rstrip("0123456789_ ")
 	if "@" in name or bare.is_empty() or ClassDB.class_exists(bare):
 		var script: Script = node.get_script()
 		if node.owner == null and script and script.resource_path:
-			return script.resource_path.get_file().get_basename().to_pascal_case()
+			return of_file(script.resource_path)
 		var parent := node.get_parent()
 		return of_node(parent) if parent and parent.get_parent() else node.get_class()
 	return bare

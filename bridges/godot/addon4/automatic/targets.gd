@@ -7,6 +7,7 @@ enum Use {
 
 const _Census = preload("census.gd")
 const _Names = preload("names.gd")
+const _Project = preload("../project.gd")
 const _Screen = preload("screen.gd")
 const _Sources = preload("sources.gd")
 const MOST_ALIKE := 24  # things with one name, or items of one list
@@ -41,7 +42,7 @@ func _init(census: _Census, screen: _Screen, wants_sights: bool) -> void:
 		if control.can_process():
 			_add_control(control)
 	if screen.modal == null:
-		for collider: Node in census.colliders:
+		for collider: Node in census.colliders if _Project.does("pick") else {}:
 			_add_collider(collider)
 		if wants_sights:
 			_add_sights(census)

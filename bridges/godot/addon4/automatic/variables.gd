@@ -4,7 +4,6 @@ extends RefCounted
 const _Files = preload("../files.gd")
 const _Kind = preload("../snapshots/kind.gd")
 const MOST_VARIABLES := 60  # of one object
-const MOST_NUMBERS := 8  # of a nested scene, of which there may be many
 const MOST_ITEMS := 12  # of a dictionary, which otherwise shows only its size
 const LONGEST_TEXT := 1024  # which no path of a scene comes near
 const PLAIN := [TYPE_BOOL, TYPE_INT, TYPE_VECTOR2, TYPE_VECTOR2I, TYPE_VECTOR3, TYPE_VECTOR3I]
@@ -13,7 +12,9 @@ const PLAIN := [TYPE_BOOL, TYPE_INT, TYPE_VECTOR2, TYPE_VECTOR2I, TYPE_VECTOR3, 
 static func of(object: Object, depth := 0) -> Dictionary:
 	var values := {}
 	for name in _Kind.of(object).variables.slice(0, MOST_VARIABLES):
-		var value = _shown(object.get(name), depth)
+		var value = object.get(name)
+		if typeof(value) > TYPE_INT:
+			value = _shown(value, depth)
 		if value != null:
 			values[String(name)] = value
 	return values
@@ -23,18 +24,16 @@ static func of(object: Object, depth := 0) -> Dictionary:
 static func own_numbers_of(object: Object, depth := 0) -> Dictionary:
 	var values := {}
 	var kind := _Kind.of(object)
-	for name in kind.stored:
+	for name in kind.numbers if depth else kind.own_numbers:
 		var value = object.get(name)
 		var type := typeof(value)
 		if type == TYPE_BOOL or type == TYPE_INT or (type == TYPE_FLOAT and not is_inf(value)):
-			if depth or name not in kind.exported:
-				values[String(name)] = value
-		elif type == TYPE_OBJECT and not depth and _is_data(value):
-			var inner := own_numbers_of(value, depth + 1)
-			if inner:
-				values[String(name)] = inner
-		if values.size() >= MOST_NUMBERS:
-			break
+			values[String(name)] = value
+	for name in [] if depth else kind.references:
+		var data = object.get(name)
+		var inner := own_numbers_of(data, depth + 1) if _is_data(data) else {}
+		if inner:
+			values[String(name)] = inner
 	return values
 
 
@@ -51,7 +50,12 @@ static func with_parts(node: Node, is_part: Callable) -> Dictionary:
 
 # Whether it is an object that the game has made or copied to work on, such as a hero's stats.
 static func _is_data(value: Variant) -> bool:
-	if not is_instance_valid(value) or value is Node or value.get_script() == null:
+	if (
+		typeof(value) != TYPE_OBJECT
+		or not is_instance_valid(value)
+		or value is Node
+		or value.get_script() == null
+	):
 		return false
 	return not value is Resource or value.resource_path == ""
 

@@ -37,7 +37,7 @@ static func labels_on(screen: _Screen) -> Dictionary:
 	for control in screen.controls:
 		var number = _number_on(control)
 		if number != null:
-			var name := _Names.of_node(control).validate_node_name().replace(" ", "")
+			var name := _Names.of_node(control).replace(" ", "")
 			for count in MOST_ALIKE:
 				var key := name + "_%d" % (count + 1) if count else name
 				if key not in numbers:
@@ -56,9 +56,7 @@ static func nested_in(census: _Census, known: Array) -> Dictionary:
 			if node.get_script() and node not in known and _is_in_play(node):
 				var values := _Variables.own_numbers_of(node)
 				values.merge({"count": alike.size()})
-				scenes.merge(
-					{node.scene_file_path.get_file().get_basename().to_pascal_case(): values}
-				)
+				scenes.merge({_Names.of_file(node.scene_file_path): values})
 			break
 		if scenes.size() >= MOST_SCENES:
 			break

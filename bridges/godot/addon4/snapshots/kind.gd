@@ -50,6 +50,7 @@ const SIGNALS := [
 	"pressed",
 ]
 const AWAITED_SIGNALS := ["timeout", "finished", "animation_finished"]
+const MOST_NUMBERS := 8  # that a state shows of a nested scene, of which there may be many
 const BRIDGE := "res://addons/uncheese/bridge.gd"
 
 static var _known := {}
@@ -57,7 +58,8 @@ static var _known := {}
 var properties: Array[StringName] = []
 var variables: Array[StringName] = []  # of its script
 var stored: Array[StringName] = []  # those that have no getter, so that reading them runs no code
-var exported: Array[StringName] = []
+var numbers: Array[StringName] = []  # the first of those that may hold a number or a flag
+var own_numbers: Array[StringName] = []  # and the first that are not exported
 var references: Array[StringName] = []  # those of the stored that may hold a resource
 var signals: Array[StringName] = []  # whose connections a node gets back when it is made anew
 var awaited_signals: Array[StringName] = []
@@ -96,11 +98,15 @@ func _init(object: Object) -> void:
 func _sort_variables(object: Object) -> void:
 	stored.assign(variables.filter(func(name): return not object.has_method("@%s_getter" % name)))
 	for property in object.get_script().get_script_property_list() if is_scripted else []:
-		if property.usage & PROPERTY_USAGE_EDITOR:
-			exported.append(property.name)
+		if property.type <= TYPE_FLOAT and property.name in stored:
+			numbers.append(property.name)
+			if not property.usage & PROPERTY_USAGE_EDITOR:
+				own_numbers.append(property.name)
 		var may_be_data: bool = property.type in [TYPE_NIL, TYPE_OBJECT]
 		if may_be_data and property.name in stored and not _is_a_node(property["class_name"]):
 			references.append(property.name)
+	numbers.resize(mini(numbers.size(), MOST_NUMBERS))
+	own_numbers.resize(mini(own_numbers.size(), MOST_NUMBERS))
 
 
 static func _is_a_node(type: StringName) -> bool:
