@@ -16,8 +16,6 @@ CLOSE = "close the window"
 ODDS_IN_PLAY = 0.01  # of taking an offer, such as the pause, in place of a listed action
 ODDS_IN_A_MENU = 0.75  # which leaves the rest for waiting, and for menus that go by keys
 
-HOPE = 0.5  # as news, for an offer that has never been used
-
 _NUMBERS = re.compile(r" \(\d+, \d+\)| ?\d+")
 _DESTINATION = re.compile(r' to(?: [^"]*| "[^"]*")?$')
 _SOUNDS_FINAL = re.compile(f"quit|exit|{CLOSE}", re.IGNORECASE)
@@ -35,9 +33,8 @@ class Worth(NamedTuple):
         return Worth(self.moves + other.moves, self.news + other.news)
 
     @property
-    def hoped_news(self) -> float:
-        """For each move, with hope for what has seldom been used."""
-        return (self.news + HOPE) / (self.moves + 1)
+    def rate(self) -> float:
+        return self.news / self.moves
 
 
 class Lore(NamedTuple):

@@ -13,7 +13,6 @@ const _Repeatable = preload("repeatable.gd")
 const _Snapshots = preload("snapshots/snapshots.gd")
 const _Unfinished = preload("snapshots/unfinished.gd")
 const SETTLING_FRAMES := 3
-const SETTLING_SECONDS := 1.0  # the longest timer that counts as part of an autoload's start
 const WAYS_TO_THE_SCENE := ["current_scene", "root", "_group", "get_parent", "../"]
 
 var _tree: SceneTree
@@ -22,6 +21,9 @@ var _saved: Dictionary
 var _connections: _Connections
 var _tweens: Array[Tween]
 var _options: _Options
+# Those that the autoloads have started. They end in the first run, as they would for a player.
+var _first_timers: Array[SceneTreeTimer] = []
+var _has_run := false
 
 
 # Call it when the autoloads are ready, and the main scene is not.
@@ -34,12 +36,10 @@ func _init(bridge: Node, snapshots: _Snapshots) -> void:
 
 # Lets the autoloads finish what they have put off, since no run would do that again.
 func settle() -> void:
-	var timers := _Repeatable.running_timers().filter(
-		func(each): return each.time_left <= SETTLING_SECONDS
-	)
-	for frame in int(SETTLING_SECONDS * Engine.physics_ticks_per_second) + SETTLING_FRAMES:
-		if frame < SETTLING_FRAMES or timers.any(func(each): return each.time_left > 0.0):
-			await _tree.physics_frame
+	for _frame in SETTLING_FRAMES:
+		await _tree.physics_frame
+	_first_timers = _Repeatable.running_timers().duplicate()
+	_Repeatable.running_timers().clear()
 	_tree.paused = false
 	var originals := []
 	_saved = _snapshots.save(originals).duplicate(true)
@@ -58,6 +58,9 @@ func note_options() -> void:
 
 # Stops all that the last run has set going. Call it a frame before restore().
 func end_run() -> void:
+	while _has_run and _first_timers:
+		_Repeatable.follow(_first_timers.pop_back())
+	_has_run = true
 	Engine.time_scale = _saved.time_scale  # a frame keeps the one with which it began
 	_stop_what_is_under_way()
 

@@ -9,7 +9,7 @@ LONGEST_FADE = 30  # moves, between a button and the end of the process
 
 
 class OfferCounts:
-    """An offer is a closer while the game has closed after at least half of its runs."""
+    """A closer has closed the game in half of its runs, or once if its name says so too."""
 
     def __init__(self) -> None:
         self.closers: frozenset[str] = frozenset({CLOSE})
@@ -30,5 +30,8 @@ class OfferCounts:
             last = names[max(end - LONGEST_FADE, 0) : end][::-1]
             self._closings.update([*filter(sounds_final, last), *last][:1])
         closings = self._closings.items()
-        learned = (name for name, count in closings if 0 < self._runs[name] <= 2 * count)
+        learned = (name for name, count in closings if self._is_closer(name, count))
         self.closers = frozenset({CLOSE, *learned})
+
+    def _is_closer(self, action: str, closings: int) -> bool:
+        return is_offer(action) and (sounds_final(action) or self._runs[action] <= 2 * closings)

@@ -10,7 +10,6 @@ from uncheese.offers import (
     ODDS_IN_A_MENU,
     RELAUNCH,
     Lore,
-    Tree,
     Worth,
     lineage_of,
     offers_in,
@@ -21,6 +20,7 @@ from uncheese.runs import IN_MENU, SCREEN, Habit
 from uncheese.scenario.fields import position_among
 
 GREEDS = (1.5, 2.0, 3.0)  # powers to which an offer's worth counts; each run draws one
+HOPE = 0.5  # the news that is expected of an offer that has never been used
 LONGEST_OUTING = 30  # moves
 LARGEST_COUNT = 10**6  # a larger number is likelier a seed or an id
 STUCK_MOVES = 20  # that do not move the player, after which a dialogue or a menu has the keys
@@ -66,13 +66,17 @@ class Picker:
         is_in_menu = self._row.get(IN_MENU) != 0 or self._stuck_for >= STUCK_MOVES
         if self._rng.random() >= (ODDS_IN_A_MENU if is_in_menu else habit.offers):
             return None
-        tree: Tree = offers_in(tuple(legal), self._listed)
-        name = None
-        while tree:
-            weights = list(map(self._weight, tree))
-            if not any(weights):
-                return None
-            (name,) = self._rng.choices(list(tree), weights)
+        verbs = offers_in(tuple(legal), self._listed)
+        weights = {
+            verb: {family: self._weight(family, like=verb) for family in families}
+            for verb, families in verbs.items()
+        }
+        # A verb goes by its best, so that many tooltips do not outweigh one card.
+        verb = self._draw({verb: max(own.values()) for verb, own in weights.items()})
+        if verb is None or (name := self._draw(weights[verb])) is None:
+            return None
+        tree = verbs[verb][name]
+        while tree and (name := self._draw({each: self._weight(each, name) for each in tree})):
             tree = tree[name]
         return name
 
@@ -106,13 +110,21 @@ class Picker:
                 values.add(value)
         return news
 
-    def _weight(self, name: str) -> float:
-        if name in self._lore.closers:
+    def _draw(self, weights: dict[str, float]) -> str | None:
+        is_any = any(weights.values())
+        return self._rng.choices(list(weights), list(weights.values()))[0] if is_any else None
+
+    def _weight(self, name: str, like: str) -> float:
+        """What is known of the wider group that a name is `like` counts as one move of its own."""
+        # The search has yet to learn what has just closed the game.
+        if name in self._lore.closers or (self._has_relaunched and sounds_final(name)):
             return 0.0
-        if self._has_relaunched and sounds_final(name):  # which the search has yet to learn
-            return 0.0
-        worth = self._lore.worths.get(name, Worth()).plus(self.learned.get(name, Worth()))
-        return float(worth.hoped_news**self._greed * self._tastes[name])
+        hope = (HOPE + self._worth_of(like).plus(Worth(1, HOPE)).rate) / 2
+        rate = self._worth_of(name).plus(Worth(1, hope)).rate
+        return float(rate**self._greed * self._tastes[name])
+
+    def _worth_of(self, name: str) -> Worth:
+        return self._lore.worths.get(name, Worth()).plus(self.learned.get(name, Worth()))
 
 
 def _screen_of(row: Row) -> object:

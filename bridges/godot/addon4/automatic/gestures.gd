@@ -77,8 +77,16 @@ func choose(menu: PopupMenu, item: int) -> void:
 
 func close() -> void:
 	var root: Window = Engine.get_main_loop().root
-	root.propagate_notification(Node.NOTIFICATION_WM_CLOSE_REQUEST)
+	_ask_to_close(root)
 	root.close_requested.emit()
+
+
+# As in the engine, a dialog does not hear of it.
+static func _ask_to_close(node: Node) -> void:
+	node.notification(Node.NOTIFICATION_WM_CLOSE_REQUEST)
+	for child in node.get_children(true):
+		if is_instance_valid(child) and not child is Window:
+			_ask_to_close(child)
 
 
 static func _strike(key: Key, unicode := 0) -> void:

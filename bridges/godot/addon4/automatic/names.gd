@@ -78,6 +78,8 @@ static func _tidy(text: String) -> String:
 static func _text_on(node: Node) -> String:
 	if (node is Button or node is LinkButton) and node.text.strip_edges():
 		return node.text
+	if node is Label and _letter.search(node.text) and node.text.length() <= LONGEST:
+		return node.text
 	if node is BaseButton or (node is Control and node.scene_file_path and not node is Range):
 		for label: Label in node.find_children("", "Label", true, false).slice(0, 4):
 			if label.is_visible_in_tree() and _letter.search(label.text):

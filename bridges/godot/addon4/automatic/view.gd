@@ -22,7 +22,7 @@ static func screen_of(targets: Array) -> String:
 		var node: Node = target.node.get_parent() if target.node is Control else null
 		while node and node not in parents:
 			parents[node] = true
-			if node.get_script() or node.scene_file_path or node is Window:
+			if node.get_script() or node.scene_file_path or node is Window or _is_a_menu(node):
 				names[_Names.of_node(node)] = true
 				break
 			node = node.get_parent()
@@ -61,6 +61,10 @@ static func nested_in(census: _Census, known: Array) -> Dictionary:
 		if scenes.size() >= MOST_SCENES:
 			break
 	return scenes
+
+
+static func _is_a_menu(node: Node) -> bool:
+	return node.process_mode in [Node.PROCESS_MODE_WHEN_PAUSED, Node.PROCESS_MODE_ALWAYS]
 
 
 static func _is_in_play(node: Node) -> bool:
