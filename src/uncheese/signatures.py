@@ -69,6 +69,11 @@ class Signature:
         """Whether both end with the same action in the same place."""
         return self.actions[-1:] == other.actions[-1:] and self.shares_place(other)
 
+    @property
+    def is_logged_at_start(self) -> bool:
+        """Whether the game logs it before any move."""
+        return self.is_logged and not self.length
+
     def shares_cause(self, other: Self) -> bool:
         """Whether the game said the same of both, from the same place in its source."""
         is_settled = self.is_logged and bool(self.code)

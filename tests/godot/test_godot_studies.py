@@ -41,6 +41,7 @@ def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_
     _, study = ledges
     error, escape = sorted(study.findings, key=lambda each: each.kind)
     assert study.scenario.game.buttons == [["left", "right"], ["jump"]]
+    assert all(each.actions[0].action == 'click "Play"' for each in study.findings)
     assert error.signature.code.startswith("level.gd:19 ")
     x, y = map(float, re.findall(r"position\.[xy]=([\d.]+)", escape.detail))
     assert escape.kind == "escape" and 960 < x < 1160 and y < 400  # the fall begins within a jump
@@ -81,7 +82,8 @@ def test_init_writes_down_what_it_worked_out_and_a_game_that_quits_is_no_crash(c
     init("godot", folder=folder)
     file = folder / "scenario.toml"
     spec = load_scenario(file).game
-    assert (spec.start, spec.player) == (["Play"], "Player")
+    assert (spec.start, spec.player) == (None, None) and "leave" in spec.taps
+    edit(file, '# start = ["Play"]', 'start = ["Play"]')
     edit(file, '["jump"]]', '["leave"]]')
     study = run_scan(file, out=folder / "study", runs=14, workers=1)
     assert "done" in {sample.ending for sample in study.samples()}
@@ -113,6 +115,7 @@ def test_an_adapter_on_a_command_needs_no_import_and_gets_snapshots(copy_of, god
 
 def test_real_key_presses_become_a_shrunk_finding_with_a_film(copy_of, display, need, tmp_path):
     folder = copy_of("godot4-2d")
+    (folder / "scenario.toml").write_text('[game]\ngodot = "."\nstart = "Play"\n')
     # A switch on the floor needs no exact timing, which a busy machine could not give.
     edit(folder / "level.tscn", "Vector2(210, 388)", "Vector2(32, 488)")
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from uncheese import GameUnusable, UsageError, load_scenario
+from uncheese import GameUnusable, UsageError, load_scenario, run_scan
 from uncheese.connect.init import copy_kit, kit_for
 from uncheese.games.buttons import with_buttons
 from uncheese.games.godot.launch import session
@@ -18,7 +18,9 @@ TO_THE_NAIL = ["right"] * 14
 
 @pytest.fixture(scope="module")
 def workshop(copy_of):
-    return prepared(load_scenario(copy_of("workshop")))
+    scenario = prepared(load_scenario(copy_of("workshop")))
+    spec = scenario.game.model_copy(update={"start": ["ui_accept"], "player": "Hero"})
+    return scenario.model_copy(update={"game": spec})
 
 
 @pytest.fixture(scope="module")
@@ -38,10 +40,16 @@ def wandering(game, seed):
     return ["wait", "throw", "wait", *TO_THE_NAIL, *rng.choices(game.info.actions, k=40)]
 
 
-def test_it_finds_the_start_the_player_and_the_inputs_that_play(workshop):
-    spec = workshop.game
-    assert (spec.start, spec.player) == (["ui_accept"], "Hero")
-    assert sorted(spec.buttons) == [["KEY_SPACE"], ["left", "right"], ["sprint"], ["throw"]]
+def test_it_finds_the_inputs_and_a_player_behind_the_title(copy_of):
+    scenario = prepared(load_scenario(copy_of("workshop")))
+    held = [name for group in scenario.game.buttons for name in group]
+    assert ["left", "right"] in scenario.game.buttons
+    assert {"KEY_SPACE", "sprint", "throw"} <= set(held)
+    with session(scenario) as game:
+        title = game.reset(0, {}).state
+        floor = play(game, ["wait"] * 15 + ["press ui_accept"] + ["right"] * 5)[-1]
+    assert title["in_menu"] and title["alive"] and "player" not in title
+    assert not floor["in_menu"] and floor["player"]["velocity"]["x"] > 0
 
 
 def test_the_state_has_the_player_the_scene_and_the_autoloads(game):
@@ -116,11 +124,11 @@ def test_an_adapter_overrides_what_was_worked_out_and_its_mistakes_are_shown(wor
         pass
 
 
-def test_a_game_in_which_nothing_moves_gets_the_cause_and_what_to_add(copy_of):
+def test_a_script_that_does_not_compile_is_a_finding_and_no_refusal(copy_of, tmp_path):
     folder = copy_of("workshop")
     (folder / "player.gd").write_text("extends CharacterBody2D\nnonsense\n")
-    with pytest.raises(UsageError, match=r"(?s)floor\.tscn.*--scene.*player\.gd:2"):
-        prepared(load_scenario(folder))
+    study = run_scan(folder, out=tmp_path / "study", steps=1200, workers=1)
+    assert any(each.signature.code.startswith("player.gd:2") for each in study.findings)
 
 
 def test_a_wrong_folder_or_godot_is_named(copy_of, tmp_path, monkeypatch):

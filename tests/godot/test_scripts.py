@@ -4,7 +4,7 @@ import pytest
 
 from uncheese.buttons import pad_of
 from uncheese.connect.record import nearest_action
-from uncheese.games.godot.inputs import grouped, worth_trying
+from uncheese.games.godot.inputs import grouped, sorted_inputs
 from uncheese.games.godot.rewriting import Rewriter, own_methods
 from uncheese.games.godot.sources import entries_beside, paths_out_of
 
@@ -76,19 +76,26 @@ def test_only_what_a_script_names_is_taken_from_beside_the_project(tmp_path, lin
     assert {path.name for path in taken} == names
 
 
-def test_inputs_that_leave_the_game_or_that_no_script_reads_are_not_tried():
-    input_map = ["ui_left", "ui_copy", "jump", "toggle_pause", "camera_left"]
-    assert worth_trying(input_map, {"ui_left", "KEY_E", "KEY_ESCAPE"}) == [
-        "jump",
-        "ui_left",
-        "KEY_E",
-    ]
+def test_inputs_are_held_or_tapped_and_none_is_a_second_name_for_a_key():
+    bindings = {"ui_left": ["KEY_LEFT"], "ui_right": ["KEY_RIGHT"], "ui_copy": ["KEY_C"]}
+    bindings |= {"ui_cancel": ["KEY_ESCAPE"], "jump": ["KEY_SPACE"], "pause": ["KEY_ESCAPE"]}
+    mentioned = {"ui_left", "ui_right", "KEY_E", "KEY_SPACE", "JOY_AXIS_TRIGGER_LEFT"}
+    buttons, taps = sorted_inputs(bindings | {"debug_win": ["KEY_F1"]}, mentioned)
+    assert buttons == [["ui_left", "ui_right"], ["jump"], ["KEY_E"], ["LEFT_TRIGGER"]]
+    assert "pause" in taps and not {"ui_cancel", "debug_win", "ui_copy"} & set(taps)
+
+
+def test_a_game_for_the_pointer_alone_holds_no_mouse_button():
+    clicks = {"left_mouse": ["MOUSE_BUTTON_LEFT"], "right_mouse": ["MOUSE_BUTTON_RIGHT"]}
+    assert sorted_inputs(clicks, ()).buttons == []
+    walks = {"west": ["KEY_A"], "east": ["KEY_D"], "fire": ["MOUSE_BUTTON_LEFT"]}
+    assert sorted_inputs(walks, ()).buttons == [["west", "east"], ["fire"]]
 
 
 def test_opposites_share_a_group_and_what_moves_the_player_stays_combinable():
-    moves = {"a": [-1, 0], "d": [1, 0], "go_up": [0, -1], "hop": [0.1, -3]}
-    groups = grouped(["use", "talk", "aim", "fire", "a", "d", "go_up", "go_down", "hop"], moves)
-    assert groups == [["go_up", "go_down"], ["a", "d"], ["hop"], ["use", "talk", "aim", "fire"]]
+    groups = grouped(["hop", "use", "talk", "aim", "KEY_A", "KEY_D", "go_up", "go_down", "fire"])
+    steering = [["KEY_A", "KEY_D"], ["go_up", "go_down"]]
+    assert groups == [*steering, ["hop"], ["use", "talk", "aim", "fire"]]
 
 
 def test_the_groups_of_an_adapters_own_combinations_are_worked_out():

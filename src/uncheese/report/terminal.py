@@ -1,6 +1,7 @@
 """What the terminal shows: live progress, a study's summary and a replay."""
 
 from itertools import groupby
+from textwrap import shorten
 from typing import Self
 
 from rich.cells import cell_len, set_cell_size
@@ -18,7 +19,7 @@ from uncheese.study.records import Status
 from uncheese.study.replay import Replay
 from uncheese.study.study import Study
 
-LOG_EVERY_SECONDS = 30  # where there is no terminal to redraw
+FIRST_LOG_SECONDS, LOG_EVERY_SECONDS = 5, 30  # where there is no terminal to redraw
 
 MOST_LIVE_FINDINGS = 8
 MOST_FURTHER_RULES = 4  # of a region, beyond its first
@@ -50,7 +51,7 @@ class LiveProgress:
         self._task = self._bar.add_task("Starting the game", total=1)
         self._live = Live(self._bar, console=console, transient=True)
         self._findings: list[Finding] = []
-        self._logged_at = 0.0
+        self._next_log: float = FIRST_LOG_SECONDS
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
@@ -85,8 +86,8 @@ class LiveProgress:
                 Text(line, no_wrap=True, overflow="ellipsis") for line in _as_they_stand(results)
             )
             self._live.update(Group(self._bar, *lines))
-        if not self._console.is_terminal and status.seconds >= self._logged_at + LOG_EVERY_SECONDS:
-            self._logged_at = status.seconds
+        if not self._console.is_terminal and status.seconds >= self._next_log:
+            self._next_log = status.seconds + LOG_EVERY_SECONDS
             say(self._console, "\n".join([f"{share:.0%}: {text}", *_as_they_stand(results)]))
 
 
@@ -95,7 +96,7 @@ def _as_they_stand(results: Results) -> list[str]:
     lines = []
     for finding in results.findings[:MOST_LIVE_FINDINGS]:
         said = f" ({finding.fault.message:.{LONGEST_VALUE}})" if finding.fault else ""
-        line = f"  {words.heading(finding)}{said}: {words.what(finding):.200}"
+        line = f"  {words.heading(finding)}{said}: {shorten(words.what(finding), 200)}"
         lines.append(words.printable(line).replace("\n", " "))
     more = len(results.findings) - len(lines)
     return lines + [f"  and {more} more"] * bool(more)
@@ -105,11 +106,15 @@ def print_summary(console: Console, study: Study) -> None:
     results = study.results
     say(console, summary.question(study), "dim")
     say(console, summary.headline(study), "bold")
-    for number, finding in enumerate(results.findings, 1):
+    at_start = [each for each in results.findings if each.signature.is_logged_at_start]
+    at_start = at_start if at_start[1:] else []
+    others = [each for each in results.findings if each not in at_start]
+    for number, finding in enumerate(others, 1):
         _print_finding(console, f"{number}. {words.heading(finding)}", finding)
         for line in filter(None, _of_an_exploit(finding, study)):
             say(console, line, indent=3)
         say(console, words.command("replay", study.file_of(finding)), "dim", 3)
+    _print_start_errors(console, at_start, len(others) + 1, study)
     settings = [maps.setting_row(each, study.scenario) for each in results.recommended]
     _print_table(console, "Recommended settings, each measured on fresh runs", settings, study)
     for number, region in enumerate(results.regions, 1):
@@ -131,6 +136,17 @@ def print_summary(console: Console, study: Study) -> None:
         say(console, f"Next: {summary.next_step(study)}")
     say(console, f"The study is in {study.folder}. Open report.html there to see it.")
     say(console, summary.how_to_go_on(study))
+
+
+def _print_start_errors(console: Console, errors: list[Finding], first: int, study: Study) -> None:
+    if errors:
+        console.print()
+        say(console, "Logged as the game starts, with no action:", "bold")
+    for number, error in enumerate(errors, first):
+        assert error.fault
+        where = f" (at {error.signature.code})" if error.signature.code else ""
+        say(console, f"{number}. {error.fault.message}{where}", indent=3)
+        say(console, words.command("replay", study.file_of(error)), "dim", 6)
 
 
 def _of_an_exploit(finding: Finding, study: Study) -> list[str]:

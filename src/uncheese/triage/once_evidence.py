@@ -46,11 +46,6 @@ class OnceEvidence:
         """Whether it has happened as a player would meet it: in the first run of a new process."""
         return bool(self._recurs or self.first_hit.is_first_run)
 
-    @property
-    def _is_at_every_start(self) -> bool:
-        """Whether it is logged before any move, so that the search's own runs count it."""
-        return self.first_hit.signature.is_logged and not self.first_hit.signature.length
-
     def finding(self) -> Finding | None:
         return self.sighting() if self.is_confirmed else None
 
@@ -75,7 +70,7 @@ class OnceEvidence:
 
     def confirm(self) -> Task[bool]:
         """Replays it in a new process. Unless it comes back, the first run stays as it was."""
-        if self._is_at_every_start and self.first_hit.is_first_run:
+        if self.first_hit.signature.is_logged_at_start and self.first_hit.is_first_run:
             self._recurs = True
         if self._recurs is None:
             yield from self._reproduce()
@@ -132,7 +127,7 @@ class OnceEvidence:
         self._best = self._latest
 
     def measure(self) -> Task[None]:
-        if self._is_at_every_start:
+        if self.first_hit.signature.is_logged_at_start:  # so the search's own runs count it
             return
         # Shrinking may have ended on a run that needs a used process, or that is only slow.
         if self._best is not self._reproduced:

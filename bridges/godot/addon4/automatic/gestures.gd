@@ -55,8 +55,9 @@ func drag(from: Vector2, to: Vector2) -> void:
 	_pointer.press(MOUSE_BUTTON_LEFT, false)
 
 
-func scroll(point: Vector2, wheel: MouseButton) -> void:
-	await hover(point)
+func scroll(point: Variant, wheel: MouseButton) -> void:
+	if point != null:
+		await hover(point)
 	for _notch in NOTCHES:
 		_pointer.press(wheel, true)
 		_pointer.press(wheel, false)

@@ -71,7 +71,7 @@ func nearest_to(button: MouseButton, from: Vector2, to: Variant) -> String:
 				is_a_hit = true
 				points.clear()
 			if span.has_point(from) or not (is_a_hit or span.has_area()):
-				points[action] = gesture[1]
+				points[action] = from if gesture[1] == null else gesture[1]
 	return _nearest(points, from if to == null else to)
 
 
@@ -118,7 +118,8 @@ func _offer_clicks(name: String, point: Vector2, hears_all_buttons: bool) -> voi
 		gestures["double-click " + name] = ["double_click", point]
 
 
-func _offer_wheel(what: String, point: Vector2) -> void:
+# With no point, the pointer stays where it is.
+func _offer_wheel(what: String, point: Variant) -> void:
 	gestures["scroll%s up" % what] = ["scroll", point, MOUSE_BUTTON_WHEEL_UP]
 	gestures["scroll%s down" % what] = ["scroll", point, MOUSE_BUTTON_WHEEL_DOWN]
 
@@ -134,7 +135,7 @@ func _offer_places() -> void:
 		if _places[name] == Vector2(0.5, 0.5) or (reads_pointer and _screen.is_open_at(point)):
 			_offer_clicks("at " + name, point, true)
 	if _Project.does("scroll"):
-		_offer_wheel("", window.get_center())
+		_offer_wheel("", null)
 
 
 # A place goes by its pixels in the project's own window size, whatever size the window has now.

@@ -14,7 +14,7 @@ LOOKS = ("LOOK_LEFT", "LOOK_RIGHT", "LOOK_UP", "LOOK_DOWN")
 
 _NO_PLAYERS = re.compile("debug|cheat|console|^dev_|KEY_(?:NONE|UNKNOWN|MASK|SPECIAL|CODE)", re.I)
 _NOT_PLAY = re.compile(
-    "pause|quit|exit|escape|cancel|menu|screen|window|mute|volume|music|sound|inventory|map$"
+    "pause|quit|exit|leave|escape|cancel|menu|screen|window|mute|volume|music|sound|inventory|map$"
     "|reset|restart|retry|capture|zoom|save|^load|KEY_F?[0-9]|BUTTON_(?:START|BACK|GUIDE)",
     re.I,
 )

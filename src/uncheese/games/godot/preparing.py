@@ -36,10 +36,9 @@ def prepared(scenario: Scenario, tell: Callable[[str], None] = lambda _: None) -
     if not isinstance(game, GodotGame):
         return scenario
     _require_scene(game, launch.mirror)
-    if "buttons" in game.model_fields_set:
-        return scenario
-    found = _worked_out(scenario, launch.mirror, tell)
-    game = game.model_copy(update={k: found[k] for k in found.keys() - game.model_fields_set})
+    if "buttons" not in game.model_fields_set:
+        found = _worked_out(scenario, launch.mirror, tell)
+        game = game.model_copy(update={k: found[k] for k in found.keys() - game.model_fields_set})
     for line in in_words(game):
         tell(line)
     return scenario.model_copy(update={"game": game})
