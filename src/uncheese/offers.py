@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 RELAUNCH = "relaunch"  # all that a game offers once it has closed itself
 CLOSE = "close the window"
+PRESS = "press"  # the verb of a key
 
 ODDS_IN_PLAY = 0.01  # of taking an offer, such as the pause, in place of a listed action
 ODDS_IN_A_MENU = 0.75  # which leaves the rest for waiting, and for menus that go by keys

@@ -1,5 +1,6 @@
 """What a search asks for and what it is told. This is all that it knows of a game."""
 
+import math
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -330,6 +331,13 @@ class Readings:
         names, width = self.names, len(self.names)
         starts = range(0, len(self.numbers), width) if width else ()
         return [dict(zip(names, self.numbers[at : at + width], strict=True)) for at in starts]
+
+    def firsts(self) -> dict[str, float]:
+        """Returns the first number of each field, since some turn up only behind a title."""
+        width = len(self.names)
+        columns = (self.numbers[column::width] for column in range(width))
+        firsts = (next(filter(math.isfinite, column), math.nan) for column in columns)
+        return dict(zip(self.names, firsts, strict=True))
 
 
 class Branch(NamedTuple):

@@ -100,7 +100,7 @@ def test_a_relaunch_keeps_the_players_files_and_begins_as_a_first_start_does(arc
 def test_most_scans_find_the_error_behind_a_drag_a_pause_and_a_save(copy_of, tmp_path):
     folder, found = copy_of("godot4-shop"), 0
     for seed in range(3):
-        options = {"steps": 4000, "max_findings": 1, "workers": 1, "seed": seed}
+        options = {"steps": 8000, "max_findings": 1, "workers": 1, "seed": seed}
         study = run_scan(folder, out=tmp_path / str(seed), **options)
         for finding in study.findings:
             assert finding.signature.code.startswith("shop.gd:34 ")

@@ -2,14 +2,15 @@
 
 import random
 import sys
+from dataclasses import replace
 
 import pytest
 
 from uncheese import UsageError, load_scenario, run_hunt, run_scan
 from uncheese.hunt.offers import OfferCounts
-from uncheese.offers import CLOSE, RELAUNCH, Lore, blind_pick, lineage_of
+from uncheese.offers import CLOSE, RELAUNCH, Lore, Worth, blind_pick, lineage_of
 from uncheese.runner.picker import Picker
-from uncheese.runs import Ending, Habit, Move, Outcome
+from uncheese.runs import Ending, Exploration, Habit, Move, Outcome
 
 # A foe turns up behind a title, and only the card that its seed has dealt can hurt it.
 DUEL = """
@@ -88,8 +89,9 @@ def test_a_closer_is_learned_at_once_and_one_that_was_only_blamed_is_cleared():
     counts.learn(run('click "Exit"', "wait", 'click "Play"', has_quit=True))  # after a fade
     counts.learn(run('click "Beenden"', RELAUNCH, 'click "Play"', has_quit=True))
     assert counts.closers == {CLOSE, 'click "Exit"', 'click "Beenden"'}
-    for _ in range(2):
-        counts.learn(run('click "Beenden"', has_quit=False))
+    chosen = Exploration({}, {}, {'click "Beenden"': Worth(1)})
+    for _ in range(3):
+        counts.learn(replace(run('click "Beenden"', has_quit=False), exploration=chosen))
     assert counts.closers == {CLOSE, 'click "Exit"'}
 
 

@@ -6,6 +6,8 @@ extends RefCounted
 # With no display, Godot forgets it. With one, it would take the mouse from whoever is watching.
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
 
+static var is_sending := false
+
 static var _waiting: Array[InputEvent] = []
 static var _is_patient := false
 
@@ -39,15 +41,10 @@ static func deliver_between_frames(tree: SceneTree) -> void:
 	tree.process_frame.connect(_deliver)
 
 
-# A window lets only these events through, and none of a person's.
 static func _deliver() -> void:
-	var root: Window = Engine.get_main_loop().root
-	var was_shut := root.is_input_disabled()
 	while _waiting:
-		if was_shut:
-			Input.flush_buffered_events()
-			root.set_disable_input(false)
+		Input.flush_buffered_events()  # which are a person's
+		is_sending = true
 		Input.parse_input_event(_waiting.pop_front())
 		Input.flush_buffered_events()
-		if was_shut:
-			root.set_disable_input(true)
+		is_sending = false

@@ -4,6 +4,7 @@ extends RefCounted
 
 const _Devices = preload("devices.gd")
 const _Pointer = preload("pointer.gd")
+const TAP_FRAMES := 3
 # In the order of Godot's own numbers.
 const JOY_BUTTONS := [
 	"A",
@@ -50,6 +51,7 @@ var held := {}  # the strength of each input
 var uses_bindings := false
 
 var _pointer: _Pointer
+var _frames_to_hold := -1  # of a tap
 var _events := {}  # that pressed each input, since the game may bind it anew before its release
 
 
@@ -102,6 +104,7 @@ static func binding_of(action: String) -> InputEvent:
 # Presses these inputs and releases all others. One that is pressed already stays pressed.
 func hold(inputs: Dictionary) -> void:
 	var strengths := {}
+	_frames_to_hold = -1
 	for input in inputs:
 		if float(inputs[input]) > 0.0 and (input in held or is_input(input)):
 			strengths[input] = float(inputs[input])
@@ -116,8 +119,16 @@ func hold(inputs: Dictionary) -> void:
 	held = strengths
 
 
-# Call it once in each frame.
-func look_around() -> void:
+func tap(input: String) -> void:
+	hold({input: true})
+	_frames_to_hold = TAP_FRAMES
+
+
+# Call it before each frame.
+func advance() -> void:
+	_frames_to_hold -= 1
+	if _frames_to_hold == -1:
+		hold({})
 	for input in held:
 		if input in LOOKS and _Devices.is_captured():
 			_pointer.turn(LOOKS[input])

@@ -16,6 +16,7 @@ const _Pictures = preload("pictures.gd")
 const _Pointer = preload("pointer.gd")
 const _Project = preload("project.gd")
 const _Repeatable = preload("repeatable.gd")
+const _Shield = preload("shield.gd")
 const _Snapshots = preload("snapshots/snapshots.gd")
 const _Watched = preload("window.gd")
 const STEP_SECONDS := 0.1
@@ -85,7 +86,7 @@ func hello(request: Dictionary) -> Dictionary:
 	if window:
 		RenderingServer.render_loop_enabled = false
 		pointer.moves_the_real_one = _Project.does("read_pointer")
-		_tree.root.set_disable_input(true)
+		_Shield.new().put_on(_tree.root)
 	_outset.note_options()
 	return {
 		"more_actions": _makes_offers,
@@ -212,7 +213,7 @@ func _pass_frames(count: int) -> void:
 			_window.keep_pace()
 		if automatic and _Project.does("ask_if_on_screen"):
 			automatic.senses.look()
-		keys.look_around()
+		keys.advance()
 		await _tree.physics_frame
 	if automatic:
 		automatic.senses.advance(float(count) / Engine.physics_ticks_per_second)

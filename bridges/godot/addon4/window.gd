@@ -37,9 +37,11 @@ func keep_pace() -> void:
 func take_over(root: Window, inputs: Array) -> void:
 	root.window_input.connect(_hear)
 	for input: String in inputs:
-		var events := InputMap.action_get_events(input) if InputMap.has_action(input) else []
-		_bindings[input] = events.map(func(each): return each.duplicate())
-		if not InputMap.has_action(input) and _Keys.direct_event(input):
+		_bindings[input] = []
+		if InputMap.has_action(input):
+			for event in InputMap.action_get_events(input):
+				_bindings[input].append(event.duplicate())
+		elif _Keys.direct_event(input):
 			_bindings[input].append(_Keys.direct_event(input))
 	for action in InputMap.get_actions():
 		for event in InputMap.action_get_events(action):
@@ -52,19 +54,19 @@ func take_what_was_done(offers: _Offers) -> Dictionary:
 	for look: String in _Keys.LOOKS:
 		if _turn.dot(_Keys.LOOKS[look].normalized()) > LEAST_LOOK:
 			pressed.append(look)
+	if offers and _strokes:  # a key that was tapped meanwhile waits its turn
+		return {"pressed": pressed, "taken": offers.nearest_to.callv(_strokes.pop_front())}
 	var taken := ""
 	for input: String in _tapped if offers else {}:
 		taken = "press " + input if "press " + input in offers.gestures else taken
-	if offers and _strokes and not taken:
-		taken = offers.nearest_to.callv(_strokes.pop_front())
 	_tapped = {}
 	_turn = Vector2.ZERO
 	return {"pressed": pressed, "taken": taken}
 
 
 func _hear(event: InputEvent) -> void:
-	if not Engine.get_main_loop().root.is_input_disabled() or event.is_echo():
-		return  # it is one of ours
+	if _Devices.is_sending or event.is_echo():
+		return
 	if event is InputEventMouseMotion and _Devices.is_captured():
 		_turn += event.relative
 	elif event is InputEventMouseButton and not _Devices.is_captured():

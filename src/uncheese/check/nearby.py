@@ -13,6 +13,7 @@ from uncheese.check.presence import Presence
 from uncheese.check.retest import Retest
 from uncheese.check.way_back import show, way_back
 from uncheese.hunt.context import HuntConfig, HuntContext
+from uncheese.hunt.offers import OfferCounts
 from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.search import new_search
 from uncheese.map import map_triage
@@ -112,11 +113,16 @@ class NearbySearch:
         choices = yield from choices_along(build, self._inputs, seed)
         waiting = neighbours(self._inputs, choices, len(build.scenario.opening_lines))
         restarts = build.auditor.leaks and self._oracle.threshold is not None
+        counts = OfferCounts()  # so that no button that closes the game costs a start at each place
+        own = set(self._inputs.action_names)
+        waiting = (e for e in waiting if counts.closers.isdisjoint(set(e.action_names) - own))
         while most_steps > 0 and not self._nearby.moved:
             batch = islice(waiting, min(1 + most_steps // (self._inputs.steps + 1), BATCH))
             if not (runs := [Run(each, seed, new_process=restarts) for each in batch]):
                 break
             outcomes = yield from build.play(runs)
+            for outcome in outcomes:
+                counts.learn(outcome)
             most_steps -= sum(max(each.steps, 1) for each in outcomes)
             played += zip(runs, outcomes, strict=True)
             if self._oracle.threshold is None:

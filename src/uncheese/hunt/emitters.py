@@ -27,7 +27,7 @@ from uncheese.hunt.mutators import (
 from uncheese.hunt.novelty import Emphasis
 from uncheese.hunt.settings import SETTINGS
 from uncheese.runs import Habit, Move
-from uncheese.search.plans import NO_LIMIT, Plan
+from uncheese.search.plans import Plan
 
 
 class Proposal(NamedTuple):
@@ -149,7 +149,7 @@ class ButtonEmitter(PlaceEmitter):
     def propose(self, archive: Archive) -> Proposal | None:
         habit, rng = self._wandering(), self._rng
         patience = habit.patience + SETTINGS.button_patience
-        habit = habit._replace(patience=patience, changes=_finger_odds(self._context))
+        habit = habit._replace(patience=patience, changes=finger_odds(self._context))
         ranking = self.BY_PLACE if rng.random() < SETTINGS.by_place_odds else self.BY_STAGE
         return Proposal(archive.choose(ranking).start(rng), habit=habit)
 
@@ -271,40 +271,6 @@ class StartEmitter(Emitter):
         return Proposal(plan.with_moves(moves[:most]))
 
 
-class TourEmitter(Emitter):
-    """Plays one long sitting from the reset, through every menu and death, as a player does.
-
-    A game with screens has much that no cell shows, and a short run would not pay for its reset.
-    """
-
-    def __init__(self, context: HuntContext, model: GameModel) -> None:
-        super().__init__(context, model)
-        self.steps = self._all_steps = self._tours = 0
-
-    @property
-    def is_due(self) -> bool:
-        context, (most, least) = self._context, SETTINGS.tour_share
-        # Going back to a cell is cheap only where a snapshot leads there.
-        share = most - (most - least) * self._model.snapshots.hit_rate
-        share = 1 if context.triage.doubts_resets else share
-        return context.action_space.takes_offers and self.steps <= share * self._all_steps
-
-    def note(self, steps: int, *, is_tour: bool) -> None:
-        self.steps += steps * is_tour
-        self._all_steps += steps
-
-    def propose(self, archive: Archive) -> Proposal:
-        context, rng = self._context, self._rng
-        self._tours += 1
-        moves = min(SETTINGS.first_tour + context.own_steps // 2, SETTINGS.longest_tour)
-        habit = Habit(moves, 0.0, changes=_finger_odds(context))
-        habit = habit._replace(offers=rng.choice(SETTINGS.offer_odds))
-        is_closing = self._tours > 2 and self._tours.bit_count() == 1  # as that costs two starts
-        habit = habit._replace(closes_at=rng.randrange(moves) if is_closing else NO_LIMIT)
-        plan = Plan(context.action_space.random_values(rng), ())
-        return Proposal(plan, habit=habit, needs_new_process=context.triage.doubts_resets)
-
-
 COMPETING: tuple[type[Emitter], ...] = (
     UntriedEmitter, PlaceEmitter, RarityEmitter, ButtonEmitter, HintEmitter, RecordEmitter,
     HoldEmitter, ScriptEmitter, NearMissEmitter, RandomEmitter,
@@ -330,7 +296,7 @@ def extended(context: HuntContext, model: GameModel, start: Elite | Plan) -> Pro
     return Proposal(start, script[:room])
 
 
-def _finger_odds(context: HuntContext) -> tuple[float, ...]:
+def finger_odds(context: HuntContext) -> tuple[float, ...]:
     """Draws for each group of buttons the odds of a change. A pair steers, and is held longer."""
     groups = pad_of(tuple(context.action_space.names)).groups
     odds = (SETTINGS.steering_odds if len(g) == 2 else SETTINGS.tapping_odds for g in groups)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.emitters import COMPETING, EmitterMaker, Proposal, StartEmitter, TourEmitter
+from uncheese.hunt.emitters import COMPETING, EmitterMaker, Proposal, StartEmitter
 from uncheese.hunt.model import GameModel
 from uncheese.hunt.mutators import rollout
 from uncheese.hunt.replays import Replays
@@ -16,6 +16,7 @@ from uncheese.hunt.robustify import Robustifier
 from uncheese.hunt.settings import SETTINGS
 from uncheese.hunt.shares import Arm, in_drawn_order
 from uncheese.hunt.straighten import Straightener
+from uncheese.hunt.tours import Tours
 from uncheese.runs import Habit
 from uncheese.search.evaluator import Trial
 from uncheese.search.plans import NO_LIMIT, Plan
@@ -35,7 +36,7 @@ class GoExplore:
         self._replays = Replays(context, model)
         self._robustifier = context.exploits and Robustifier(context, model, context.exploits)
         self._start_emitter = StartEmitter(context, model)
-        self._tours = TourEmitter(context, model)
+        self._tours = Tours(context)
         makers: list[EmitterMaker] = [*COMPETING, *more]
         self._arms = [Arm(make(context, model)) for make in makers]
         names = context.action_space.names
@@ -100,7 +101,7 @@ class GoExplore:
         if archive is None or not archive.cells:
             return self._first_run()
         if self._tours.is_due:
-            return self._play(self._tours.propose(archive), is_tour=True)
+            return self._play(self._tours.propose(), is_tour=True)
         if self._to_hold:
             move = context.action_space.move(self._to_hold.pop(), context.rng, 1)
             plan = Plan(context.action_space.random_values(context.rng), ())
@@ -155,7 +156,7 @@ class GoExplore:
     ) -> Task[Trace]:
         model, root = self._model, self._model.root
         leg = yield from self._returns.play(proposal, seed)
-        self._tours.note(leg.trace.outcome.steps, is_tour=is_tour)
+        self._tours.note(leg.trace, is_tour=is_tour)
         news = model.learn(leg) if model.root is root else 0.0
         if arm:
             # In a long hunt, the work of asking for a run counts too.

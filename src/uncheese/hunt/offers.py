@@ -14,17 +14,20 @@ class OfferCounts:
     def __init__(self) -> None:
         self.closers: frozenset[str] = frozenset({CLOSE})
         self._worths: dict[str, Worth] = {}
-        self._runs: Counter[str] = Counter()  # that used it
+        self._runs: Counter[str] = (
+            Counter()
+        )  # in which an explorer chose it, and did not only replay it
         self._closings: Counter[str] = Counter()
 
     def lore(self) -> Lore:
         return Lore(dict(self._worths), self.closers)
 
     def learn(self, outcome: Outcome) -> None:
-        for name, worth in outcome.exploration.worths.items() if outcome.exploration else ():
+        worths = outcome.exploration.worths if outcome.exploration else {}
+        for name, worth in worths.items():
             self._worths[name] = self._worths.get(name, Worth()).plus(worth)
         names = [move.action or "" for move in outcome.played]
-        self._runs.update(set(filter(is_offer, names)))
+        self._runs.update(worths.keys())
         if outcome.has_quit and names:
             end = names.index(RELAUNCH) if RELAUNCH in names else len(names)
             last = names[max(end - LONGEST_FADE, 0) : end][::-1]

@@ -95,12 +95,6 @@ class SnapshotCache:
         self._spaced: dict[Route, None] = {}
         self._others: dict[Route, None] = {}
         self._largest = SETTINGS.least_snapshot_bytes
-        self._asked = self._saved = 0  # moves
-
-    @property
-    def hit_rate(self) -> float:
-        """The share of the moves back to a cell that snapshots have saved."""
-        return self._saved / max(self._asked, 1)
 
     def routes(self) -> list[Route]:
         return [*self._spaced, *self._others]
@@ -124,8 +118,6 @@ class SnapshotCache:
     def nearest(self, route: Route, origin: Origin) -> Route | None:
         """Returns the longest beginning of a route that has a snapshot from this origin."""
         found = self._nearest(route, origin, route.depth)
-        self._asked += route.depth
-        self._saved += found.depth if found else 0
         for kept in (self._spaced, self._others):
             if found and found in kept:
                 kept[found] = kept.pop(found)

@@ -115,7 +115,8 @@ class HuntSettings:
 
     # Seeds and snapshots
     new_seed_share: tuple[float, float] = (0.05, 0.75)  # of the steps; more if routes must be sure
-    tour_share: tuple[float, float] = (0.9, 0.4)  # of the steps; the second if snapshots serve
+    tour_share: float = 0.9  # of the steps, in a game with offers
+    tour_patience: float = 3  # times the steps by which the last new kind of thing had turned up
     first_tour: int = 150  # moves
     longest_tour: int = 1500
     least_stay: int = 60  # steps after a reset, which in a game with screens costs as much

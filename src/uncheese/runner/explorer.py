@@ -53,8 +53,8 @@ class ExplorerPlayer:
             here, is_new, is_shorter = self._play(move, here)
             if self._picker:
                 self._picker.see(move.action, game.row)
-            if game.row.get(IN_BOUNDS) == 0:  # an oracle may want to see how that ends
-                break
+            if game.row.get(IN_BOUNDS) == 0 and habit.closes_at is None:
+                break  # an oracle may want to see how that ends, which a tour will in any case
             is_dead = game.row.get(ALIVE) == 0 and not self._picker  # or it has menus to try
             if is_dead and self._rng.random() < SITS_OUT_A_DEATH:
                 here = self._sit_out(move)

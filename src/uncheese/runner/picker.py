@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from uncheese.cells import TEXT
 from uncheese.offers import (
     ODDS_IN_A_MENU,
+    ODDS_IN_PLAY,
+    PRESS,
     RELAUNCH,
     Lore,
     Worth,
@@ -19,7 +21,7 @@ from uncheese.runner.numbers import Row
 from uncheese.runs import IN_MENU, SCREEN, Habit
 from uncheese.scenario.fields import position_among
 
-GREEDS = (1.5, 2.0, 3.0)  # powers to which an offer's worth counts; each run draws one
+GREEDS = (1, 2, 3)  # powers to which an offer's worth counts; each run draws one
 HOPE = 0.5  # the news that is expected of an offer that has never been used
 LONGEST_OUTING = 30  # moves
 LARGEST_COUNT = 10**6  # a larger number is likelier a seed or an id
@@ -64,9 +66,11 @@ class Picker:
             if moves >= habit.closes_at and (closers := self._lore.closers.intersection(legal)):
                 return self._rng.choice(sorted(closers))
         is_in_menu = self._row.get(IN_MENU) != 0 or self._stuck_for >= STUCK_MOVES
-        if self._rng.random() >= (ODDS_IN_A_MENU if is_in_menu else habit.offers):
-            return None
         verbs = offers_in(tuple(legal), self._listed)
+        # A key that is no part of play, such as the pause, is never worth many of its moves.
+        in_play = habit.offers if verbs.keys() - {PRESS} else min(habit.offers, ODDS_IN_PLAY)
+        if self._rng.random() >= (ODDS_IN_A_MENU if is_in_menu else in_play):
+            return None
         weights = {
             verb: {family: self._weight(family, like=verb) for family in families}
             for verb, families in verbs.items()

@@ -126,7 +126,8 @@ def _of_numbers(names: tuple[str, ...], flat: list[float], *, is_partial: bool =
         for number in flat[column :: len(names)]
         if isinstance(number, TextNumber)
     }
-    flags = tuple(name for name, first in zip(names, flat, strict=False) if type(first) is bool)
+    ends = zip(names, flat, flat[-len(names) :], strict=False)  # a field may turn up late
+    flags = tuple(name for name, first, last in ends if bool in (type(first), type(last)))
     return Readings(names, floats(flat), is_partial, texts, flags)
 
 

@@ -21,11 +21,12 @@ def locate(scenario: Scenario, inputs: Inputs, seed: int, step: int) -> Task[Sit
     (outcome,) = yield [run if step > 0 else replace(run, inputs=inputs.first(0), step_limit=None)]
     if outcome.faulted or not outcome.readings or not (rows := outcome.readings.rows()):
         return None
-    start, here = rows[0], {name: value for name, value in rows[-1].items() if isfinite(value)}
+    start = outcome.readings.firsts()
+    here = {name: value for name, value in rows[-1].items() if isfinite(value)}
     axes, room = scenario.position_in(here)
     after = 0 if inputs.policy else inputs.steps - max(step, 0)
     site = Site(steps_after=after, position={axis: here[axis] for axis in axes if axis in here})
-    site.reach = _reach(site.position, rows, outcome)
+    site.reach = _reach(site.position, [start, *rows[1:]], outcome)
     for name, value in here.items():
         if name != room and (name in axes or value == start[name]):
             continue
@@ -43,7 +44,7 @@ def locate(scenario: Scenario, inputs: Inputs, seed: int, step: int) -> Task[Sit
 
 def with_level(finding: Finding, coverage: Coverage | None) -> Finding:
     """Adds the level's extent to a finding's site, to show later whether the level has grown."""
-    if not finding.site or not coverage:
+    if not finding.site or not coverage or coverage.is_growing:  # then its extent is not known
         return finding
     level = {axis: span for axis, span in coverage.ranges.items() if axis in finding.site.position}
     return finding.model_copy(update={"site": finding.site.model_copy(update={"level": level})})

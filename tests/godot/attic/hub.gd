@@ -31,7 +31,7 @@ func _ready() -> void:
 
 
 func _stock_up() -> void:
-	await get_tree().create_timer(0.2).timeout
+	await get_tree().process_frame
 	stock = {"nails": 3}
 
 

@@ -1,5 +1,5 @@
 extends RefCounted
-# What a player's hands do for one offered action. Each function takes some frames.
+# What a player's hands do for one offered action.
 
 const _Devices = preload("../devices.gd")
 const _Keys = preload("../keys.gd")
@@ -19,10 +19,9 @@ func _init(keys: _Keys, pointer: _Pointer, pass_frames: Callable) -> void:
 	_pass_frames = pass_frames
 
 
+# It lets go within its step, which so takes no longer than waiting does.
 func tap(input: String) -> void:
-	_keys.hold({input: true})
-	await _pass_frames.call(BEAT)
-	_keys.hold({})
+	_keys.tap(input)
 
 
 func hover(point: Vector2) -> void:
@@ -73,7 +72,7 @@ func type(point: Vector2, word: String) -> void:
 # A popup menu does not say where its items are, so this goes by the keyboard.
 func choose(menu: PopupMenu, item: int) -> void:
 	menu.set_focused_item(item)
-	await tap("ui_accept")
+	tap("ui_accept")
 
 
 func close() -> void:

@@ -79,7 +79,7 @@ def _inputs(bindings: Mapping[str, Sequence[str]], mentioned: Collection[str]) -
     direct += [name for axis in _AXES if axis in mentioned for name in _AXES[axis]]
     if _CAPTURES in mentioned:  # or else the pointer's own actions press them
         direct += [n for n in ("MOUSE_BUTTON_LEFT", "MOUSE_BUTTON_RIGHT") if n in mentioned]
-    bound = {key for name in actions for key in bindings[name]}
+    bound = {key for name in actions for key in bindings[name][:1]}
     yield from (name for name in direct if name not in bound)
 
 
