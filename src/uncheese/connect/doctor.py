@@ -169,6 +169,7 @@ class _Examination:
                     "A bridge sends NaN as None.",
                 )
         offered = listed(self._info.actions or ["named by the game at each step"])
+        offered += ", and what each screen offers" * self._info.has_offers
         fields = listed(field_names(first))
         return Diagnosis("names", "ok", f"All exist.\nActions: {offered}\nState: {fields}")
 

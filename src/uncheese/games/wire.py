@@ -142,7 +142,7 @@ def _read_hello(reply: Values) -> GameInfo:
         ignores_wall_clock=reply.get("ignores_clock") is True,
         is_y_up=reply.get("up") == "y",
         restart_after=_read_count(reply, "restart_after"),
-        has_offers=reply.get("more_actions") is True and reply.get("actions") is not None,
+        has_offers=reply.get("more_actions") is True and bool(reply.get("actions")),
     )
 
 

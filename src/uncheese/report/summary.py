@@ -55,7 +55,7 @@ def what_was_tried(study: Study) -> list[str]:
     if study.spec.verb == "scan":
         return scans.what_was_watched(study)
     if study.spec.verb == "hunt":
-        names = scenario.hunt.actions or study.info.actions
+        names = scenario.hunt.actions or (study.info.lists_all and study.info.actions)
         actions = f" from {len(names)}" if names else ""
         varied = f", varying {', '.join(scenario.hunt_space)}" if scenario.hunt_space else ""
         what = f"sequences of {_length(scenario.length)}{actions}{varied}"

@@ -58,7 +58,9 @@ class OnceStandard:
         """Returns the shortest hit of a cause that has not yet happened in a new process."""
         if not self._waiting:
             return None
-        settled = (each.finding for each in self._buckets.settled)
+        settled = (
+            each.finding for each in filter(None, (*self._buckets.settled, self._buckets.draft))
+        )
         known = [each.signature for each in settled if self._is_own(each) and each.recurs]
         known += [each.first_hit.signature for each in self._unshrunk]
         for cause in list(self._waiting):

@@ -5,11 +5,12 @@ import random
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from uncheese.offers import family_of
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding, Region, Results
-from uncheese.runs import ERROR, ESCAPE, GOAL, GameInfo, Outcome, Purpose, Run
+from uncheese.runs import ERROR, ESCAPE, GOAL, GameInfo, Move, Outcome, Purpose, Run
 from uncheese.scenario.absences import joined
 from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
@@ -27,6 +28,7 @@ from uncheese.triage.once_evidence import OnceEvidence
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.shrink import Predicate, is_route, needed_actions, passes_for, shrink, tails
+from uncheese.triage.shrink_offers import without_offers
 from uncheese.triage.sites import with_level
 
 Straighten = Callable[[Trial, Plan, Predicate, Callable[[], bool]], Task[None]]
@@ -120,13 +122,13 @@ class Triage:
         oracle, limits = self._working_on, self._budget.limits
         if self._to_recognise:
             return False
+        if self._is_confirming and self._info.has_offers:  # whose long runs would keep it waiting
+            return False
         if oracle is None:
             return True
         if oracle.is_slow:  # until it is known, the search would only pay for it again
             return False
         if self._config.uses_papers_rule:  # which tests every success, and would fall behind
-            return False
-        if self._is_confirming and self._info.has_offers:  # whose long runs would keep it waiting
             return False
         keeps_workers_busy = oracle.name != GOAL and limits.runs is None and limits.steps is None
         return keeps_workers_busy or self._budget.runs_left > SETTINGS.ample_runs
@@ -191,6 +193,11 @@ class Triage:
                 standard.offer(trial)
 
     def next_task(self) -> Task[None] | None:
+        if self._is_confirming and self._info.has_offers:
+            return None
+        # Shrinking a whole game's run may take all the time that is left, so no new hit waits.
+        if self.is_busy and self._info.has_offers and (task := self._next_confirmation()):
+            return task
         if not self.is_busy and (task := self._next_hit()):
             return task
         if not self.lets_search_go_on or self.has_enough:
@@ -262,11 +269,22 @@ class Triage:
             self._own_runs > SETTINGS.free_runs + SETTINGS.most_share * self._budget.runs
         )
         sought = self._config.sought.oracle if self._config.sought else GOAL
-        for standard in sorted(self._standards.values(), key=lambda each: not each.oracle.is_slow):
+        for standard in sorted(self._standards.values(), key=self._urgency):
             must_wait = self.has_enough if standard.oracle.name == sought else is_over_share
             must_wait = must_wait or (self.has_enough and sought not in self._standards)
             if not must_wait and (evidence := standard.next_evidence()):
                 return self._alone(standard, self._triage(standard, evidence))
+        return None
+
+    def _urgency(self, standard: Standard) -> tuple[bool, bool]:
+        """Orders the oracles. Where runs are long, only the first may get its turn."""
+        oracle = standard.oracle
+        return not oracle.is_slow, self._info.has_offers and oracle.name != GOAL
+
+    def _next_confirmation(self) -> Task[None] | None:
+        for once in filter(self._is_reported, self._once.values()):
+            if unconfirmed := once.next_to_confirm():
+                return self._confirm(once, unconfirmed)
         return None
 
     def _alone(self, standard: Standard, task: Task[None]) -> Task[None]:
@@ -305,6 +323,9 @@ class Triage:
         is_reproduced = yield from evidence.reproduce()
         report()
         if is_reproduced:
+            if self._space.takes_offers:  # in such a game, the first listed action waits
+                thin = partial(without_offers, Move(self._space.names[0]))
+                yield from shrink(evidence.plan, [thin], works, may_shrink)
             if is_route(evidence.plan) and self.straighten and not oracle.is_slow:
                 yield from shrink(evidence.plan, [tails], works, may_shrink)
                 if is_route(evidence.plan) and may_shrink():
@@ -321,6 +342,9 @@ class Triage:
         is_open_ended = (
             GOAL not in self._standards and not config.max_findings and not config.sought
         )
+        is_a_side_catch = self._working_on is not None and self._working_on.name != GOAL
+        if self._info.has_offers and is_a_side_catch and budget.limits.steps is None:
+            return budget.steps + SETTINGS.scan_shrinking_share * budget.runs_left_of(1)
         if not is_open_ended or budget.limits.steps is None:
             return math.inf
         return budget.steps + SETTINGS.scan_shrinking_share * (budget.limits.steps - budget.steps)

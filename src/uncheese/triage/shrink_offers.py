@@ -1,0 +1,29 @@
+"""The pass that rids a plan of whole sorts of offers, of which a tour takes many in passing."""
+
+from collections import Counter
+from itertools import chain, groupby
+
+from uncheese.offers import is_offer, lineage_of
+from uncheese.runs import Move
+from uncheese.search.plans import Plan
+
+LONGEST_WAIT = 10  # steps in place of a stretch of offers, which covers most fades
+
+
+def without_offers(idle: Move, plan: Plan) -> list[Plan]:
+    """Waits in place of all offers with one verb, or of one family, the commonest first."""
+    counts = Counter(chain.from_iterable(map(_sorts_of, plan.moves)))
+    needed = _sorts_of(plan.moves[-1]) if plan.moves else ()
+    return [_without(sort, idle, plan) for sort, _ in counts.most_common() if sort not in needed]
+
+
+def _sorts_of(move: Move) -> tuple[str, ...]:
+    return lineage_of(move.action)[:2] if move.action and is_offer(move.action) else ()
+
+
+def _without(sort: str, idle: Move, plan: Plan) -> Plan:
+    moves = (idle if sort in _sorts_of(move) else move for move in plan.moves)
+    stretches = (
+        list(own)[: LONGEST_WAIT if move == idle else None] for move, own in groupby(moves)
+    )
+    return plan.with_moves(*map(tuple, stretches))
