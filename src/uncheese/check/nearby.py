@@ -136,7 +136,7 @@ class NearbySearch:
         build, nearby = self._build, self._nearby
         runs, steps = (
             (None, effort.search_steps(build.steps))
-            if self._verb == "scan"
+            if self._verb == "scan" or build.info.has_offers  # whose runs have no usual length
             else (effort.runs, None)
         )
 
