@@ -16,6 +16,7 @@ from uncheese.coverage import visits_in
 from uncheese.games.buttons import with_buttons
 from uncheese.games.godot.launch import session
 from uncheese.games.godot.preparing import prepared
+from uncheese.offers import blind_pick
 
 BARE_STEPS = 600
 BARE_RUN = 150
@@ -45,15 +46,20 @@ def cpu_seconds():
 def bare_step_seconds(scenario):
     """Returns the CPU that Godot takes for one step of random play, less its resets."""
     rng, spent = random.Random(0), 0.0
+    closers = frozenset(f"press {name}" for name in scenario.game.taps)
     with session(scenario) as wire:
         game, (godot,) = with_buttons(wire, scenario.game), psutil.Process().children()
         steps = 0
         while steps < BARE_STEPS:
-            game.reset(steps, {})
+            result, listed = game.reset(steps, {}), game.info.actions
             before = sum(godot.cpu_times()[:2])
             for _ in range(BARE_RUN):
                 steps += 1
-                if game.step(rng.choice(game.info.actions), {}).done:
+                legal, is_in_menu = tuple(result.legal), result.state["in_menu"]
+                action = blind_pick(
+                    rng.getrandbits(32), legal, listed, closers, is_in_menu=is_in_menu
+                )
+                if (result := game.step(action, {})).done:
                     break
             spent += sum(godot.cpu_times()[:2]) - before
     return spent / steps

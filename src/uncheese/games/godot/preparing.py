@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.games.godot.inputs import sorted_inputs
+from uncheese.games.godot.inputs import MENU_KEYS, sorted_inputs
 from uncheese.games.godot.launch import Launch, session
 from uncheese.games.godot.mirror import Mirror
 from uncheese.games.godot.project import require_project, setting
@@ -38,6 +38,8 @@ def prepared(scenario: Scenario, tell: Callable[[str], None] = lambda _: None) -
     _require_scene(game, launch.mirror)
     if "buttons" not in game.model_fields_set:
         found = _worked_out(scenario, launch.mirror, tell)
+        if scenario.scan.finish:  # a restart would be a way out of every soft-lock
+            found["taps"] = [name for name in found["taps"] if name in MENU_KEYS]
         game = game.model_copy(update={k: found[k] for k in found.keys() - game.model_fields_set})
     for line in in_words(game):
         tell(line)
