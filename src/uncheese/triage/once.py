@@ -36,6 +36,7 @@ class OnceStandard:
         self._buckets, self._auditor, self._budget = buckets, auditor, budget
         self._evidence = partial(OnceEvidence, oracle, evaluator, auditor, budget)
         self._waiting: dict[Cause, dict[str, Trial]] = {}
+        self._replayed: dict[Cause, Trial] = {}
         self._unshrunk: list[OnceEvidence] = []  # confirmed, or being so
         self._shrinks_at = 0  # in steps
         self._unconfirmed: dict[Cause, OnceEvidence] = {}
@@ -54,6 +55,11 @@ class OnceStandard:
         if is_shorter or (way not in alike and len(alike) < SETTINGS.most_waiting):
             alike[way] = hit
 
+    def see_replayed(self, hit: Trial) -> None:
+        """Takes a hit of a new process that replayed another, which so confirms this one too."""
+        if (cause := _cause_of(hit.signature)) in self._waiting:
+            self._replayed[cause] = hit
+
     def next_to_confirm(self) -> OnceEvidence | None:
         """Returns the shortest hit of a cause that has not yet happened in a new process."""
         if not self._waiting:
@@ -66,7 +72,8 @@ class OnceStandard:
         for cause in list(self._waiting):
             while hit := self._take(cause, known):
                 if self._is_due(hit):
-                    self._unshrunk.append(self._evidence(hit))
+                    again = self._replayed.pop(cause, None)
+                    self._unshrunk.append(self._evidence(again or hit, has_recurred=bool(again)))
                     return self._unshrunk[-1]
         return None
 

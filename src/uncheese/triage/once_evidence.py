@@ -21,15 +21,23 @@ class OnceEvidence:
     """Replays and shrinks a hit on its own seed. Its finding is right at every moment."""
 
     def __init__(
-        self, oracle: Oracle, evaluator: Evaluator, auditor: Auditor, budget: Budget, hit: Trial
+        self,
+        oracle: Oracle,
+        evaluator: Evaluator,
+        auditor: Auditor,
+        budget: Budget,
+        hit: Trial,
+        *,
+        has_recurred: bool = False,
     ) -> None:
+        """With `has_recurred`, the hit is itself a replay in a new process."""
         self._budget = budget
         self._oracle, self._auditor = oracle, auditor
         self._evaluator = replace(evaluator, like=hit.signature)
         self._is_logged_once = False  # by each process, so that every try needs a new one
         self._is_too_fast = False
         self.first_hit = self._reproduced = self._best = self._latest = hit
-        self._recurs: bool | None = None
+        self._recurs: bool | None = has_recurred or None
         self.needs_a_reset = False  # it happens in a used process, and not in a new one
         self._site: Site | None = None
         self._attempts = 1  # at each plan: more for a hit that its seed does not always bring
@@ -74,6 +82,8 @@ class OnceEvidence:
             self._recurs = True
         if self._recurs is None:
             yield from self._reproduce()
+        elif self._recurs and self._site is None:
+            yield from self._locate()
         return bool(self._recurs) and not self._is_too_fast
 
     def reproduce(self) -> Task[bool]:

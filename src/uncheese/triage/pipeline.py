@@ -174,6 +174,8 @@ class Triage:
             self._absences = joined(self._absences, outcome.absences)
         if run.purpose is Purpose.TRIAGE:
             self._own_runs += 1
+            if run.new_process and self._info.has_offers:
+                self._see_replay(run, outcome)
             return
         if run.purpose is Purpose.SEARCH:
             self._note_search_run(outcome)
@@ -191,6 +193,14 @@ class Triage:
             # A hunt's method picks its own candidates for an exploit.
             if not self.count_if_known(trial) and not (is_rate and hit.oracle == GOAL):
                 standard.offer(trial)
+
+    def _see_replay(self, run: Run, outcome: Outcome) -> None:
+        """Saves a start for each further error that one cause logs."""
+        errors = self._once.get(ERROR)
+        for hit in outcome.hits:
+            if errors and hit.oracle == ERROR:
+                plan = self._space.plan_of(run.inputs, self._rng)
+                errors.see_replayed(errors.evaluator.as_trial(plan, run.seed, outcome, hit=hit))
 
     def next_task(self) -> Task[None] | None:
         if self._is_confirming and self._info.has_offers:
