@@ -9,8 +9,10 @@ from uncheese.games.buttons import with_buttons
 from uncheese.games.godot.launch import session
 from uncheese.games.godot.preparing import prepared
 from uncheese.games.transports import Pipes, Socket
+from uncheese.offers import blind_pick
 from uncheese.scenario.references import load_reference
 from uncheese.scenario.sections import AtariGame, CommandGame, GymnasiumGame, PythonGame
+from uncheese.search.plans import INDEXES
 
 
 def steps_a_second(scenario, length, seconds):
@@ -86,4 +88,15 @@ def _godot(scenario):
     scenario = prepared(scenario.asking("scan"), print)
     with session(scenario) as wire:
         game = with_buttons(wire, scenario.game)
-        yield game.info.actions, lambda seed: game.reset(seed, {}), lambda a: game.step(a, {}).done
+        taps, last = frozenset(f"press {name}" for name in scenario.game.taps), []
+
+        def reset(seed):
+            last[:] = [game.reset(seed, {})]
+
+        def step(index):
+            state, legal, _ = last[0]
+            action = blind_pick(index, legal, game.info.actions, taps, is_in_menu=state["in_menu"])
+            last[0] = game.step(action, {})
+            return last[0].done
+
+        yield range(INDEXES), reset, step

@@ -131,15 +131,15 @@ func step_seconds() -> float:
 
 # Does what an offered action says, and returns whether it is one.
 func take_offer(action: String) -> bool:
-	if not _makes_offers or " " not in action or _Keys.is_input(action.get_slice("+", 0)):
+	if not _makes_offers or " " not in action:
 		return false
 	if automatic.offers == null:  # after a load
 		automatic.look()
 	var gesture := automatic.offers.gesture_of(action)
-	keys.hold({})
 	if gesture:
+		keys.hold({})
 		await _gestures.callv(gesture[0], gesture.slice(1))
-	return true
+	return not gesture.is_empty()
 
 
 func offered() -> Array:

@@ -56,7 +56,7 @@ class Evolution:
     def __init__(self, context: HuntContext) -> None:
         self._context, self._rng, self._settings = context, context.rng, context.scenario.hunt.paper
         action_space = context.action_space
-        self._indexes = len(action_space.names) or INDEXES
+        self._indexes = INDEXES if action_space.takes_offers else len(action_space.names) or INDEXES
         layered = self._settings.combinations if action_space.space else 1
         self._combinations = [action_space.random_values(self._rng) for _ in range(layered)]
         self._sequences = [
