@@ -206,9 +206,11 @@ class FirstReset(NamedTuple):
 
     actions: tuple[str, ...] | None
     state: State
+    has_offers: bool = False
 
     def lines(self) -> list[str]:
         actions = "named by the game at each step" if self.actions is None else listed(self.actions)
+        actions += ", and the clicks and drags that each screen offers" * self.has_offers
         names = listed(field_names(self.state)) or "none with an empty [setup]; fill that in"
         return [f"Actions: {actions}", f"State: {names}"]
 
@@ -248,7 +250,7 @@ def first_reset(game: Values, folder: Path) -> FirstReset:
         info = result_of(pool.start())
         outcome = result_of(pool.submit(Run(Inputs(), seed=0, record=True)))
     moments = outcome.recording.moments if outcome.recording else ()
-    return FirstReset(info.actions, moments[0].state if moments else {})
+    return FirstReset(info.actions, moments[0].state if moments else {}, info.has_offers)
 
 
 def scenario_text(game: Values, seen: FirstReset | None) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from uncheese.offers import CLOSE, RELAUNCH, Lore, Worth, is_offer, sounds_final
-from uncheese.runs import Outcome
+from uncheese.runs import Ending, Outcome
 
 LONGEST_FADE = 30  # moves, between a button and the end of the process
 
@@ -28,10 +28,12 @@ class OfferCounts:
             self._worths[name] = self._worths.get(name, Worth()).plus(worth)
         names = [move.action or "" for move in outcome.played]
         self._runs.update(worths.keys())
-        if outcome.has_quit and names:
+        if outcome.has_quit:
             end = names.index(RELAUNCH) if RELAUNCH in names else len(names)
             last = names[max(end - LONGEST_FADE, 0) : end][::-1]
             self._closings.update([*filter(sounds_final, last), *last][:1])
+        if outcome.ending is Ending.CRASH:  # which costs a start just the same
+            self._closings.update(names[-1:])
         closings = self._closings.items()
         learned = (name for name, count in closings if self._is_closer(name, count))
         self.closers = frozenset({CLOSE, *learned})

@@ -89,6 +89,11 @@ class Auditor:
         return list(self._notes.values())
 
     @property
+    def may_race(self) -> bool:
+        """Whether the game's threads may meet its start in an order that no player sees."""
+        return self._info.has_offers and not self._info.ignores_wall_clock
+
+    @property
     def starts_slowly(self) -> bool:
         return self._info.start_seconds > SETTINGS.slow_start_seconds
 

@@ -52,7 +52,8 @@ class OnceEvidence:
     @property
     def is_confirmed(self) -> bool:
         """Whether it has happened as a player would meet it: in the first run of a new process."""
-        return bool(self._recurs or self.first_hit.is_first_run)
+        is_racy = self._auditor.may_race and self.first_hit.signature.is_logged_at_start
+        return bool(self._recurs or (self.first_hit.is_first_run and not is_racy))
 
     def finding(self) -> Finding | None:
         return self.sighting() if self.is_confirmed else None
@@ -78,8 +79,11 @@ class OnceEvidence:
 
     def confirm(self) -> Task[bool]:
         """Replays it in a new process. Unless it comes back, the first run stays as it was."""
-        if self.first_hit.signature.is_logged_at_start and self.first_hit.is_first_run:
-            self._recurs = True
+        if self._recurs is None and self.first_hit.signature.is_logged_at_start:
+            if self._auditor.may_race:
+                self._recurs = yield from self._comes_at_every_start()
+            elif self.first_hit.is_first_run:
+                self._recurs = True
         if self._recurs is None:
             yield from self._reproduce()
         elif self._recurs and self._site is None:
@@ -105,6 +109,12 @@ class OnceEvidence:
         self._is_too_fast = yield from self._needs_speed()
         self._recurs = True
         yield from self._locate()
+
+    def _comes_at_every_start(self) -> Task[bool]:
+        for _ in range(SETTINGS.steady_starts):
+            if not any((yield from self._replay(self.plan, 1, new_process=True)).values):
+                return False
+        return True
 
     def _comes_after_a_reset(self) -> Task[bool]:
         """Whether a hit that no new process had comes at once in a used one, or with no move."""

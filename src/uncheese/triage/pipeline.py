@@ -198,7 +198,8 @@ class Triage:
         """Saves a start for each further error that one cause logs."""
         errors = self._once.get(ERROR)
         for hit in outcome.hits:
-            if errors and hit.oracle == ERROR:
+            is_racy = self.auditor.may_race and hit.signature.is_logged_at_start
+            if errors and hit.oracle == ERROR and not is_racy:
                 plan = self._space.plan_of(run.inputs, self._rng)
                 errors.see_replayed(errors.evaluator.as_trial(plan, run.seed, outcome, hit=hit))
 

@@ -14,6 +14,7 @@ class TriageSettings:
     most_waiting: int = 200  # hits of one cause
     most_leads: int = 10  # of one oracle, among the hits that no new process has had
     steps_to_join_gaps: int = 600  # in which a scan may show a further escape to be a known one
+    steady_starts: int = 3  # that must all log an error of the start, if a race could bring it
     real_speed_tries: int = 3  # for a hit that needs no rate
     measured_from: int = 3  # recurrences on other seeds; under it, the search's sightings are kept
     most_offered: int = 500  # names of actions that a finding keeps
