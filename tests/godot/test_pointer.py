@@ -120,7 +120,7 @@ def test_typed_offers_are_read_and_a_check_follows_the_fix(copy_of, tmp_path):
     assert len(finding.actions) <= 6  # it needs no relaunch
 
     def verdict():
-        (checked,) = run_check(study.folder / "findings", workers=1, runs=60)
+        (checked,) = run_check(study.folder / "findings", workers=1, runs=100)
         return checked.verdict.status
 
     assert verdict() == "present"
@@ -136,7 +136,7 @@ def test_a_goal_may_read_a_later_screen_but_not_a_name_that_none_has(copy_of, tm
     edit(file, "labels.Gold", "labels.Gld")
     with pytest.raises(GameUnusable, match=r"goal\.when.*no 'labels\.Gld'.*Gold"):
         run_hunt(file, out=tmp_path / "misspelt", steps=600, workers=1)
-    (checked,) = run_check(study.folder / "findings", workers=1, runs=20)
+    (checked,) = run_check(study.folder / "findings", workers=1, runs=100)
     assert checked.verdict.status in ("inconclusive", "error")
 
 

@@ -38,6 +38,7 @@ class HuntConfig:
     sought: Finding | None = None  # only hits that could be this finding are of interest
     from_finding: bool = False  # the start is one, so its leeway comes first
     start_seed: int | None = None  # on which a person played the start, or what comes first
+    workers: int = 1  # which has a say only under a time limit, as the clock does
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,8 +85,10 @@ class HuntContext:
     @property
     def width(self) -> int:
         """How many runs of one search may be in flight, where each builds on the last."""
-        budget = self.budget
-        return 1 + budget.steps // SETTINGS.steps_a_width[budget.limits.seconds is not None]
+        budget, is_timed = self.budget, self.budget.limits.seconds is not None
+        if is_timed and self.action_space.takes_offers:  # a queue of tours would hold all else up
+            return self.config.workers
+        return 1 + budget.steps // SETTINGS.steps_a_width[is_timed]
 
     @property
     def position(self) -> Position:

@@ -141,7 +141,7 @@ class Returns:
         if limit := context.budget.limits.steps:  # a run that does not fit would end the hunt
             steps = min(steps, max((limit - context.budget.steps) // 4, longest_hold))
         elif space.takes_offers:  # and the last one would be lost, with all that it met
-            steps = int(min(steps, max(context.budget.runs_left_of(1) / 2, SETTINGS.least_stay)))
+            steps = int(min(steps, max(context.budget.runs_left_of(1) * 0.75, SETTINGS.least_stay)))
         return Explorer(
             habit,
             rng.getrandbits(32),

@@ -12,7 +12,9 @@ from uncheese.offers import (
     PRESS,
     RELAUNCH,
     Lore,
+    Tree,
     Worth,
+    family_of,
     lineage_of,
     offers_in,
     sounds_final,
@@ -23,7 +25,8 @@ from uncheese.scenario.fields import position_among
 
 GREEDS = (1, 2, 3)  # powers to which an offer's worth counts; each run draws one
 HOPE = 0.5  # the news that is expected of an offer that has never been used
-LONGEST_OUTING = 30  # moves
+LONGEST_OUTING = 60  # moves
+RECOVERY = 0.97  # of the boredom with a family that is left after each move
 LARGEST_COUNT = 10**6  # a larger number is likelier a seed or an id
 STUCK_MOVES = 20  # that do not move the player, after which a dialogue or a menu has the keys
 
@@ -54,6 +57,7 @@ class Picker:
         self._row: Row = {}
         self._axes: tuple[str, ...] = ()
         self._stuck_for = 0
+        self._boredom: dict[str, float] = {}  # with families that have lately led nowhere
         self._outings: list[_Outing] = []
         self._has_relaunched = False
 
@@ -72,7 +76,10 @@ class Picker:
         if self._rng.random() >= (ODDS_IN_A_MENU if is_in_menu else in_play):
             return None
         weights = {
-            verb: {family: self._weight(family, like=verb) for family in families}
+            verb: {
+                name: self._weight(name, verb) * self._interest(name, kinds)
+                for name, kinds in families.items()
+            }
             for verb, families in verbs.items()
         }
         # A verb goes by its best, so that many tooltips do not outweigh one card.
@@ -90,8 +97,11 @@ class Picker:
         self._row = row
         if action is None:
             return
+        self._boredom = {name: RECOVERY * each for name, each in self._boredom.items()}
         if action not in self._listed:
             self._outings.append(_Outing(set(lineage_of(action)), _screen_of(before)))
+            if not news and _screen_of(row) == _screen_of(before):
+                self._boredom[family_of(action)] = self._boredom.get(family_of(action), 0) + 1
         for outing in self._outings:
             outing.moves += 1
             for name in outing.names:
@@ -126,6 +136,13 @@ class Picker:
         hope = (HOPE + self._worth_of(like).plus(Worth(1, HOPE)).rate) / 2
         rate = self._worth_of(name).plus(Worth(1, hope)).rate
         return float(rate**self._greed * self._tastes[name])
+
+    def _interest(self, family: str, kinds: Tree) -> float:
+        """Falls once each of a family has been tried in vain, so that a dull screen is left."""
+        boredom = self._boredom.get(family, 0)
+        return (
+            float((1 + boredom / sum(map(len, kinds.values()))) ** -self._greed) if boredom else 1
+        )
 
     def _worth_of(self, name: str) -> Worth:
         return self._lore.worths.get(name, Worth()).plus(self.learned.get(name, Worth()))

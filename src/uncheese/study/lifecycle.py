@@ -145,7 +145,9 @@ class _Starter:
         status = self._status
         budget = Budget(status.limits, status.runs, status.steps)
         budget.tick(status.seconds)
-        search = _new_search(self._scenario, self._spec, info, budget, seed, earlier)
+        search = _new_search(
+            self._scenario, self._spec, info, budget, seed, earlier, self._runner.workers
+        )
         for run, outcome in played:  # a fault among them may never come again
             search.see(run, outcome)
         journal = Journal(search, budget, self._spec.in_flight, status.tally)
@@ -174,12 +176,18 @@ def _new_search(
     budget: Budget,
     seed: int,
     earlier: Results | None,
+    workers: int,
 ) -> TriagedSearch:
     if spec.verb == "map":
         return new_map(spec.method, scenario, info, budget, seed, earlier)
     asked = (spec.max_findings, spec.starts, spec.after, spec.accepted)
     config = HuntConfig(
-        scenario, info, *asked, from_finding=spec.from_finding, start_seed=spec.start_seed
+        scenario,
+        info,
+        *asked,
+        from_finding=spec.from_finding,
+        start_seed=spec.start_seed,
+        workers=workers,
     )
     if spec.verb == "scan":
         from uncheese.scan.search import new_scan  # slow to import

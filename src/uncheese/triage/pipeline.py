@@ -28,7 +28,7 @@ from uncheese.triage.once_evidence import OnceEvidence
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.shrink import Predicate, is_route, needed_actions, passes_for, shrink, tails
-from uncheese.triage.shrink_offers import without_offers
+from uncheese.triage.shrink_offers import after_relaunch, without_offers
 from uncheese.triage.sites import with_level
 
 Straighten = Callable[[Trial, Plan, Predicate, Callable[[], bool]], Task[None]]
@@ -279,6 +279,7 @@ class Triage:
         is_over_share = (
             self._own_runs > SETTINGS.free_runs + SETTINGS.most_share * self._budget.runs
         )
+        is_over_share = is_over_share or self._is_early
         sought = self._config.sought.oracle if self._config.sought else GOAL
         for standard in sorted(self._standards.values(), key=self._urgency):
             must_wait = self.has_enough if standard.oracle.name == sought else is_over_share
@@ -286,6 +287,14 @@ class Triage:
             if not must_wait and (evidence := standard.next_evidence()):
                 return self._alone(standard, self._triage(standard, evidence))
         return None
+
+    @property
+    def _is_early(self) -> bool:
+        """Whether shrinking should wait, since later tours often meet a hit by a shorter way."""
+        seconds, config = self._budget.limits.seconds, self._config
+        if not (seconds and self._info.has_offers) or config.max_findings or config.sought:
+            return False
+        return self._budget.seconds < SETTINGS.early_time * seconds
 
     def _urgency(self, standard: Standard) -> tuple[bool, bool]:
         """Orders the oracles. Where runs are long, only the first may get its turn."""
@@ -336,7 +345,7 @@ class Triage:
         if is_reproduced:
             if self._space.takes_offers:  # in such a game, the first listed action waits
                 thin = partial(without_offers, Move(self._space.names[0]))
-                yield from shrink(evidence.plan, [thin], works, may_shrink)
+                yield from shrink(evidence.plan, [after_relaunch, thin], works, may_shrink)
             if is_route(evidence.plan) and self.straighten and not oracle.is_slow:
                 yield from shrink(evidence.plan, [tails], works, may_shrink)
                 if is_route(evidence.plan) and may_shrink():

@@ -10,6 +10,7 @@ class TriageSettings:
     # Sharing the budget with the search
     ample_runs: int = 4000  # with more than this left, the search goes on beside triage
     most_share: float = 0.5  # of the runs, for hits that need no rate and were not asked about
+    early_time: float = 0.65  # of a time limit, before a game with offers has its hits shrunk
     free_runs: int = 300  # that such hits may have beyond that share
     most_waiting: int = 200  # hits of one cause
     most_leads: int = 10  # of one oracle, among the hits that no new process has had

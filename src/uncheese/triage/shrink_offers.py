@@ -1,9 +1,9 @@
-"""The pass that rids a plan of whole sorts of offers, of which a tour takes many in passing."""
+"""The passes that rid a plan of whole sorts of offers, of which a tour takes many in passing."""
 
 from collections import Counter
 from itertools import chain, groupby
 
-from uncheese.offers import is_offer, lineage_of
+from uncheese.offers import RELAUNCH, is_offer, lineage_of
 from uncheese.runs import Move
 from uncheese.search.plans import Plan
 
@@ -15,6 +15,12 @@ def without_offers(idle: Move, plan: Plan) -> list[Plan]:
     counts = Counter(chain.from_iterable(map(_sorts_of, plan.moves)))
     needed = _sorts_of(plan.moves[-1]) if plan.moves else ()
     return [_without(sort, idle, plan) for sort, _ in counts.most_common() if sort not in needed]
+
+
+def after_relaunch(plan: Plan) -> list[Plan]:
+    """Keeps what follows a relaunch, so that no further try costs two starts."""
+    places = [at for at, move in enumerate(plan.moves, 1) if move.action == RELAUNCH]
+    return [plan.with_moves(plan.moves[at:]) for at in places[-1:]]
 
 
 def _sorts_of(move: Move) -> tuple[str, ...]:
