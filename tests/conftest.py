@@ -9,7 +9,7 @@ collect_ignore = [] if os.name == "nt" else ["runner/test_windows.py"]
 SLOWEST = {
     *("test_cluster", "test_godot_studies", "test_kills", "test_readme", "test_tutorial"),
     *("test_audits", "test_findings", "test_kinds_of_page", "test_new_oracle"),
-    *("test_scan_command", "test_scans", "test_sharing", "test_patched_games"),
+    *("test_scan_command", "test_scans", "test_sharing", "test_patched_games", "test_pointer"),
 }
 
 
