@@ -41,7 +41,7 @@ def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_
     _, study = ledges
     error, escape = sorted(study.findings, key=lambda each: each.kind)
     assert study.scenario.game.buttons == [["left", "right"], ["jump"]]
-    assert all(each.actions[0].action == 'click "Play"' for each in study.findings)
+    assert all('click "Play"' in each.inputs.action_names for each in study.findings)
     assert error.signature.code.startswith("level.gd:19 ")
     x, y = map(float, re.findall(r"position\.[xy]=([\d.]+)", escape.detail))
     assert escape.kind == "escape" and 960 < x < 1160 and y < 400  # the fall begins within a jump
