@@ -48,7 +48,7 @@ def duel(tmp_path):
 
 def test_a_hunt_takes_offers_whatever_the_luck_deals(duel, tmp_path):
     study = run_hunt(duel, out=tmp_path / "study", steps=30_000, max_findings=1, workers=1)
-    (finding,) = study.findings
+    (finding,) = (each for each in study.findings if each.kind == "exploit")
     assert {'click "Play"', "drag Strike to Bat"} <= set(finding.inputs.action_names)
 
 

@@ -67,11 +67,15 @@ static func write(body: Node, saved: Dictionary) -> void:
 static func _touch(body: Node, push) -> void:
 	var position = body.position
 	var velocity = body.velocity
+	var mask: int = body.collision_mask
+	if push.length() < 0.01:  # it touched nothing, though it may be a hair above the floor
+		body.collision_mask = 0
 	for _attempt in 2:  # the first is thrown off by the platform that it stood on before
 		body.velocity = push * PUSH * body.safe_margin / body.get_physics_process_delta_time()
 		body.move_and_slide()
 		body.position = position
 	body.velocity = velocity
+	body.collision_mask = mask
 
 
 static func _server_of(body: Node) -> Object:
