@@ -11,7 +11,7 @@ from typing import NamedTuple, Self, cast
 from uncheese.ends import end_ahead
 from uncheese.offers import is_offer
 from uncheese.oracles.base import Effort, Oracle
-from uncheese.oracles.positions import rooms_in
+from uncheese.oracles.positions import LAST_STEP, rooms_in
 from uncheese.runs import ALIVE, ESCAPE, IN_BOUNDS, IN_MENU, Ending, Move, State, follow_up_steps
 from uncheese.scenario import Scenario
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
@@ -23,7 +23,7 @@ OUTSIDE_SHARE = 1 / 3  # of the longest follow-up, for a player who is out of bo
 DOUBTFUL_FALL = 20  # steps, from which a run does not end before its fall does
 LEAST_OUTSIDE = 3  # steps, for a player who comes back unaided; fewer may be a clamp at work
 LEAP = 1.25  # times the longest stride, from which a move is the game's doing
-GAP_MARGIN = 1.5  # strides, so that walking off a ledge and jumping off it are one gap
+FALL_MARGIN = 1.5  # strides, so that walking off a ledge and jumping off it are one gap
 SLOWING = 0.9  # of the longest stride, under which a fall has been broken
 STEPS_A_STATE, KEPT_STATES = 10, 30  # a sample of a whole fall, in which a countdown would show
 
@@ -156,7 +156,8 @@ class EscapeOracle(Oracle):
     def _place(self, stretch: _Stretch) -> dict[str, Extent]:
         """Returns the room, and the gap with a margin in which a next-door way out would lie."""
         pace = stretch.origin.pace or abs(stretch.first_stride)  # before any fall sped it up
-        return self._box(stretch, *stretch.gap, GAP_MARGIN * pace)
+        strides = FALL_MARGIN if stretch.gains_speed else LAST_STEP
+        return self._box(stretch, *stretch.gap, strides * pace)
 
     def _is_known(self, stretch: _Stretch, known: Sequence[Signature]) -> bool:
         """Whether its middle lies in a known gap. One at the rim may show the gap to be wider."""
