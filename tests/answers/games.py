@@ -142,6 +142,16 @@ class Deaf(Game):
         return {"x": self.x, "enemy": self.enemy, "clock": self.clock}
 
 
+class Splash(Deaf):
+    """It ignores all actions during its opening, and then hears them."""
+
+    actions = ["left", "right"]
+    opening = 0
+
+    def play(self, action):
+        super().play(action if self.clock >= self.opening else "")
+
+
 class Villa(Room):
     """Two floors, whose scenes' paths differ only at their ends."""
 

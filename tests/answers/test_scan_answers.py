@@ -81,6 +81,10 @@ def test_a_scan_that_never_really_played_is_no_pass(lay_out, lasts):
         scan(lay_out("Deaf", lasts=lasts), 2000)
 
 
+def test_a_game_with_a_long_opening_is_not_taken_for_deaf(lay_out):
+    assert scan(lay_out("Splash", opening=300), 5000).status.state == "finished"
+
+
 def test_a_budget_in_steps_ends_though_no_run_takes_a_step(lay_out, tmp_path):
     scenario = lay_out("Deaf", '[goal]\nwhen = "x > 3"', lasts=0)
     status = run_hunt(scenario, steps=300, out=tmp_path / "study", workers=1).status

@@ -2,11 +2,18 @@
 
 import numpy as np
 
-from uncheese.hunt.fields import FieldTable, Rows
+from uncheese.hunt.context import HuntContext
+from uncheese.hunt.fields import Rows
+from uncheese.hunt.model import GameModel
+from uncheese.hunt.mutators import rollout
+from uncheese.hunt.routes import Origin
 from uncheese.hunt.walk import Leg
 from uncheese.runs import Move
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
 
 LEAST_COMPARISONS = 20  # fewer may all be of moves that only happen to do the same
+FIRST_OPENING, LONGEST_OPENING = 100, 3200  # moves; the last is five minutes at ten a second
 
 
 class Responsiveness:
@@ -15,23 +22,38 @@ class Responsiveness:
     Clocks, enemies and luck go the same way on one seed, so they hide nothing.
     """
 
-    def __init__(self, fields: FieldTable) -> None:
-        self._fields = fields
+    def __init__(self, context: HuntContext, model: GameModel) -> None:
+        self._context, self._model = context, model
         self._firsts: dict[tuple[int, int], tuple[Move, Rows]] = {}  # by seed and depth
         self._comparisons = 0
         self._has_responded = False
+        self._origin: Origin | None = None  # of the last run
+        self._opening = FIRST_OPENING  # the next to allow for
 
     @property
     def is_deaf(self) -> bool:
         return not self._has_responded and self._comparisons >= LEAST_COMPARISONS
 
+    def next_task(self) -> Task[None] | None:
+        """Plays ever longer pairs of runs while it seems deaf, as an opening may ignore all."""
+        if not self.is_deaf or not self._origin or self._opening > LONGEST_OPENING:
+            return None
+        moves, self._opening = self._opening, 2 * self._opening
+        return self._compare(self._origin, moves)
+
+    def _compare(self, origin: Origin, moves: int) -> Task[None]:
+        plans = [Plan(origin.values, rollout(self._context, moves)) for _ in range(2)]
+        for trace in (yield from self._context.play(plans, [origin.seed] * 2)):
+            self._model.learn(Leg(trace, origin, self._model.root))
+
     def see(self, leg: Leg) -> None:
         if self._has_responded or leg.trace.outcome.faulted:
             return
+        self._origin, widened = leg.origin, self._context.fields.widened
         played = zip(leg.trace.played.moves, leg.trace.table[1:], strict=False)
         for depth, (move, row) in enumerate(played, leg.base.depth):
             first_move, first_row = self._firsts.setdefault((leg.origin.seed, depth), (move, row))
             self._comparisons += move != first_move
-            if not np.array_equal(self._fields.widened(first_row), self._fields.widened(row)):
+            if not np.array_equal(widened(first_row), widened(row)):
                 self._has_responded, self._firsts = True, {}
                 return

@@ -58,13 +58,13 @@ class Scan:
         self._searches += [] if sought else [Gaps(context.unlimited(), model)]
         self._searches += [self._locks] * (SOFTLOCK in kinds) + [self._loops] * self._seeks_loops
         self._searches += [] if sought else [self._routes]
-        self._responsiveness = Responsiveness(context.fields)
+        self._responsiveness = Responsiveness(context, model)
         self._is_busy = False
 
     def next_task(self) -> Task[None] | None:
         if self._is_busy:
             return None
-        task = self._routes.urgent_task()
+        task = self._routes.urgent_task() or self._responsiveness.next_task()
         if self._context.budget.steps >= SETTINGS.first_steps:
             for search in self._searches:
                 task = task or search.next_task()
