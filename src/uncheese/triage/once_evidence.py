@@ -123,11 +123,11 @@ class OnceEvidence:
         return any((yield from self._replay(self.plan, 1, new_process=False)).values)
 
     def _locate(self) -> Task[None]:
-        space, hit = self._evaluator.action_space, self._best.hit
+        space, best = self._evaluator.action_space, self._best
         inputs = space.inputs(self.plan)
-        if hit and inputs.actions and self._oracle.kind != ROUTE:
-            began = min(hit.step - hit.lasted, inputs.steps - 1)
-            self._site = yield from locate(space.scenario, inputs, self._best.seed, began)
+        if best.hit and inputs.actions and self._oracle.kind != ROUTE:
+            began = min(best.hit.step - best.hit.lasted, inputs.steps - 1)
+            self._site = yield from locate(space.scenario, inputs, best.seed, began, best.outcome)
 
     def works(self, plan: Plan) -> Task[Plan | None]:
         scores = yield from self._replay(plan, self._attempts, new_process=self._is_logged_once)

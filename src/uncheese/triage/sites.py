@@ -15,10 +15,14 @@ MOST_FIELDS = 24  # of each sort, which keeps a finding's file short
 STRIDES = 2  # the least reach of a place: the fix may be a wall that now stands in it
 
 
-def locate(scenario: Scenario, inputs: Inputs, seed: int, step: int) -> Task[Site | None]:
-    """Plays inputs up to a step, and returns the site there."""
-    run = Run(inputs, seed, Purpose.TRIAGE, observe=True, step_limit=step, follows_up=False)
-    (outcome,) = yield [run if step > 0 else replace(run, inputs=inputs.first(0), step_limit=None)]
+def locate(
+    scenario: Scenario, inputs: Inputs, seed: int, step: int, played: Outcome | None = None
+) -> Task[Site | None]:
+    """Returns the site at a step of some inputs. It plays them, unless `played` shows that step."""
+    if not (outcome := played and _up_to(step, played)):
+        run = Run(inputs, seed, Purpose.TRIAGE, observe=True, step_limit=step, follows_up=False)
+        run = run if step > 0 else replace(run, inputs=inputs.first(0), step_limit=None)
+        (outcome,) = yield [run]
     if outcome.faulted or not outcome.readings or not (rows := outcome.readings.rows()):
         return None
     start = outcome.readings.firsts()
@@ -48,6 +52,15 @@ def with_level(finding: Finding, coverage: Coverage | None) -> Finding:
         return finding
     level = {axis: span for axis, span in coverage.ranges.items() if axis in finding.site.position}
     return finding.model_copy(update={"site": finding.site.model_copy(update={"level": level})})
+
+
+def _up_to(step: int, outcome: Outcome) -> Outcome | None:
+    """Returns the beginning of a run, if it has a row of readings for each step of that."""
+    readings, moves = outcome.readings, outcome.played[:step]
+    if not readings or outcome.faulted or [move.hold for move in moves] != [1] * step or step < 1:
+        return None
+    readings = replace(readings, numbers=readings.numbers[: (step + 1) * len(readings.names)])
+    return replace(outcome, steps=step, played=moves, readings=readings)
 
 
 def _reach(position: dict[str, float], rows: list[dict[str, float]], outcome: Outcome) -> float:
