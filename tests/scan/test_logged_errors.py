@@ -134,6 +134,24 @@ def test_godots_complaints_about_the_machines_locale_are_not_the_games(line):
     assert errors_in(line) and not list(oracle.after_output(Inputs(), line))
 
 
+def test_what_godot_frees_late_as_it_quits_is_not_the_games():
+    text = "ERROR: Pages in use exist at exit in PagedAllocator: N7Variant5Pools11BucketSmallE"
+    oracle = ErrorOracle(Scenario(game={"python": "no:Game"}))
+    assert errors_in(text) and not list(oracle.after_output(Inputs(), text))
+
+
+def test_a_trace_leaves_out_the_calls_by_which_the_add_on_sent_an_input():
+    lines = [
+        "ERROR: Can't add child 'Settings' to 'Menu', already has a parent 'Menu'.",
+        "   GDScript backtrace (most recent call first):",
+        "       [0] _on_pressed (res://menu.gd:7)",
+        "       [1] _deliver (res://addons/uncheese/devices.gd:49)",
+    ]
+    oracle = ErrorOracle(Scenario(game={"python": "no:Game"}))
+    ((_, fault),) = oracle.after_output(Inputs(), "\n".join(lines))
+    assert list(fault.log) == lines[:3]
+
+
 def test_errors_that_follow_each_other_stay_apart():
     text = "\n".join([PYTHON, PYTHON.replace("line 9", "line 20"), "ERROR: one", "ERROR: two"])
     assert [error.message for error in errors_in(text)] == [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple, Self
 
 from uncheese.oracles.base import Effort, Oracle
@@ -16,7 +17,7 @@ KEPT_LINES = 20
 NOT_THE_GAMES = (
     "XDG_RUNTIME_DIR",  # SDL, on any server
     "(?:Unsupported|Invalid|any similar) locale|Locale cannot be an empty",  # Godot, on a server
-    "(?:in use|leaked) at exit",  # Godot, when a game quits
+    "(?:in use|in use exist|leaked) at exit",  # Godot, when a game quits
     "GDExtension dynamic library not found|Error loading extension:",
     r"servers/rendering/(?:dummy/|shader_compiler\.cpp)",  # Godot 4's stand-in for a renderer
     "[Nn]ot supported by this display server",
@@ -59,6 +60,8 @@ _UNREAL_REST = re.compile(r".*Log\w+: Error: *(?:$|Stack:|\[Callstack\]|===)")
 _EXCEPTION = re.compile(r"(?:Exception|Error)(?: \[\w+\])?:")
 _EXCEPTION_FRAME = re.compile(r"\s+at ")
 _OTHER_REPORT = re.compile(r"\(node:\d+\)|\w*Warning:|Trace(?::|$)")  # with a stack of its own
+# The add-on sends a player's inputs, and so would seem to be the cause of what they set off.
+_ADD_ONS_CALL = re.compile(r"\s*\[\d+\] .*\(res://addons/uncheese/")
 _PYTHON_CHAIN = re.compile("Traceback \\(|During handling of|The above exception was")
 
 
@@ -93,7 +96,8 @@ class ErrorOracle(Oracle):
         for message, code, lines in errors_in(text, self._added):
             if not any(_has(line, self._ignored) for line in lines):
                 signature = Signature((without_details(message, inputs),), code, is_logged=True)
-                yield signature, Fault(message, log=lines[:KEPT_LINES])
+                log = tuple(filterfalse(_ADD_ONS_CALL.match, lines))
+                yield signature, Fault(message, log=log[:KEPT_LINES])
 
 
 @lru_cache(maxsize=256)  # a broken script logs the same on every frame
