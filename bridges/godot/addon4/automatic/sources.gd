@@ -12,6 +12,10 @@ static func of_branch(node: Node) -> String:
 	return of(node) + "".join(node.find_children("*", "", true, false).map(of))
 
 
+static func above(node: Node) -> String:
+	return of(node.get_parent()) + above(node.get_parent()) if node.get_parent() else ""
+
+
 static func _text_of(script: Script) -> String:
 	if script and script not in _texts:
 		var is_csharp := script.resource_path.get_extension() == "cs"

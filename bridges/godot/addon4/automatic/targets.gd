@@ -175,6 +175,7 @@ static func _may_follow_the_pointer(node: Node) -> bool:
 			"gui_input" if node is Control else "input_event"
 		):
 			source += _Sources.of(each.callable.get_object()) if each.callable.get_object() else ""
+		source += "" if node is Control else _Sources.above(scene)  # a level moves its things
 		_may_follow[key] = _follows.search(source) != null
 	return _may_follow[key]
 
