@@ -32,9 +32,26 @@ def edit(file, old, new):
 
 
 @pytest.fixture(scope="module")
-def ledges(copy_of, tmp_path_factory):
+def scans(copy_of, tmp_path_factory):
     folder = copy_of("godot4-2d")
-    return folder, run_scan(folder, out=tmp_path_factory.mktemp("scan"), steps=6000, workers=1)
+    return folder, [
+        run_scan(folder, out=tmp_path_factory.mktemp("scan"), steps=6000, workers=1, seed=seed)
+        for seed in range(8)
+    ]
+
+
+@pytest.fixture(scope="module")
+def ledges(scans):
+    """The scan with the shortest ways to both bugs, since a check costs more for a long one."""
+    folder, studies = scans
+    whole = (study for study in studies if len(study.findings) == 2)
+    return folder, min(whole, key=lambda study: max(each.inputs.steps for each in study.findings))
+
+
+def test_each_short_scan_finds_the_error_and_several_find_the_gap(scans):
+    found = [sorted(each.kind for each in study.findings) for study in scans[1]]
+    assert all(kinds in (["error"], ["error", "escape"]) for kinds in found)
+    assert found.count(["error", "escape"]) >= 3
 
 
 def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_pit(ledges):

@@ -10,6 +10,7 @@ from uncheese import UsageError, load_scenario, run_hunt, run_scan
 from uncheese.hunt.offers import OfferCounts
 from uncheese.offers import CLOSE, RELAUNCH, Lore, Worth, blind_pick, lineage_of
 from uncheese.runner.picker import Picker
+from uncheese.runner.worths import Worths
 from uncheese.runs import Ending, Exploration, Habit, Move, Outcome
 
 # A foe turns up behind a title, and only the card that its seed has dealt can hurt it.
@@ -97,9 +98,39 @@ def test_a_closer_is_learned_at_once_and_one_that_was_only_blamed_is_cleared():
 
 def test_a_picker_comes_to_prefer_what_gets_further_to_many_that_do_nothing():
     legal = ("wait", "click Ore", *(f"click {name}" for name in "ABCDEFGHIJKLMNOPQRS"))
-    picker, ore = Picker(("wait",), Lore({}, frozenset()), random.Random(0)), 0
-    for moves in range(600):
-        action = picker.pick(legal, Habit(1, 0), moves) or "wait"
-        ore += action == "click Ore"
-        picker.see(action, {"ore": ore})
-    assert ore > 3 * 600 / len(legal)
+
+    def ore_mined(seed):
+        picker = Picker(("wait",), Lore({}, frozenset()), random.Random(seed), {"ore": 0}, legal)
+        ore = 0
+        for moves in range(600):
+            action = picker.pick(legal, Habit(1, 0), moves) or "wait"
+            ore += action == "click Ore"
+            picker.see(action, {"ore": ore}, legal)
+        return ore
+
+    assert sum(map(ore_mined, range(10))) / 10 > 3 * 600 / len(legal)
+
+
+def test_some_runs_try_what_is_new_in_a_family_that_has_proved_dull():
+    legal = ("wait", "click Ore", "drag Letter to Desk", "drag Letter to Outbox")
+    worths = dict.fromkeys(lineage_of("drag Letter to Desk"), Worth(500, 0))
+    lore = Lore(worths | dict.fromkeys(lineage_of("click Ore"), Worth(500, 400)), frozenset())
+    pickers = [Picker(("wait",), lore, random.Random(seed), {}, legal) for seed in range(100)]
+    firsts = [each.pick(legal, Habit(1, 0), 0) for each in pickers]
+    assert firsts.count("drag Letter to Outbox") > 15
+
+
+def test_news_counts_only_if_it_outlasts_its_screen():
+    town, side = frozenset({"click Shop", "click Catalogue"}), frozenset({"click Next"})
+    worths = Worths({"swords": 0, "page": 0}, town)
+    for offer, swords, page, screen in [
+        ("click Catalogue", 0, 1, side),
+        ("click Next", 0, 2, side),
+        ("click Back", 0, 0, town),
+        ("click Shop", 0, 0, side),
+        ("click Next", 1, 0, side),
+        ("click Back", 1, 0, town),
+    ]:
+        worths.see(offer, {"swords": swords, "page": page}, screen)
+    assert worths.learned["click Catalogue"] == Worth(3, 0)
+    assert worths.learned["click Shop"].news > 0

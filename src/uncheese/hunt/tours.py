@@ -18,11 +18,13 @@ class Tours:
         self._context = context
         self._kinds: set[str] = set()  # of fields, of their texts and of offers
         self._tours = self._steps = self._last_news_at = 0
-        self._credit = 0.0
+        self._toured = 0  # steps
 
     @property
     def is_due(self) -> bool:
-        return self._context.action_space.takes_offers and self._credit >= 0
+        """Any other run waits until its share would pay for one as long as a tour."""
+        steps = self._context.own_steps + self._length()
+        return self._context.action_space.takes_offers and self._toured < self._share() * steps
 
     def note(self, trace: Trace, *, is_tour: bool) -> None:
         """Takes each of the search's runs."""
@@ -34,12 +36,12 @@ class Tours:
             self._kinds.update(readings.names, readings.texts.values())
         self._steps += outcome.steps
         self._last_news_at = self._steps if len(self._kinds) > known else self._last_news_at
-        self._credit += outcome.steps * (self._share() - is_tour)
+        self._toured += outcome.steps * is_tour
 
     def propose(self) -> Proposal:
         context, rng = self._context, self._context.rng
         self._tours += 1
-        moves = min(SETTINGS.first_tour + self._last_news_at // 2, SETTINGS.longest_tour)
+        moves = self._length()
         is_closing = self._tours > 2 and self._tours.bit_count() == 1  # as that costs two starts
         habit = Habit(
             patience=moves,
@@ -50,6 +52,9 @@ class Tours:
         )
         plan = Plan(context.action_space.random_values(rng), ())
         return Proposal(plan, habit=habit, needs_new_process=context.triage.doubts_resets)
+
+    def _length(self) -> int:
+        return min(SETTINGS.first_tour + self._last_news_at // 2, SETTINGS.longest_tour)
 
     def _share(self) -> float:
         if self._context.triage.doubts_resets:  # so only a new process can be trusted

@@ -34,14 +34,14 @@ class ExplorerPlayer:
         self._moves_before = len(game.played)
         self._first_step = game.steps
         self._is_blocked = False  # the last move changed nothing
-        self._picker = explorer.lore and Picker(explorer.actions, explorer.lore, self._rng)
+        self._picker = explorer.lore and Picker(
+            explorer.actions, explorer.lore, self._rng, game.row, game.legal
+        )
 
     def explore(self) -> Exploration:
         game, habit = self._game, self._habit
         here, self._numbers = self._look()
         self._reach(here)
-        if self._picker:
-            self._picker.see(None, game.row)
         game.save()
         anchor, again = here, self._explorer.first  # the anchor is where the last snapshot is
         idle = undone = 0
@@ -52,7 +52,7 @@ class ExplorerPlayer:
             untried = untried if self._has_tried(move, here) else start
             here, is_new, is_shorter = self._play(move, here)
             if self._picker:
-                self._picker.see(move.action, game.row)
+                self._picker.see(move.action, game.row, game.legal)
             if game.row.get(IN_BOUNDS) == 0 and habit.closes_at is None:
                 break  # an oracle may want to see how that ends, which a tour will in any case
             is_dead = game.row.get(ALIVE) == 0 and not self._picker  # or it has menus to try

@@ -1,11 +1,9 @@
-"""Picks among a game's offers for an explorer, and learns which of them get a run further."""
+"""Picks among a game's offers for an explorer."""
 
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from uncheese.cells import TEXT
 from uncheese.offers import (
     ODDS_IN_A_MENU,
     ODDS_IN_PLAY,
@@ -15,51 +13,48 @@ from uncheese.offers import (
     Tree,
     Worth,
     family_of,
-    lineage_of,
     offers_in,
     sounds_final,
 )
 from uncheese.runner.numbers import Row
-from uncheese.runs import IN_MENU, SCREEN, Habit
+from uncheese.runner.worths import Screen, Worths
+from uncheese.runs import IN_MENU, Habit
 from uncheese.scenario.fields import position_among
 
-GREEDS = (1, 2, 3)  # powers to which an offer's worth counts; each run draws one
+GREEDS = (0, 2, 3)  # powers to which an offer's worth counts; each run draws one
 HOPE = 0.5  # the news that is expected of an offer that has never been used
-LONGEST_OUTING = 60  # moves
 RECOVERY = 0.97  # of the boredom with a family that is left after each move
-LARGEST_COUNT = 10**6  # a larger number is likelier a seed or an id
 STUCK_MOVES = 20  # that do not move the player, after which a dialogue or a menu has the keys
 
 
-@dataclass
-class _Outing:
-    """The moves from an offer until its screen is back, all of which that offer answers for."""
-
-    names: set[str]
-    screen: object
-    moves: int = 0
-
-
 class Picker:
-    """Prefers the offers that have brought counts, flags and names to values new to their runs.
+    """Prefers the offers that have brought most news, or in some runs those that are least used.
 
-    That is the novelty of Iterated Width (Lipovetzky and Geffner, 2012). A tooltip changes none,
-    and a card that is played changes some again and again. Each run also has tastes of its own, as
-    in swarm testing (Groce et al., 2012), since one that uses every offer seldom gets far.
+    The state does not show all that matters, so a run with no greed ignores it. A greedy run has
+    tastes of its own, as in swarm testing (Groce et al., 2012), since one that uses every offer
+    seldom gets far.
     """
 
-    def __init__(self, listed: tuple[str, ...], lore: Lore, rng: random.Random) -> None:
-        self._listed, self._lore, self._rng = listed, lore, rng
-        self.learned: dict[str, Worth] = {}
+    def __init__(
+        self,
+        listed: tuple[str, ...],
+        lore: Lore,
+        rng: random.Random,
+        row: Row,
+        legal: Sequence[str],
+    ) -> None:
+        self._listed, self._lore, self._rng, self._row = listed, lore, rng, row
+        self._worths = Worths(row, self._screen_of(legal))
         self._greed = rng.choice(GREEDS)
         self._tastes: defaultdict[str, float] = defaultdict(lambda: rng.uniform(0.2, 1))
-        self._values: defaultdict[str, set[float]] = defaultdict(set)
-        self._row: Row = {}
         self._axes: tuple[str, ...] = ()
         self._stuck_for = 0
         self._boredom: dict[str, float] = {}  # with families that have lately led nowhere
-        self._outings: list[_Outing] = []
         self._has_relaunched = False
+
+    @property
+    def learned(self) -> dict[str, Worth]:
+        return self._worths.learned
 
     def pick(self, legal: Sequence[str], habit: Habit, moves: int) -> str | None:
         """Returns an offer for a run that has played some moves, or None for a listed action."""
@@ -75,6 +70,21 @@ class Picker:
         in_play = habit.offers if verbs.keys() - {PRESS} else min(habit.offers, ODDS_IN_PLAY)
         if self._rng.random() >= (ODDS_IN_A_MENU if is_in_menu else in_play):
             return None
+        return self._promising(verbs) if self._greed else self._little_used(verbs)
+
+    def see(self, action: str | None, row: Row, legal: Sequence[str]) -> None:
+        """Takes the state after an action."""
+        before, self._row = self._row, row
+        offer = None if action in self._listed else action
+        self._boredom = {name: RECOVERY * each for name, each in self._boredom.items()}
+        if not self._worths.see(offer, row, self._screen_of(legal)) and offer:
+            self._boredom[family_of(offer)] = self._boredom.get(family_of(offer), 0) + 1
+        if row.get(IN_MENU) == 0:
+            self._axes = self._axes or position_among(row).axes
+        has_moved = any(row.get(axis) != before.get(axis) for axis in self._axes)
+        self._stuck_for = 0 if has_moved else self._stuck_for + (offer is None)
+
+    def _promising(self, verbs: Tree) -> str | None:
         weights = {
             verb: {
                 name: self._weight(name, verb) * self._interest(name, kinds)
@@ -91,51 +101,35 @@ class Picker:
             tree = tree[name]
         return name
 
-    def see(self, action: str | None, row: Row) -> None:
-        """Takes the state after an action, and credits the offers that led to it."""
-        before, news = self._row, self._news_in(row)
-        self._row = row
-        if action is None:
-            return
-        self._boredom = {name: RECOVERY * each for name, each in self._boredom.items()}
-        if action not in self._listed:
-            self._outings.append(_Outing(set(lineage_of(action)), _screen_of(before)))
-            if not news and _screen_of(row) == _screen_of(before):
-                self._boredom[family_of(action)] = self._boredom.get(family_of(action), 0) + 1
-        for outing in self._outings:
-            outing.moves += 1
-            for name in outing.names:
-                self.learned[name] = self.learned.get(name, Worth()).plus(Worth(1, news))
-        here = _screen_of(row)
-        self._outings = [e for e in self._outings if e.screen != here and e.moves < LONGEST_OUTING]
-        if row.get(IN_MENU) == 0:
-            self._axes = self._axes or position_among(row).axes
-        has_moved = any(row.get(axis) != before.get(axis) for axis in self._axes)
-        self._stuck_for = 0 if has_moved else self._stuck_for + (action in self._listed)
-
-    def _news_in(self, row: Row) -> float:
-        """Says how new a state is. A field counts the less the more values it has had."""
-        news = 0.0
-        for field, value in row.items() - self._row.items():
-            is_count = value % 1 == 0 and abs(value) < LARGEST_COUNT
-            is_telling = field != SCREEN + TEXT if field.endswith(TEXT) else is_count
-            if is_telling and value not in (values := self._values[field]):
-                news = max(news, len(values) ** -0.5 if values else 0)
-                values.add(value)
-        return news
+    def _little_used(self, verbs: Tree) -> str | None:
+        """Evens out the moves that each kind takes up, so that a large screen is seldom opened."""
+        tree: Tree = {}
+        for families in verbs.values():
+            for kinds in families.values():
+                tree |= kinds
+        name = None
+        while tree and (name := self._draw({each: self._rarity(each) for each in tree})):
+            tree = tree[name]
+        return name
 
     def _draw(self, weights: dict[str, float]) -> str | None:
         is_any = any(weights.values())
         return self._rng.choices(list(weights), list(weights.values()))[0] if is_any else None
 
+    def _rarity(self, name: str) -> float:
+        return 0 if self._may_close(name) else 1 / (1 + self._worth_of(name).moves)
+
     def _weight(self, name: str, like: str) -> float:
         """What is known of the wider group that a name is `like` counts as one move of its own."""
-        # The search has yet to learn what has just closed the game.
-        if name in self._lore.closers or (self._has_relaunched and sounds_final(name)):
-            return 0.0
+        if self._may_close(name):
+            return 0
         hope = (HOPE + self._worth_of(like).plus(Worth(1, HOPE)).rate) / 2
         rate = self._worth_of(name).plus(Worth(1, hope)).rate
         return float(rate**self._greed * self._tastes[name])
+
+    def _may_close(self, name: str) -> bool:
+        # The search has yet to learn what has just closed the game.
+        return name in self._lore.closers or (self._has_relaunched and sounds_final(name))
 
     def _interest(self, family: str, kinds: Tree) -> float:
         """Falls once each of a family has been tried in vain, so that a dull screen is left."""
@@ -147,6 +141,5 @@ class Picker:
     def _worth_of(self, name: str) -> Worth:
         return self._lore.worths.get(name, Worth()).plus(self.learned.get(name, Worth()))
 
-
-def _screen_of(row: Row) -> object:
-    return row.get(SCREEN + TEXT), row.get(IN_MENU)
+    def _screen_of(self, legal: Sequence[str]) -> Screen:
+        return frozenset().union(*offers_in(tuple(legal), self._listed).values())
