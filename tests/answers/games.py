@@ -71,6 +71,18 @@ class Room(Game):
         return {"x": self.x, "y": self.y}
 
 
+class Cockpit(Room):
+    """A room that says itself when the player is outside, and has 500 ways to press its buttons."""
+
+    actions = [*Room.actions, *(f"{way}+DIAL_{n}" for way in Room.actions for n in range(124))]
+
+    def play(self, action):
+        super().play(action.partition("+")[0])
+
+    def state(self):
+        return super().state() | {"in_bounds": self.is_inside(self.x, self.y)}
+
+
 class Hall(Game):
     """A chest at its far end logs an error. A `wall` may stand on the way there."""
 

@@ -52,6 +52,11 @@ def test_each_gap_is_one_escape(lay_out, doors, gaps):
     assert [each.kind for each in study.findings] == ["escape"] * gaps
 
 
+def test_an_escape_replays_though_not_all_actions_can_be_tried_outside(lay_out):
+    (escape,) = scan(lay_out("Cockpit", doors=[[-1, 2]]), 12_000, max_findings=1).findings
+    assert escape.kind == "escape" and escape.recurs
+
+
 @pytest.mark.parametrize("has_a_place", [True, False], ids=["new file", "file of 0.2"])
 def test_an_accepted_gap_hides_no_other(lay_out, tmp_path, has_a_place):
     first = scan(lay_out("Room", WALLS, doors=[[-1, 2]]), 3000)

@@ -252,7 +252,10 @@ class EscapeOracle(Oracle):
         return ahead is not None or _has_a_countdown(fall, reader.start, self._axes)
 
     def _untried(self, stretch: _Stretch, reader: FormulaReader) -> list[str]:
-        """Returns the actions that might yet end it, but none that needs arguments or restarts."""
+        """Returns the actions that might yet end it, but none that needs arguments or restarts.
+
+        Buttons combine into more actions than a follow-up has steps, so the simplest must do.
+        """
         scenario = self._scenario
         allowed = scenario.hunt.actions or reader.legal
         plain = (
@@ -261,7 +264,10 @@ class EscapeOracle(Oracle):
             if name in allowed and name not in reader.with_arguments and not _RESTARTS.search(name)
         )
         has_offers = IN_MENU in reader.state  # and a menu is no way back into the level
-        return [n for n in plain if n not in stretch.tried and not (has_offers and is_offer(n))]
+        names = [name for name in plain if not (has_offers and is_offer(name))]
+        names.sort(key=lambda name: name.count("+"))
+        room = follow_up_steps(reader.step_seconds) - DOUBTFUL_FALL
+        return [name for name in names[:room] if name not in stretch.tried]
 
     def _in_words(self, stretch: _Stretch, track: _Track, has_come_back: bool) -> str:
         where = ", ".join(f"{a}={n:.6g}" for a, n in zip(self._axes, stretch.start, strict=True))
