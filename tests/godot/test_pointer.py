@@ -55,6 +55,7 @@ def after(game, *actions):
         (["click at (550, 250)"], "left at 550"),
         (["right-click at (650, 150)"], "right at 650"),
         (["wait", "click at (550, 250)", "scroll up"], "wheel at 550"),
+        (['click "Attic"', "wait"], "no attic after 2 frames"),  # a threaded load that fails
         (["use"], "used"),  # which asks Input from within an event
     ],
 )

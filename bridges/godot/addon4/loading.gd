@@ -17,7 +17,7 @@ static func load_threaded_request(
 	path: String, hint := "", _threads := false, _cache := 1
 ) -> Error:
 	if not ResourceLoader.exists(path, hint):
-		return ResourceLoader.load_threaded_request(path, hint)
+		ResourceLoader.load(path, hint)  # which logs what the thread would
 	_due[path] = Engine.get_physics_frames() + FRAMES
 	return OK
 
@@ -30,7 +30,9 @@ static func load_threaded_get_status(
 	var frames_left := maxi(_due[path] - Engine.get_physics_frames(), 0)
 	progress.assign([1.0 - float(frames_left) / FRAMES])
 	if frames_left == 0:
-		return ResourceLoader.THREAD_LOAD_LOADED
+		if ResourceLoader.exists(path):
+			return ResourceLoader.THREAD_LOAD_LOADED
+		return ResourceLoader.THREAD_LOAD_FAILED
 	_due[path] -= 1  # so that a loop that waits for it still ends
 	return ResourceLoader.THREAD_LOAD_IN_PROGRESS
 

@@ -11,6 +11,7 @@ func _ready() -> void:
 	_button("Buried", Vector2(10, 90))
 	_put(ColorRect.new(), "Lid", Vector2(0, 85), Vector2(160, 45))
 	_button("Outside", Vector2(10, 140)).pressed.connect(_go_outside)
+	_button("Attic", Vector2(10, 260)).pressed.connect(_visit_the_attic)
 	_button("Quit", Vector2(10, 180)).pressed.connect(get_tree().quit)
 	_button("Hint", Vector2(10, 220)).mouse_entered.connect(Log.note.bind("hovered"))
 	var slider: HSlider = _put(HSlider.new(), "Volume", Vector2(200, 10), Vector2(150, 30))
@@ -52,6 +53,14 @@ func _go_outside() -> void:
 	while ResourceLoader.load_threaded_get_status("res://yard.tscn") != ResourceLoader.THREAD_LOAD_LOADED:
 		await get_tree().process_frame
 	get_tree().change_scene_to_packed(ResourceLoader.load_threaded_get("res://yard.tscn"))
+
+
+func _visit_the_attic() -> void:
+	var frame := Engine.get_physics_frames()
+	ResourceLoader.load_threaded_request("res://attic.tscn")
+	while ResourceLoader.load_threaded_get_status("res://attic.tscn") != ResourceLoader.THREAD_LOAD_FAILED:
+		await get_tree().physics_frame
+	Log.note("no attic after %d frames" % (Engine.get_physics_frames() - frame))
 
 
 func _add_chest() -> void:
