@@ -21,7 +21,10 @@ class Diagnosis(NamedTuple):
     remedy: str | None = None
 
 
-def check_states(scenario: Scenario, recordings: list[Recording]) -> list[Diagnosis]:
+def check_states(
+    scenario: Scenario, recordings: list[Recording], *, has_screens: bool
+) -> list[Diagnosis]:
+    """Looks for NaN, and for fields that go missing, as those of a screen may."""
     checks = []
     not_numbers = list(_not_numbers(recordings))
     read = [(name, step) for name, step in not_numbers if _is_read(scenario, name)]
@@ -34,7 +37,7 @@ def check_states(scenario: Scenario, recordings: list[Recording]) -> list[Diagno
                 "Look for 0 / 0 or an unset value in the game, or send a number in its place.",
             )
         )
-    if dropped := next(_dropped(recordings), None):
+    if not has_screens and (dropped := next(_dropped(recordings), None)):
         checks.append(
             Diagnosis(
                 "state",
@@ -43,7 +46,8 @@ def check_states(scenario: Scenario, recordings: list[Recording]) -> list[Diagno
                 "Send the same names in every state: an expression fails on a missing one.",
             )
         )
-    return checks or [Diagnosis("state", "ok", "No field goes missing, and none is NaN.")]
+    all_is_well = "No field is NaN." if has_screens else "No field goes missing, and none is NaN."
+    return checks or [Diagnosis("state", "ok", all_is_well)]
 
 
 def check_log(outcomes: list[Outcome]) -> Iterator[Diagnosis]:

@@ -118,7 +118,7 @@ class _Examination:
         recordings = [each.outcome.recording for each in started if each.outcome.recording]
         check_state_names(self._scenario, self._info, recordings)
         yield (names := self._check_names(outcomes, recordings[0].moments[0].state))
-        yield from check_states(self._scenario, recordings)
+        yield from check_states(self._scenario, recordings, has_screens=self._info.has_offers)
         yield from check_log(outcomes)
         if names.status == "problem":
             return
@@ -246,7 +246,7 @@ def _check_answers(outcomes: list[Outcome]) -> Diagnosis:
                 "Answer every request with one flushed line. If it is slow, raise game.timeout."
             )
         else:
-            remedy = "Mend the bridge. If the game itself is at fault, a hunt finds a short cause."
+            remedy = "If the game is at fault, a scan finds a short cause. If not, mend its bridge."
         heading = f"It starts, but {len(broken)} {of_all} failed. The first stopped at {stage}"
         return Diagnosis("answers", "problem", describe_fault(heading, fault), remedy)
     text = "It answers hello, reset and step."
