@@ -14,7 +14,7 @@ from uncheese.map.boxes import draw_inside, from_rule
 from uncheese.map.space import Space
 from uncheese.results import Finding, Region
 from uncheese.runner.pool import Pool, result_of
-from uncheese.runs import SEED_COUNT, Inputs, Move, Outcome, Recording, Run
+from uncheese.runs import ERROR, SEED_COUNT, Ending, Inputs, Move, Outcome, Recording, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.fields import fields_of
 from uncheese.scenario.sections import BridgedGame, GymnasiumGame
@@ -50,7 +50,11 @@ class Replay:
 
     @property
     def departure(self) -> Departure | None:
-        return first_departure(self.recorded, self.live) if self.recorded else None
+        departure = first_departure(self.recorded, self.live) if self.recorded else None
+        # An error does not end a run, so the recorded one may have gone on past the inputs.
+        is_an_error = isinstance(self.subject, Finding) and self.subject.oracle == ERROR
+        is_only_shorter = departure and not departure.field and self.live.ending is Ending.TRUNCATED
+        return None if is_an_error and is_only_shorter else departure
 
 
 def replay(
