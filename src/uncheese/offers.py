@@ -27,7 +27,7 @@ Tree = dict[str, "Tree"]
 class Worth(NamedTuple):
     """What an offer has brought, or all the offers of one kind or family."""
 
-    moves: int = 0  # that it has taken up
+    moves: float = 0  # that it has taken up; under a time limit a slow one counts for several
     news: float = 0.0  # from 0 to 1 for each of those
 
     def plus(self, other: "Worth") -> "Worth":

@@ -154,6 +154,13 @@ def follow_up_steps(step_seconds: float | None) -> int:
     return max(300, round(10 / (step_seconds or 1)))
 
 
+class Timing(NamedTuple):
+    """What an explorer must know of the clock, since some screens are far slower than others."""
+
+    seconds_a_step: float  # in the study so far
+    most_seconds: float
+
+
 class Habit(NamedTuple):
     """How an explorer plays."""
 
@@ -187,6 +194,7 @@ class Explorer:
     grid: CellGrid
     known: bytes  # see `KnownCells`
     lore: Lore | None = None  # if it may take the game's offers
+    timing: Timing | None = None  # only under a time limit, or the clock would change a study
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,23 @@
 
 import random
 import sys
+from array import array
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from uncheese import UsageError, load_scenario, run_hunt, run_scan
+from uncheese.cells import CellGrid, KnownCells
+from uncheese.connect.doctor import examine
+from uncheese.games import open_game
 from uncheese.hunt.offers import OfferCounts
 from uncheese.offers import CLOSE, RELAUNCH, Lore, Worth, blind_pick, lineage_of
+from uncheese.runner.episode import Host
 from uncheese.runner.picker import Picker
 from uncheese.runner.worths import Worths
-from uncheese.runs import Ending, Exploration, Habit, Move, Outcome
+from uncheese.runs import Ending, Exploration, Explorer, Habit, Inputs, Move, Outcome, Run, Timing
+from uncheese.study.replay import replay
 
 # A foe turns up behind a title, and only the card that its seed has dealt can hurt it.
 DUEL = """
@@ -51,6 +58,21 @@ def test_a_hunt_takes_offers_whatever_the_luck_deals(duel, tmp_path):
     study = run_hunt(duel, out=tmp_path / "study", steps=30_000, max_findings=1, workers=1)
     (finding,) = (each for each in study.findings if each.kind == "exploit")
     assert {'click "Play"', "drag Strike to Bat"} <= set(finding.inputs.action_names)
+
+
+def test_an_error_replays_alike_though_its_run_went_on(duel, tmp_path):
+    study = run_scan(duel, out=tmp_path / "study", steps=3000, workers=1)
+    (file,) = (study.folder / "findings").iterdir()
+    played = replay(file)
+    moments = played.live.moments
+    longer = replace(played.live, moments=(*moments, replace(moments[-1], step=1000)))
+    assert replace(played, recorded=longer).departure is None
+
+
+def test_the_doctor_lets_a_field_go_with_its_screen(duel):
+    duel.with_suffix(".py").write_text(DUEL.replace('"Duel":\n', '"Duel" and action != "wait":\n'))
+    (state,) = (each for each in examine(load_scenario(duel)) if each.topic == "state")
+    assert state.status == "ok"
 
 
 def test_a_scan_takes_offers_and_only_a_name_like_one_may_be_unlisted(duel, tmp_path):
@@ -109,6 +131,33 @@ def test_a_picker_comes_to_prefer_what_gets_further_to_many_that_do_nothing():
         return ore
 
     assert sum(map(ore_mined, range(10))) / 10 > 3 * 600 / len(legal)
+
+
+def test_a_picker_comes_to_prefer_the_quicker_of_two_offers_that_bring_as_much():
+    costs = {"wait": 1, "click Dig": 1, "click Blast": 20}
+    legal, picks = tuple(costs), []
+    for seed in range(10):
+        picker = Picker(("wait",), Lore({}, frozenset()), random.Random(seed), {"ore": 0}, legal)
+        ore = 0
+        for moves in range(200):
+            picks.append(picker.pick(legal, Habit(1, 0), moves) or "wait")
+            ore += picks[-1] != "wait"
+            picker.see(picks[-1], {"ore": ore}, legal, costs[picks[-1]])
+    assert picks.count("click Dig") > 3 * picks.count("click Blast")
+
+
+def test_an_explorer_stops_when_its_time_is_up(duel):
+    scenario = load_scenario(duel)
+    habit, grid = Habit(patience=500, repeats=1, least_steps=20), CellGrid()
+    rest = ("wait",), ("wait",), {}, frozenset(), {}, (), array("d"), grid, KnownCells(1).packed()
+    explorer = Explorer(habit, 0, 500, 500, 0, Move("wait"), *rest)
+    with closing(open_game(scenario)) as game:
+        play = Host(scenario, game).play
+        steps = [
+            play(Run(Inputs(), 0, observe=True, explorer=replace(explorer, timing=timing))).steps
+            for timing in (None, Timing(seconds_a_step=1, most_seconds=0))
+        ]
+    assert steps == [500, 20]
 
 
 def test_some_runs_try_what_is_new_in_a_family_that_has_proved_dull():

@@ -16,7 +16,7 @@ from uncheese.hunt.routes import Origin
 from uncheese.hunt.settings import SETTINGS
 from uncheese.hunt.shares import ActionPayoffs
 from uncheese.hunt.walk import Leg
-from uncheese.runs import ESCAPE, Explorer
+from uncheese.runs import ESCAPE, Explorer, Timing
 from uncheese.search.plans import NO_LIMIT, Plan
 from uncheese.search.task import Task
 
@@ -140,8 +140,6 @@ class Returns:
         steps = max(moves, 0) * longest_hold * (1 + bool(habit.undos))
         if limit := context.budget.limits.steps:  # a run that does not fit would end the hunt
             steps = min(steps, max((limit - context.budget.steps) // 4, longest_hold))
-        elif space.takes_offers:  # and the last one would be lost, with all that it met
-            steps = int(min(steps, max(context.budget.runs_left_of(1) * 0.75, SETTINGS.least_stay)))
         return Explorer(
             habit,
             rng.getrandbits(32),
@@ -159,4 +157,13 @@ class Returns:
             fitted.grid,
             archive.known.packed(),
             context.offers.lore() if space.takes_offers else None,
+            self._timing() if space.takes_offers else None,
         )
+
+    def _timing(self) -> Timing | None:
+        """Gives a run half of the time that is left, so that whatever it meets can be replayed."""
+        budget = self._context.budget
+        if not (budget.limits.seconds and budget.seconds and budget.steps):
+            return None
+        seconds_a_step = self._context.config.workers * budget.seconds / budget.steps
+        return Timing(seconds_a_step, (budget.limits.seconds - budget.seconds) / 2)

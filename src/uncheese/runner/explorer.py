@@ -1,6 +1,7 @@
 """The player that explores: it plays on while it reaches new cells, and stops when it does not."""
 
 import random
+import time
 import zlib
 from array import array
 from functools import lru_cache
@@ -32,14 +33,14 @@ class ExplorerPlayer:
         self._payoffs: dict[tuple[str, bool], list[int]] = {}
         self._depths: dict[int, int] = {}
         self._moves_before = len(game.played)
-        self._first_step = game.steps
+        self._first_step, self._began_at = game.steps, time.monotonic()
         self._is_blocked = False  # the last move changed nothing
         self._picker = explorer.lore and Picker(
             explorer.actions, explorer.lore, self._rng, game.row, game.legal
         )
 
     def explore(self) -> Exploration:
-        game, habit = self._game, self._habit
+        game, habit, timing = self._game, self._habit, self._explorer.timing
         here, self._numbers = self._look()
         self._reach(here)
         game.save()
@@ -50,9 +51,10 @@ class ExplorerPlayer:
         while move := self._next_move(here, again):
             start = here.cell, move
             untried = untried if self._has_tried(move, here) else start
+            moved_at = time.monotonic()
             here, is_new, is_shorter = self._play(move, here)
             if self._picker:
-                self._picker.see(move.action, game.row, game.legal)
+                self._picker.see(move.action, game.row, game.legal, self._cost_since(moved_at))
             if game.row.get(IN_BOUNDS) == 0 and habit.closes_at is None:
                 break  # an oracle may want to see how that ends, which a tour will in any case
             is_dead = game.row.get(ALIVE) == 0 and not self._picker  # or it has menus to try
@@ -63,6 +65,8 @@ class ExplorerPlayer:
                 self._is_blocked or habit.undos or habit.changes
             )
             may_stop = game.steps >= self._first_step + habit.least_steps
+            if may_stop and timing and time.monotonic() > self._began_at + timing.most_seconds:
+                break
             is_careful = habit.undos > 0 and game.can_undo and self._tried[anchor.cell] != ALL_TRIED
             if is_new or is_shorter:
                 game.save()
@@ -87,6 +91,11 @@ class ExplorerPlayer:
                 break
         worths = self._picker.learned if self._picker else {}
         return Exploration(self._bits.as_the_search_knows(self._tried), self._payoffs, worths)
+
+    def _cost_since(self, began_at: float) -> float:
+        """Returns how many usual moves the last one has cost, which is at least one."""
+        timing = self._explorer.timing
+        return max((time.monotonic() - began_at) / timing.seconds_a_step, 1) if timing else 1
 
     def _sit_out(self, move: Move) -> CellKeys:
         """Plays on through a death, since what a game does then has bugs of its own."""

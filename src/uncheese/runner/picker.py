@@ -72,13 +72,13 @@ class Picker:
             return None
         return self._promising(verbs) if self._greed else self._little_used(verbs)
 
-    def see(self, action: str | None, row: Row, legal: Sequence[str]) -> None:
-        """Takes the state after an action."""
+    def see(self, action: str | None, row: Row, legal: Sequence[str], cost: float = 1) -> None:
+        """Takes the state after an action, which has cost as much as so many usual moves."""
         before, self._row = self._row, row
         offer = None if action in self._listed else action
         self._boredom = {name: RECOVERY * each for name, each in self._boredom.items()}
-        if not self._worths.see(offer, row, self._screen_of(legal)) and offer:
-            self._boredom[family_of(offer)] = self._boredom.get(family_of(offer), 0) + 1
+        if not self._worths.see(offer, row, self._screen_of(legal), cost) and offer:
+            self._boredom[family_of(offer)] = self._boredom.get(family_of(offer), 0) + cost
         if row.get(IN_MENU) == 0:
             self._axes = self._axes or position_among(row).axes
         has_moved = any(row.get(axis) != before.get(axis) for axis in self._axes)

@@ -24,6 +24,7 @@ class _Outing:
     offer: str
     screen: Screen
     news: list[News] = field(default_factory=list)  # of each move
+    cost: float = 0  # in usual moves
 
 
 class Worths:
@@ -41,7 +42,7 @@ class Worths:
         self._everywhere = screen  # what all screens have offered, and so tells none apart
         self._outings: list[_Outing] = []
 
-    def see(self, offer: str | None, row: Row, screen: Screen) -> bool:
+    def see(self, offer: str | None, row: Row, screen: Screen, cost: float = 1) -> bool:
         """Takes the state after an offer or another action. Returns whether that did anything."""
         news, left = self._news_in(row), self._screen
         self._row, self._screen = row, screen
@@ -53,6 +54,7 @@ class Worths:
             outings.append(_Outing(offer, left))
         for outing in outings:
             outing.news.append(news)
+            outing.cost += cost
             if self._shows(outing.screen) or len(outing.news) >= LONGEST_OUTING:
                 self._credit(outing.offer, self._worth_of(outing))
             else:
@@ -68,8 +70,7 @@ class Worths:
         is_back, row, total = self._shows(outing.screen), self._row.items(), 0.0
         for news in outing.news:
             total += max((news[each] for each in news if not is_back or each in row), default=0)
-        moves = len(outing.news)
-        return Worth(moves, total if moves == 1 else OPENERS_SHARE * total)
+        return Worth(outing.cost, total if len(outing.news) == 1 else OPENERS_SHARE * total)
 
     def _credit(self, offer: str, worth: Worth) -> None:
         for name in set(lineage_of(offer)):
