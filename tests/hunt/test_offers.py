@@ -69,6 +69,13 @@ def test_an_error_replays_alike_though_its_run_went_on(duel, tmp_path):
     assert replace(played, recorded=longer).departure is None
 
 
+def test_a_study_that_ends_while_it_shrinks_says_that_its_budget_ended(duel, tmp_path):
+    options = {"max_findings": 1, "workers": 1}
+    whole, cut = (run_scan(duel, out=tmp_path / str(n), runs=n, **options) for n in (500, 20))
+    assert (whole.status.stop_reason, cut.status.stop_reason) == ("max_findings", "runs")
+    assert len(whole.findings[0].actions) < 10 < len(cut.findings[0].actions)
+
+
 def test_the_doctor_lets_a_field_go_with_its_screen(duel):
     duel.with_suffix(".py").write_text(DUEL.replace('"Duel":\n', '"Duel" and action != "wait":\n'))
     (state,) = (each for each in examine(load_scenario(duel)) if each.topic == "state")

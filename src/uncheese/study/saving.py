@@ -75,7 +75,8 @@ class StudyDriver(Driver):
             if self._spec.verb == "scan":
                 require_played(results, journal.budget)
             require_read(results)
-            has_enough = journal.search.triage.has_enough
+            # The budget may have ended while the last finding was being shrunk.
+            has_enough = journal.search.triage.has_enough and self.scheduler.at_rest
             status.state = "finished"
             status.stop_reason = "max_findings" if has_enough else journal.budget.nearest_limit
         except BaseException as error:

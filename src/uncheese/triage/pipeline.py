@@ -362,8 +362,10 @@ class Triage:
         is_open_ended = (
             GOAL not in self._standards and not config.max_findings and not config.sought
         )
-        is_a_side_catch = self._working_on is not None and self._working_on.name != GOAL
-        if self._info.has_offers and is_a_side_catch and budget.limits.steps is None:
+        goal = self._standards.get(GOAL)
+        is_beside_a_goal = goal is not None and self._working_on not in (None, goal.oracle)
+        is_only_timed = budget.limits.seconds and not (budget.limits.steps or budget.limits.runs)
+        if self._info.has_offers and is_only_timed and (is_open_ended or is_beside_a_goal):
             return budget.steps + SETTINGS.scan_shrinking_share * budget.runs_left_of(1)
         if not is_open_ended or budget.limits.steps is None:
             return math.inf
