@@ -1,7 +1,9 @@
 """Sets up .venv in this folder, and then runs uncheese, the tests or the linters in it.
 
 python run.py demo          or any other uncheese command
-python run.py test [ARGS]   pytest, with these arguments
+python run.py test          the quick tests
+python run.py test --slow   the others
+python run.py test ARGS     pytest, with these arguments
 python run.py lint
 """
 
@@ -18,6 +20,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
 # Two more than the cores, since many tests wait for a game that hangs or plays at real speed.
 IN_PARALLEL = [f"-n{(os.cpu_count() or 1) + 2}", "--dist=loadfile", "--no-loadscope-reorder"]
+SUITES = {(): "not slow and not football", ("--slow",): "slow"}
 
 
 def install(*extras):
@@ -52,7 +55,9 @@ def call(program, *arguments, cwd=None):
 def main(command="--help", *arguments):
     if command == "test":
         install("test", "lint")
-        return call("pytest", *(arguments or IN_PARALLEL), cwd=ROOT)
+        if marks := SUITES.get(arguments):
+            arguments = [*IN_PARALLEL, "-m", marks]
+        return call("pytest", *arguments, cwd=ROOT)
     if command == "lint":
         install("test", "lint")
         return max([call(*linter, cwd=ROOT) for linter in LINTERS])

@@ -7,9 +7,9 @@ import pytest
 collect_ignore = [] if os.name == "nt" else ["runner/test_windows.py"]
 
 SLOWEST = {
-    *("test_cluster", "test_godot_studies", "test_kills", "test_readme", "test_tutorial"),
-    *("test_audits", "test_findings", "test_kinds_of_page", "test_new_oracle"),
-    *("test_scan_command", "test_scans", "test_sharing", "test_patched_games", "test_pointer"),
+    *("test_patched_games", "test_correct_games", "test_godot_studies", "test_pointer"),
+    *("test_auto_hunt", "test_scans", "test_earned", "test_cluster", "test_kills", "test_readme"),
+    *("test_tutorial", "test_kinds_of_page", "test_report_page", "test_check", "test_resuming"),
 }
 
 

@@ -23,6 +23,7 @@ def checked(file, **options):
     return check.status, " ".join(explanation(check)), check
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("patch", "status", "says"),
     [
@@ -62,6 +63,7 @@ def test_a_file_with_no_site_still_passes_a_true_fix(found, lay_out):
     assert checked(file)[0] == "fixed"
 
 
+@pytest.mark.slow
 def test_a_gap_that_was_there_before_is_not_this_one_moved(lay_out, tmp_path):
     walls = "[scan]\nbounds = [[0, 6], [0, 6]]"
     scenario = lay_out("Room", walls, doors=[[-1, 2], [7, 4]])
@@ -73,6 +75,7 @@ def test_a_gap_that_was_there_before_is_not_this_one_moved(lay_out, tmp_path):
     assert checked(west)[0] == "moved"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("odds", "least", "most"), [(0.77, 0, 0), (0.97, 5, 5)])
 def test_moved_is_said_only_of_what_is_proved_reliable(lay_out, tmp_path, odds, least, most):
     goal = '[goal]\nwhen = "won"\n[hunt]\nlength = 4'
@@ -83,6 +86,7 @@ def test_moved_is_said_only_of_what_is_proved_reliable(lay_out, tmp_path, odds, 
     assert least <= statuses.count("moved") <= most
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("nuggets", "status"), [(3, "fixed"), (0, "inconclusive")])
 def test_a_loop_passes_only_if_a_run_met_its_source(found, lay_out, nuggets, status):
     wealth = '[scan]\nwealth = ["gold"]'

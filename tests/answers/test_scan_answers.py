@@ -16,12 +16,14 @@ def scan(scenario, steps, out="study", **options):
     return run_scan(scenario, steps=steps, out=scenario.parent / out, workers=1, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zeros", [10, 25])
 def test_a_price_is_seen_in_a_purse_of_any_size(lay_out, zeros):
     scenario = lay_out("Apothecary", '[scan]\nwealth = ["gold", "potions"]', zeros=zeros)
     assert not scan(scenario, 8000).findings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("vein", "is_a_loop"),
     [
@@ -38,6 +40,7 @@ def test_a_stock_that_runs_down_is_no_loop(lay_out, vein, is_a_loop):
     assert [each.kind for each in study.findings] == ["loop"] * is_a_loop
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("doors", "gaps"),
     [
@@ -52,11 +55,13 @@ def test_each_gap_is_one_escape(lay_out, doors, gaps):
     assert [each.kind for each in study.findings] == ["escape"] * gaps
 
 
+@pytest.mark.slow
 def test_an_escape_replays_though_not_all_actions_can_be_tried_outside(lay_out):
     (escape,) = scan(lay_out("Cockpit", doors=[[-1, 2]]), 12_000, max_findings=1).findings
     assert escape.kind == "escape" and escape.recurs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_a_place", [True, False], ids=["new file", "file of 0.2"])
 def test_an_accepted_gap_hides_no_other(lay_out, tmp_path, has_a_place):
     first = scan(lay_out("Room", WALLS, doors=[[-1, 2]]), 3000)
@@ -101,6 +106,7 @@ def test_scenes_with_long_paths_stay_apart(lay_out):
     assert sorted(each.room[-12:] for each in rooms) == ["floor_0.tscn", "floor_1.tscn"]
 
 
+@pytest.mark.slow
 def test_a_study_counts_its_starts_across_a_resume(lay_out, tmp_path):
     lay_out("Hall", chest=2)
     with (tmp_path / "games.py").open("a") as source:

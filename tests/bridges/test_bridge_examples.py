@@ -10,6 +10,8 @@ from uncheese.cli.setup import init
 from uncheese.connect.doctor import examine
 from uncheese.scenario.file import load_scenario
 
+pytestmark = pytest.mark.slow
+
 MOST_LINES = 30
 # The marble takes 2,500 on average, and no seed fixes that: Godot 3's physics is not exact.
 RUNS = 30_000

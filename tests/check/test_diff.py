@@ -29,6 +29,7 @@ def maps(tmp_path_factory):
     return [map_of(tmp_path_factory.mktemp("map"), seed) for seed in range(4)]
 
 
+@pytest.mark.slow
 def test_other_seeds_are_seldom_a_change(maps):
     assert [trends(*pair) for pair in combinations(maps, 2)].count(["same"]) >= 5
 
@@ -54,6 +55,7 @@ def old(tmp_path_factory):
     return hunt_of(lay_out(tmp_path_factory.mktemp("old")).parent)
 
 
+@pytest.mark.slow
 def test_exploits_are_played_on_the_other_build(old, tmp_path):
     lay_out(tmp_path / "new", gap=None, bomb=1)
     new = hunt_of(tmp_path / "new")
@@ -62,12 +64,14 @@ def test_exploits_are_played_on_the_other_build(old, tmp_path):
     assert set(trends(old, hunt_of(old.parent, "again", seed=1))) == {"same"}
 
 
+@pytest.mark.slow
 def test_one_finding_by_other_inputs_is_the_same_without_playing(old):
     studies = [Study(old), Study(hunt_of(old.parent, "other", seed=2))]
     assert studies[0].findings[0].parameters != studies[1].findings[0].parameters
     assert trends(*(study.folder for study in studies), play=False) == ["same"]
 
 
+@pytest.mark.slow
 def test_a_build_that_was_patched_in_place_is_not_taken_for_the_old_one(tmp_path):
     lay_out(tmp_path)
     old = hunt_of(tmp_path, "old")

@@ -32,6 +32,7 @@ def edit(file, *without, **changes):
     file.write_text(json.dumps({key: document[key] for key in document if key not in without}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "build", "status", "says"),
     [
@@ -56,6 +57,7 @@ def test_a_verdict_and_its_reason(found, name, build, status, says):
     assert (check.status, says in " ".join(explanation(check))) == (status, True), check.verdict
 
 
+@pytest.mark.slow
 def test_another_way_is_mostly_named_and_a_sound_reset_never_blamed(found):
     file, build = found("wall"), "sealed, and a tunnel is left"
     checks = [PROBLEMS["wall"].check(file, build, seed, runs=600) for seed in range(6)]
@@ -72,6 +74,7 @@ def test_an_exploit_that_fails_only_when_sped_up_is_present(found):
     assert check.status == "present" and "follows the wall clock" in check.verdict.reason
 
 
+@pytest.mark.slow
 def test_too_few_runs_to_rule_out_a_rare_crash_are_no_pass(found):
     file = found("rare crash")
     edit(file, successes=0, sightings=[2, 4000])
@@ -94,6 +97,7 @@ def test_a_raised_threshold_fixes_nothing(found):
     assert PROBLEMS["wall"].check(file, "a little less sure").status == "present"
 
 
+@pytest.mark.slow
 def test_inputs_near_the_threshold_are_not_said_to_have_stopped_working(found):
     wall, file = PROBLEMS["wall"], found("wall")
     wall.patch(file.parents[2], {"chance": 0.76})
@@ -123,6 +127,7 @@ def test_a_finding_never_falls_back_on_another_scenario(tmp_path, has_repository
     assert str(tmp_path) not in as_junit([check])
 
 
+@pytest.mark.slow
 def test_an_accepted_finding_silences_its_own_scenario_only_and_says_so(found):
     file = found("shop")
     top, kept = file.parents[2], file.parents[2] / "findings"

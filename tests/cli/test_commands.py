@@ -63,6 +63,7 @@ def answer(folder, line):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "key"), [("hunt", "findings"), ("map", "regions"), ("map --method paper", "regions")]
 )
@@ -76,6 +77,7 @@ def test_one_worker_and_two_give_the_same(folder, line, key):
     assert one[key] == two[key] != []
 
 
+@pytest.mark.slow
 def test_more_workers_than_runs_in_flight_give_the_same_and_say_how_to_use_them(folder):
     line = "map pit.toml --runs 300 --json --workers"
     few, many = answer(folder, f"{line} 1"), run(folder, f"{line} 17")
@@ -95,6 +97,7 @@ def test_the_schema_is_written_as_utf8_with_no_shell(folder):
     assert json.loads((folder / "schema.json").read_text("utf-8")) == answer(folder, "schema")
 
 
+@pytest.mark.slow
 def test_a_players_report_is_shrunk_and_a_nightly_job_fails_on_it(folder):
     (folder / "report.txt").write_bytes("LEFT\r\nRIGHT x 3, JUMP\r\n".encode("utf-8-sig"))
     done = run(folder, "hunt pit.toml --from report.txt --steps 6000 --fail-on-finding --out s")
@@ -120,6 +123,7 @@ def test_nothing_found_says_what_was_tried_and_how_to_go_on(folder):
         assert said in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("verb", "old", "new", "status", "message"),
     [
@@ -158,6 +162,7 @@ def test_help_loads_no_numerical_library(tmp_path):
     assert run(tmp_path, "--version").stdout.startswith("uncheese 0.")
 
 
+@pytest.mark.slow
 def test_a_script_can_hunt_its_own_class_and_check_the_finding_later(folder):
     script = """
 import uncheese
@@ -202,6 +207,7 @@ def test_atari_hunt(tmp_path):
     assert result["findings"][0]["interval"][0] >= 0.3
 
 
+@pytest.mark.slow
 def test_atari_map(tmp_path):
     scenario = (EXAMPLES / "atari" / "bowling.toml").read_text()
     (tmp_path / "bowling.toml").write_text(scenario.replace(">= 8", ">= 5"))

@@ -39,6 +39,7 @@ def test_a_sound_game_passes_every_check(ailment):
     assert "10,000 runs take" in checks["speed"].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ailment", "transport", "expected"),
     [

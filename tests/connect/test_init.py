@@ -45,6 +45,7 @@ def test_the_engine_is_told_from_the_folder(tmp_path, files, engine):
     assert detect_engine(tmp_path) == engine
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ENGINES)
 def test_each_scenario_loads_also_with_its_comments_switched_on(tmp_path, engine, monkeypatch):
     monkeypatch.setenv("PATH", "")  # no engine is started

@@ -79,6 +79,7 @@ def test_a_missing_program_is_named(tmp_path):
         Socket.launch(["./nothing"], tmp_path)
 
 
+@pytest.mark.slow
 def test_two_studies_at_once_do_not_meet(tmp_path):
     def hunt(code):
         scenario = make_lock(tmp_path / code, "tcp", code=code)
@@ -90,6 +91,7 @@ def test_two_studies_at_once_do_not_meet(tmp_path):
     assert found == ["ABC", "CDB"]
 
 
+@pytest.mark.slow
 def test_an_attached_game_is_never_restarted_and_gives_the_same_answer(tmp_path):
     scenario, notices = make_lock(tmp_path, "tcp"), Notices()
     with ThreadPoolExecutor(1) as threads:

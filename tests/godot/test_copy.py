@@ -21,7 +21,10 @@ CLEAN = {
     "found": {"mods": True, "saves": False, "notes": True, "started": True},
 }
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="its stand-in programs are shell scripts")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name == "nt", reason="its stand-in programs are shell scripts"),
+]
 
 
 def write_program(file, lines):

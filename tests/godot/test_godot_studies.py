@@ -15,6 +15,8 @@ from uncheese import load_scenario, run_check, run_hunt, run_scan
 from uncheese.cli.setup import init
 from uncheese.study.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def picture_of(level):
     return Image.open(io.BytesIO(base64.b64decode(level.picture))).convert("RGB")

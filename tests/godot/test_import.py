@@ -41,7 +41,10 @@ for path in re.findall(r"'filepath': *'(.+?)'", sys.argv[-1]):
     open(path, "w").write({json.dumps(MODEL)!r})
 """
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it sets where Linux looks")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="it sets where Linux looks"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,8 @@ from uncheese.games.godot.preparing import prepared
 from uncheese.games.interface import GameQuit
 from uncheese.study.replay import replay
 
+pytestmark = pytest.mark.slow
+
 TO_THE_ERROR = (
     'click "New game", click "Buy cloak", press pause, click "Save and leave", click "Quit", '
     'relaunch, click "Continue", drag "Cloak" to Trader'

@@ -13,6 +13,8 @@ from uncheese.games.godot.launch import session
 from uncheese.games.godot.preparing import in_scene, prepared
 from uncheese.games.interface import NotNow
 
+pytestmark = pytest.mark.slow
+
 TO_THE_NAIL = ["right"] * 14
 
 

@@ -82,6 +82,7 @@ def shooting(game="Range", **tables):
     return Scenario(game={"python": f"{__file__}:{game}"}, **defaults | tables)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "steps"), [("corner", 25_000), ("vault", 45_000), ("duel", 20_000), ("cards", 50_000)]
 )
@@ -95,6 +96,7 @@ def test_most_seeds_find_a_true_exploit(game, steps):
     assert sum(rate <= 0.77 for rate in rates) <= 1  # each claim may be false one time in 40
 
 
+@pytest.mark.slow
 def test_little_is_claimed_by_a_hair_and_the_leads_have_honest_rates():
     hunts = [hunt_here(referee_scenario("close", seed), 15_000, seed) for seed in range(50, 57)]
     assert sum(bool(results.findings) for results in hunts) <= 1  # one study in 20 may
@@ -103,6 +105,7 @@ def test_little_is_claimed_by_a_hair_and_the_leads_have_honest_rates():
     assert sum(lead.interval[0] < 0.79 < lead.interval[1] for lead in leads) >= 0.9 * len(leads)
 
 
+@pytest.mark.slow
 def test_each_kind_is_reported_once_at_its_shortest():
     for seed in SEEDS[:3]:
         scenario = referee_scenario("three", seed)
@@ -124,6 +127,7 @@ def test_an_accepted_kind_is_not_reported_again():
     assert endings == ["BOMB", "CLIMB", "PUSH"]
 
 
+@pytest.mark.slow
 def test_a_rare_bug_is_shrunk_on_its_own_seed():
     for seed in SEEDS:
         scenario = referee_scenario("rare", seed)
@@ -206,6 +210,7 @@ def test_nothing_found_says_how_near_it_came():
     assert (results.nearest.at_start, results.nearest.hint) == (99, 91)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["auto", "paper", "random"])
 def test_a_pickled_search_and_one_that_is_asked_for_results_go_the_same_way(method):
     scenario = referee_scenario("duel", 50)

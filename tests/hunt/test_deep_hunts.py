@@ -32,6 +32,7 @@ def hunt(scenario, folder, **options):
     return run_hunt(scenario, out=folder / "study", **{"workers": 1, "seed": 0} | options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "snapshots", "steps"),
     [("Saving", True, 6000), ("Dungeon", True, 6000), ("Dungeon", False, 30_000)],
@@ -52,6 +53,7 @@ def test_the_same_search_finds_a_long_exploit():
     assert sum(bool(each) and each[0].successes == each[0].trials for each in found) >= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Uncopyable", "Inexact", "Forgetful", "Fragile"])
 def test_bad_snapshots_cost_only_steps(name, tmp_path):
     study = hunt(dungeon(name), tmp_path, steps=60_000, max_findings=1)
@@ -67,6 +69,7 @@ def test_a_hit_that_only_a_snapshot_brings_is_no_finding(tmp_path):
     assert any("did not always play as the original" in note for note in study.results.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
@@ -122,6 +125,7 @@ def test_a_state_with_no_numbers_still_gets_long_runs():
     assert finding.inputs.steps == 50
 
 
+@pytest.mark.slow
 def test_an_endless_level_does_not_hide_a_bug_that_needs_another_seed():
     scenario = dungeon("Endless", when="fell")
     hunts = [hunt_here(scenario, 12_000, seed, max_findings=1) for seed in range(10)]
@@ -165,6 +169,7 @@ def test_holds_and_repeats_have_one_notation_that_reads_back():
     assert words.actions(inputs_in("left x 10, 1 x 28, up").actions) == words.actions(moves)
 
 
+@pytest.mark.slow
 def test_the_first_key_of_montezumas_revenge_is_taken(tmp_path):
     pytest.importorskip("ale_py")
     study = hunt(EXAMPLES / "atari/montezuma.toml", tmp_path, steps=30_000, max_findings=1)

@@ -28,6 +28,7 @@ def first_findings(scenario, steps, seeds):
     return [results.findings[0] for results in hunts if results.findings]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "steps", "most_terms"),
     [

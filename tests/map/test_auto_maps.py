@@ -33,6 +33,7 @@ def maps_of(scenario, chance, runs):
     return [mapped(scenario, chance, runs, seed) for seed in range(3)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("setup", "is_sweet", "runs", "least"),
     [
@@ -100,6 +101,7 @@ def test_a_small_sharp_spot_is_kept_beside_a_large_smooth_one():
     assert sum(len(results.regions) == 2 for results in studies) >= 2
 
 
+@pytest.mark.slow
 def test_a_small_spot_is_found_beside_a_wide_plateau_just_under_the_threshold():
     def chance(x, y, z):
         return 0.8 if 60 < x < 85 and 20 < y < 45 and 50 < z < 70 else 0.33 if x < 40 else 0.03

@@ -147,6 +147,7 @@ def test_recommended_settings_and_regions_lie_in_the_band():
     assert low < 0.3 and high > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "chance",
     [lambda x, y: 0.25 + 0.5 * (x * 7 % 2 > 1), lambda x, y: 0.2 + 0.6 * (x > y)],
@@ -168,6 +169,7 @@ def test_a_band_of_a_metric_over_loadouts():
     assert len(sums) == 10 and all(60 <= each <= 70 for each in sums)
 
 
+@pytest.mark.slow
 def test_with_nothing_to_find_nothing_is_claimed():
     studies = [
         mapped(scenario_of(DECK, threshold=0.5), lambda deck: 0.49, 500, seed) for seed in range(8)

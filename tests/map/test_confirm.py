@@ -57,6 +57,7 @@ def left_is_easy(x, y):
     return 0.8 if x < 50 else 0.1
 
 
+@pytest.mark.slow
 def test_many_candidates_at_the_threshold_seldom_give_a_claim():
     strips = [(start, start + 5) for start in range(0, 100, 10)]
     studies = [proved(strips, lambda x, y: 0.4, seed=seed) for seed in range(100)]

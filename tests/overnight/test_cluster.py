@@ -12,6 +12,8 @@ from tests.games.support import make_lock
 from uncheese import UsageError, run_hunt
 from uncheese.runner.cluster.tls import Tls
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def seen(need, tmp_path_factory):

@@ -2,9 +2,13 @@
 
 import signal
 
+import pytest
+
 from benchmarks.overnight import c_vault
 from tests.games.support import posix_only, processes_in
 from uncheese import run_hunt
+
+pytestmark = pytest.mark.slow
 
 
 @posix_only

@@ -26,6 +26,7 @@ def found(study):
     return sorted((each.kind, "".join(m.action for m in each.actions)) for each in study.findings)
 
 
+@pytest.mark.slow
 @posix_only
 def test_each_fault_is_reported_once_and_shrunk(tmp_path):
     causes = {"DDA": "segfault", "DBD": "segfault", "CCD": "raise"}
@@ -41,6 +42,7 @@ def test_each_fault_is_reported_once_and_shrunk(tmp_path):
     assert f"{study.status.tally.faults} runs faulted, and met no goal." in caveats(study)
 
 
+@pytest.mark.slow
 def test_a_fault_that_any_action_can_bring_is_one_finding_and_shows_in_rates(tmp_path):
     study = hunt(tmp_path, faults=[{"step": 2, "share": 0.04, "do": "exit"}], runs=2000)
     exploit, crash = study.findings
@@ -54,6 +56,7 @@ def test_a_crash_in_the_very_first_run_that_never_comes_back(tmp_path):
     assert (crash.kind, crash.recurs, crash.fault.exit_status) == ("crash", False, 7)
 
 
+@pytest.mark.slow
 def test_a_hunt_stops_paying_for_a_hang_that_it_knows(tmp_path):
     study = hunt(tmp_path, timeout=1, faults=[{"after": "D", "do": "hang"}])
     assert found(study) == [("exploit", "ABC"), ("hang", "D")]
@@ -96,12 +99,14 @@ def test_a_game_that_faults_on_nearly_every_run_gives_status_3_early(tmp_path):
     assert len(lines_of(tmp_path / "faults.txt")) < 150
 
 
+@pytest.mark.slow
 def test_a_game_with_no_valid_start_is_given_up_early(tmp_path):
     with pytest.raises(GameUnusable, match="setups invalid"):
         hunt(tmp_path, runs=10**6, least_x=2)
     assert Study(tmp_path / "study").status.state == "failed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("quirks", [{"stiff_for": 30}, {"stiff_for": 1, "shows_resets": True}])
 def test_what_works_only_in_a_used_process_is_no_exploit(tmp_path, quirks):
     study = hunt(tmp_path, runs=500, **quirks)
@@ -110,6 +115,7 @@ def test_what_works_only_in_a_used_process_is_no_exploit(tmp_path, quirks):
     assert any("reset leaks" in line for line in caveats(study))
 
 
+@pytest.mark.slow
 def test_what_works_only_in_a_used_process_is_no_sweet_spot(tmp_path):
     scenario = make_lock(tmp_path, verb="map", stiff_for=1, shows_resets=True)
     study = run_map(scenario, out=tmp_path / "study", runs=200, workers=1)
@@ -123,6 +129,7 @@ def test_an_unrepeatable_game_is_not_said_to_leak(tmp_path):
     assert (study.info.repeatable, study.info.leaks) == (False, False)
 
 
+@pytest.mark.slow
 def test_a_study_says_why_it_stopped(tmp_path):
     scenario = make_lock(
         tmp_path, "python", code="ABCABCABC", faults=[{"after": "DDD", "do": "raise"}]

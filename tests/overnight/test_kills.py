@@ -25,6 +25,8 @@ from tests.overnight import doomed
 from uncheese import Study, UsageError, resume, run_hunt, run_map
 from uncheese.study import journal
 
+pytestmark = pytest.mark.slow
+
 BUDGET = 1500
 
 

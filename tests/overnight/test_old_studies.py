@@ -85,6 +85,7 @@ def holds_all_of(old, new):
     return old == new
 
 
+@pytest.mark.slow
 def test_its_findings_are_the_same_as_todays(folder):
     today = run_hunt(folder / "hunt.toml", runs=600, seed=5, out=folder / "today", workers=1)
     changes = run_diff(folder / "hunt", today.folder, play=False).changes

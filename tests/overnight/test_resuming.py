@@ -44,6 +44,7 @@ def execute(study, statement):
         db.execute(statement)
 
 
+@pytest.mark.slow
 def test_more_budget_is_added(study, original):
     notices = Notices()
     resumed = resume(study, runs=200, workers=1, listener=notices)
@@ -87,6 +88,7 @@ def test_a_game_that_plays_differently_is_refused(study, original, change):
     assert answer_of(Study(study)) == answer_of(original)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("quirks", [{"shows_clock": True}, {"stiff_for": 30}])
 def test_a_game_that_never_did_repeat_goes_on(tmp_path, quirks):
     options = {"workers": 1, "listener": Notices()}
@@ -155,6 +157,7 @@ def test_a_study_never_overwrites_another(study, original):
     assert answer_of(Study(study)) == answer_of(original)
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_study_whole(study, original, monkeypatch):
     """SQLite's own cap on pages fails a write just as a full disk does."""
     roomy = resume(shutil.copytree(study, study.parent / "roomy"), runs=1500, workers=1)
@@ -173,6 +176,7 @@ def test_a_full_disk_leaves_the_study_whole(study, original, monkeypatch):
     assert answer_of(resume(study, workers=1)) == answer_of(roomy)
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_write_that_the_system_refuses_is_one_clear_error(study):
     import resource

@@ -16,6 +16,8 @@ from uncheese.results import Finding, Leeway, Rate
 from uncheese.runs import Move
 from uncheese.signatures import Signature
 
+pytestmark = pytest.mark.slow
+
 DUEL = Path(__file__).parents[1] / "map" / "duel.py"
 CAVERN = Path(levels.__file__).parents[2] / "src/uncheese/cavern/cavern-scan.toml"
 CARDS = [f"card number {index}" for index in range(151)]

@@ -71,6 +71,7 @@ def test_watching_takes_at_least_as_long_as_the_game_would(corridor):
     assert time.monotonic() - began >= 4 * corridor.info.step_seconds
 
 
+@pytest.mark.slow
 def test_a_gif_shows_frames_or_the_view(corridor, shooter_goalie, command, tmp_path):
     gif = tmp_path / "run.gif"
     command("replay", file_of(corridor, "exploit"), "--gif", gif)

@@ -99,6 +99,7 @@ def test_a_field_that_did_not_change_in_a_run_keeps_its_value():
     assert all(table.dtype == np.float64 for table in tables)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "state",
     [

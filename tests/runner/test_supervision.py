@@ -42,6 +42,7 @@ def kind(request, monkeypatch):
     return "python"
 
 
+@pytest.mark.slow
 def test_each_fault_is_an_outcome_and_the_next_run_plays(tmp_path, kind):
     causes = {"DA": "segfault", "DB": "exit", "DC": "raise", "DD": "hang"}
     faults = [{"after": after, "do": cause} for after, cause in causes.items()]

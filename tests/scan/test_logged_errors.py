@@ -239,6 +239,7 @@ def by_message(study):
     }
 
 
+@pytest.mark.slow
 def test_errors_at_the_start_are_shown_once_and_hide_nothing(tmp_path):
     file = tmp_path / "noisy.toml"
     text = f"[game]\npython = '{LEVELS}:Noisy'\n[setup]\nfixed = false\n"
@@ -259,6 +260,7 @@ def test_errors_at_the_start_are_shown_once_and_hide_nothing(tmp_path):
     assert statuses == {"ERROR:": "present", "SCRIPT": "fixed", "throw.": "present"}
 
 
+@pytest.mark.slow
 def test_hunts_and_maps_report_errors_too_and_the_doctor_mentions_them(tmp_path):
     quiet = {"ignore": ["audio", "font", "overflow"]}
     scenario = noisy(

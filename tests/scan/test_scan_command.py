@@ -38,6 +38,7 @@ def command(tmp_path):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CASES)
 def test_a_finding_is_present_until_the_game_is_mended(kind, command, tmp_path):
     game, broken, mended, table = CASES[kind]
@@ -53,6 +54,7 @@ def test_a_finding_is_present_until_the_game_is_mended(kind, command, tmp_path):
     assert [each.status for each in run_check(path, runs=200)] == ["fixed"]
 
 
+@pytest.mark.slow
 def test_a_route_is_kept_as_required_and_a_diff_shows_what_was_walled_off(command, tmp_path):
     table = 'reach.hall = "x == 11 and y == 3"'
     for name, wall in {"open": "[0, 0]", "shut": "[8, 1]"}.items():
@@ -75,6 +77,7 @@ def test_a_route_is_kept_as_required_and_a_diff_shows_what_was_walled_off(comman
     assert [each.passes for each in run_check(route, runs=300)] == [False]
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_scan_on_any_number_of_workers_and_it_resumes(command, tmp_path):
     (tmp_path / "level.toml").write_text(GAME.format("Ferry", "wait = 1000000", 'finish = "won"'))
     for workers in (1, 3):

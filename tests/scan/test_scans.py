@@ -30,6 +30,7 @@ def last_state(scenario, finding, *more):
     return run_player(scenario)(Run(inputs, finding.seed, record=True)).recording.moments[-1].state
 
 
+@pytest.mark.slow
 def test_a_wasted_key_is_a_soft_lock_at_the_move_that_wastes_it():
     scenario = level("Castle", finish="won")
     found = first_findings(scenario, 50_000)
@@ -42,6 +43,7 @@ def test_a_wasted_key_is_a_soft_lock_at_the_move_that_wastes_it():
     assert min(len(finding.actions) for finding in found) <= 12  # the shortest has 10
 
 
+@pytest.mark.slow
 def test_a_well_is_a_soft_lock_that_no_search_can_exhaust():
     scenario = level("Platforms", {"hole": "well"}, finish="won")
     found = first_findings(scenario, 50_000)
@@ -60,6 +62,7 @@ def test_an_island_with_no_ferry_is_one_exhausted_soft_lock(setup):
     assert results.scan_effort.way_out_steps <= 14_000 / 3
 
 
+@pytest.mark.slow
 def test_a_push_loses_a_level_of_a_sokoban_that_we_did_not_write():
     scenario = load_scenario(SOKOBAN)
     found = first_findings(scenario, 20_000)
@@ -69,6 +72,7 @@ def test_a_push_loses_a_level_of_a_sokoban_that_we_did_not_write():
         assert x == 1 or y != 2  # against a wall that the goal is not on
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scenario",
     [
@@ -116,6 +120,7 @@ def test_a_pit_is_followed_until_it_respawns():
     assert (outcome.hits, outcome.ending, heights[-1]) == ((), Ending.TRUNCATED, 0)
 
 
+@pytest.mark.slow
 def test_a_trade_between_two_towns_is_one_loop_with_its_gain():
     scenario = level("Towns", **WEALTH)
     (finding,) = scan_here(scenario, 25_000, 0).findings
@@ -141,6 +146,7 @@ def test_each_rule_that_breaks_and_each_nan_is_one_bug():
     assert [each.kind for each in results.findings] == ["bug"] * 3
 
 
+@pytest.mark.slow
 def test_what_should_be_possible_comes_with_different_routes_or_as_not_reached():
     scenario = level("Turret", {"fixed": True}, reach={"corner": "x == y == 6", "beyond": "x > 6"})
     results = scan_here(scenario, 15_000, 0)
@@ -166,6 +172,7 @@ def test_coverage_gives_the_places_the_values_and_the_idle_actions():
     assert coverage.idle_actions == ["SING"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scenario", [level("Castle", finish="won", reach={"key": "keys"}), level("Towns", **WEALTH)]
 )

@@ -25,6 +25,7 @@ def mapped(game, seed, **facts):
     return run_search(new_map("auto", scenario_of(), info, budget, seed), budget, game)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_seeded", [True, False])
 @pytest.mark.parametrize("leak", LEAKS)
 def test_a_leak_seldom_makes_an_exploit_however_slow_a_start_is(leak, is_seeded):
@@ -33,6 +34,7 @@ def test_a_leak_seldom_makes_an_exploit_however_slow_a_start_is(leak, is_seeded)
     assert sum(bool(results.findings) for results in studies) <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_seeded", [True, False])
 @pytest.mark.parametrize("leak", LEAKS)
 def test_a_leak_seldom_makes_a_sweet_spot(leak, is_seeded):
@@ -48,6 +50,7 @@ def test_a_true_exploit_in_a_leaking_game_gets_the_rate_of_a_new_one():
     assert sum(f.successes for f in findings) / sum(f.trials for f in findings) < 0.97
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("is_seeded", "most"), [(True, 20), (False, 35)])
 def test_a_claim_on_a_sound_game_takes_the_starts_of_one_audit(is_seeded, most):
     hunts, maps = ([Process(0.97, is_seeded=is_seeded) for _ in range(n)] for n in (200, 6))
@@ -121,6 +124,7 @@ def test_a_long_run_is_slowed_down_only_so_far():
     assert (auditor.pace_for(100), auditor.pace_for(3000)) == (0.1, 0.01)
 
 
+@pytest.mark.slow
 def test_with_nothing_else_to_try_the_budget_goes_to_a_proof():
     studies = [hunted(Process(0.56), seed, 3000, reliability=0.5) for seed in range(10)]
     assert sum(bool(results.findings) for results in studies) >= 8
@@ -163,6 +167,7 @@ def test_a_given_range_is_what_a_real_map_counts(tmp_path):
     assert region.range == (0, 12) and region.interval[0] < 0.6 * 12 + 0.4 < region.interval[1] < 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_known", [True, False])
 def test_a_faint_sweet_spot_of_an_unrepeatable_game_is_not_lost_to_the_audit(is_known):
     studies = []

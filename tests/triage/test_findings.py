@@ -48,6 +48,7 @@ def spelled(study):
     return sorted(" ".join(move.action for move in each.actions) for each in study.findings)
 
 
+@pytest.mark.slow
 def test_a_duplication_is_one_bug_whichever_item_amount_or_stock(tmp_path):
     items = ["coal", "tea", "salt", "wire"]
     step = """
@@ -67,6 +68,7 @@ args = {{ item = {{ choices = {items} }}, count = {{ min = 1, max = 40, step = 1
     assert spelled(study) == ["TAKE WIELD"] and study.findings[0].copies > 100
 
 
+@pytest.mark.slow
 def test_a_combo_is_one_exploit_whatever_fills_it_up(tmp_path):
     step = """
 if action == "DRAW": s["ready"] = True
@@ -80,6 +82,7 @@ elif action not in self.history[:-1]: s["dealt"] += len(action)
     assert set(finding.signature.actions) == {"DRAW", "LOOP"}
 
 
+@pytest.mark.slow
 def test_two_ways_to_the_same_money_are_two_exploits(tmp_path):
     step = 's["gold"] += 100 * (last in ("BUY REFUND", "CRAFT SELL"))'
     tables = '[goal]\nwhen = "gold >= 300"\n[hunt]\nlength = 30'

@@ -84,6 +84,7 @@ def found(answer):
     return {f["kind"]: [move["action"] for move in f["actions"]] for f in answer["findings"]}
 
 
+@pytest.mark.slow
 def test_its_hits_are_triaged_stored_reported_checked_and_compared(command, tmp_path):
     answer = command("hunt s.toml --runs 1500 --workers 1 --out old --json")
     assert len(answer["findings"]) == 2

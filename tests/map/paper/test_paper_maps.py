@@ -46,6 +46,7 @@ def f1(claimed, true):
     return 2 * (claimed & true).sum() / (claimed.sum() + true.sum())
 
 
+@pytest.mark.slow
 def test_a_thin_slanted_band_gets_confirmed_rules():
     steps = {name: {"min": 0, "max": 139, "step": 1} for name in "xy"}
 
