@@ -1,17 +1,15 @@
 """Plays runs and tasks inside this process, on a game or on a plain function."""
 
-import math
 from contextlib import closing
 
 from uncheese.games import open_game
 from uncheese.hunt.context import HuntConfig
-from uncheese.hunt.search import new_hunt
 from uncheese.runner.episode import Host
 from uncheese.runs import GOAL, Ending, Hit, Outcome
 from uncheese.scan.search import new_scan
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.plans import ActionSpace
-from uncheese.search.scheduler import Scheduler, run_search
+from uncheese.search.scheduler import run_search
 from uncheese.signatures import Signature
 from uncheese.study.preflight import check_snapshots, run_preflight
 
@@ -54,22 +52,6 @@ def scan_here(scenario, steps, seed, **config):
         info = checked_info(scenario, host, budget, seed)
         search = new_scan(HuntConfig(scenario, info, **config), budget, seed)
         return run_search(search, budget, host.play)
-
-
-def steps_to_first_hit(scenario, most_steps, seed):
-    """Hunts until a run from a plain reset meets the goal. The checks before a search count too."""
-    with closing(open_game(scenario)) as game:
-        host, budget = Host(scenario, game), Budget(Limits(steps=most_steps))
-        info = checked_info(scenario, host, budget, seed)
-        search = new_hunt("auto", HuntConfig(scenario, info), budget, seed)
-        scheduler = Scheduler(search, budget)
-        scheduler.ask()
-        while run := scheduler.oldest:
-            scheduler.tell(outcome := host.play(run))
-            if outcome.success and not run.uses_snapshots:
-                return budget.steps
-            scheduler.ask()
-    return math.inf
 
 
 def as_task(score_points):

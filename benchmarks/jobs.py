@@ -12,10 +12,14 @@ CACHE = Path(__file__).with_name(".cache")
 
 
 def read_options(description):
+    return option_parser(description).parse_args()
+
+
+def option_parser(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--workers", type=int, default=usable_cores())
     parser.add_argument("--fresh", action="store_true", help="ignore this command's cached results")
-    return parser.parse_args()
+    return parser
 
 
 def cache_file(function, job):

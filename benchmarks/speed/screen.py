@@ -1,6 +1,6 @@
 """Crafter, with its screen in the state."""
 
-from benchmarks.deep.craft import Crafter
+from benchmarks.tasks.games.craft import Crafter
 
 
 class CrafterScreen(Crafter):

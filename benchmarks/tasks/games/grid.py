@@ -1,4 +1,4 @@
-"""Two MiniGrid levels, each on one layout."""
+"""MiniGrid levels, each on one layout."""
 
 import pickle
 
@@ -57,3 +57,11 @@ class MultiRoom(Level):
 
 class KeyCorridor(Level):
     name = "MiniGrid-KeyCorridorS6R3-v0"
+
+
+class DoorKey(Level):
+    name = "MiniGrid-DoorKey-16x16-v0"
+
+
+class LockedRoom(Level):
+    name = "MiniGrid-LockedRoom-v0"

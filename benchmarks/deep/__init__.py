@@ -1,1 +1,0 @@
-"""Hunts through long levels of games that other people wrote, beside simple peers."""

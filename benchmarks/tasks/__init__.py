@@ -1,0 +1,1 @@
+"""One broad benchmark of hunts and scans."""

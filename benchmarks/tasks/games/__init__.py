@@ -1,0 +1,1 @@
+"""Third-party games, as classes that uncheese can play."""

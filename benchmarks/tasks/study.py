@@ -1,0 +1,35 @@
+"""Runs one task's study as a user would, on whichever uncheese is first on Python's path.
+
+python -m benchmarks.tasks.study TASK SEED
+"""
+
+import json
+import math
+import sys
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import uncheese
+from benchmarks.tasks.catalog import task_named
+from uncheese.search.scheduler import Scheduler
+
+
+def measured(task, seed):
+    """Returns the steps until a plain run first met the goal, and until it was reported."""
+    met, tell = math.inf, Scheduler.tell
+
+    def watched(scheduler, outcome):
+        nonlocal met
+        if outcome.hits and not scheduler.oldest.uses_snapshots:
+            met = min(met, scheduler.budget.steps + outcome.steps)
+        tell(scheduler, outcome)
+
+    run = getattr(uncheese, f"run_{task.verb}")
+    with TemporaryDirectory() as out, patch.object(Scheduler, "tell", watched):
+        study = run(task.scenario, out=out, steps=task.steps, seed=seed, workers=1, max_findings=1)
+        return {"met": met, "reported": study.status.steps if study.findings else math.inf}
+
+
+if __name__ == "__main__":
+    name, seed = sys.argv[1:]
+    print(json.dumps(measured(task_named(name), int(seed))))
