@@ -13,6 +13,8 @@ import uncheese
 from benchmarks.tasks.catalog import task_named
 from uncheese.search.scheduler import Scheduler
 
+OPTIONS = {"workers": 1, "max_findings": 1}
+
 
 def measured(task, seed):
     """Returns the steps until a plain run first met the goal, and until it was reported."""
@@ -26,7 +28,10 @@ def measured(task, seed):
 
     run = getattr(uncheese, f"run_{task.verb}")
     with TemporaryDirectory() as out, patch.object(Scheduler, "tell", watched):
-        study = run(task.scenario, out=out, steps=task.steps, seed=seed, workers=1, max_findings=1)
+        try:
+            study = run(task.scenario, out=out, steps=task.steps, seed=seed, **OPTIONS)
+        except uncheese.GameUnusable:  # as when no field shows what the actions do
+            return {"met": met, "reported": math.inf}
         return {"met": met, "reported": study.status.steps if study.findings else math.inf}
 
 
