@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import random
+import re
 import signal
 import time
 from contextlib import suppress
@@ -85,9 +86,11 @@ def test_ctrl_c_gives_a_summary_and_a_report(tmp_path):
         for _ in range(2):  # an impatient user
             send(command, "SIGINT")
             time.sleep(0.05)
-        summary, complaints = command.communicate(timeout=20)
+        summary, log = command.communicate(timeout=20)
     finally:
         command.kill()
+    # On a slow machine it has run for long enough to log its progress.
+    complaints = re.sub(r"(?m)^\d+%: .* found.*\n(  Exploit: .*\n)*", "", log)
     assert (command.returncode, complaints) == (130, "")
     assert "Found 1 exploit" in summary and "uncheese resume study" in summary
     assert (tmp_path / "study" / "report.html").stat().st_size > 0
