@@ -215,7 +215,7 @@ def likeliest_by_gp(known, runs, seed):
     seen.add(table := space.draw(runs, rng), known.player(seed)(table))
     model = GaussianProcess(seen)
     for _ in range(12):
-        model.fit(np.arange(runs), np.full(space.parameters, 5 / space.parameters**0.5), rng)
+        model.fit(np.arange(runs), rng)
     mean, spread = model.log_odds(pool := space.draw(20_000, rng))
     chances = ndtr((logit(BAND[1]) - mean) / spread) - ndtr((logit(BAND[0]) - mean) / spread)
     return pool[np.argsort(-chances)[:RECOMMENDED]]

@@ -18,13 +18,27 @@ from scipy.stats import qmc
 from uncheese.map.models.ensemble import Ensemble
 from uncheese.map.models.observations import CLEARLY, Observations, Surface
 from uncheese.map.models.posterior import Spot
-from uncheese.map.settings import SETTINGS
 from uncheese.map.space import Space
-from uncheese.stats.arrays import Floats, Mask
+from uncheese.stats.alpha import STUDY_ERROR
+from uncheese.stats.arrays import Floats, Indexes
 
-BLOCK = 1024  # Sobol points are balanced only in powers of two
+POOL = 1024  # points drawn at once; Sobol points are balanced only in powers of two
+NUDGE = 0.02  # of each range: near enough to stay by an edge, and far enough to move along it
+SMALLEST_BATCH = 32  # a fit costs about as much as this many quick runs
+BATCH_SHARE = 0.012  # of the runs so far, so that a run's cost does not grow with the study
+EVEN_SHARE = 0.15  # of a batch at least, since a model cannot ask for a spot that it has not seen
+HAIR = 0.001  # of each range; at the very same point, a deterministic game would confirm any fluke
+# The log likelihood ratios that end a suspect's test (Wald's). Most suspects are flukes, so two
+# failures on a dull background must be enough to clear one.
+CLEARED, ACCEPTED = -1.7, 2.2
+SUSPECTS_SHARE = 0.125  # of a batch; the rest wait, in case a new spot comes to explain them
+AT_ONCE = 4  # probes of one parameter; more would be chosen on stale evidence
+DOUBT_SETTLED = 0.1  # by a probe, of the volume that is in doubt along its parameter
+RUNS_TO_SIZE = 15  # a new spot, for each parameter: two faces, each bisected with noisy runs
 
-DOUBT_SETTLED = 0.06 * np.array([1, 0.7, 0.35, 0.2])  # by the first few probes of one parameter
+
+def batch_size(runs: int) -> int:
+    return max(SMALLEST_BATCH, int(BATCH_SHARE * runs))
 
 
 class SobolPoints:
@@ -37,7 +51,7 @@ class SobolPoints:
 
     def take(self, count: int) -> Floats:
         while len(self._unused) < count:
-            table = self._space.from_unit(self._sobol.random(BLOCK))
+            table = self._space.from_unit(self._sobol.random(POOL))
             self._unused = np.vstack([self._unused, table[self._space.allowed(table)]])
         taken, self._unused = self._unused[:count], self._unused[count:]
         return taken
@@ -49,196 +63,119 @@ class Suspect:
 
     row: int
     evidence: float = 0.0
-    pending: int = 0
 
 
-Target = Spot | Suspect | None  # what a run tests; None for an even run
+Target = Spot | Suspect | None  # what a run tests
 
 
 class BoxAcquisition:
     """Chooses runs that find new spots, or pin down the faces of known ones."""
 
     def __init__(self, ensemble: Ensemble, rng: np.random.Generator) -> None:
-        self._ensemble, self._model, self._seen, self._rng = (
-            ensemble,
-            ensemble.boxes,
-            ensemble.seen,
-            rng,
-        )
-        self._even = SobolPoints(ensemble.seen.space, rng)
+        self._ensemble, self._rng = ensemble, rng
+        self._model, self._seen = ensemble.boxes, ensemble.seen
         self._suspects: list[Suspect] = []
         self._untested: list[int] = []  # runs above the threshold that were not played again
-        self._finds: list[tuple[Spot, int]] = []  # each with the runs spent on finding until then
+        self._found_at: dict[Spot, int] = {}  # the runs spent on finding until then
         self._finding_runs = 0
-        self._even_rows: list[int] = []
-        self._even_skipped = 0  # for lying in a known spot
 
-    def propose(
-        self, count: int, least_even: int, busy: Collection[Target], trust: float
-    ) -> tuple[Floats, list[Target], Mask]:
-        """Returns about `count` points, what each tests, and which are fair.
+    def propose(self, most: int, busy: Collection[Target]) -> tuple[Floats, list[Target]]:
+        """Returns up to `most` points, and what each tests. A busy target is awaiting outcomes."""
+        due = [suspect for suspect in self._suspects if suspect not in busy][: most // 2]
+        probes, probed = self._probes(most - 2 * len(due), busy)
+        due += self._new_suspects((most - len(probed)) // 2 - len(due))
+        points = self._seen.table[[suspect.row for suspect in due + due]]
+        retests = self._seen.space.nudged(points, HAIR, self._rng)
+        return np.vstack([probes, retests]), [*probed, *due, *due]
 
-        A busy spot is waiting for outcomes, so it is left alone.
-        `trust` is how much it is worth, from 0 to 1, to know just where a spot's faces are.
-        """
-        room = max(count - least_even, 0)
-        due = [suspect for suspect in self._suspects if not suspect.pending][
-            : room // SETTINGS.retests
-        ]
-        probes, probed = self._probes(room - SETTINGS.retests * len(due), busy, trust)
-        due += self._new_suspects((room - len(probed)) // SETTINGS.retests - len(due), count)
-        retested = [suspect for suspect in due for _ in range(SETTINGS.retests)]
-        even, is_fair = self._even_points(count - len(probed) - len(retested))
-        for suspect in due:
-            suspect.pending = SETTINGS.retests
-        self._finding_runs += len(retested) + len(even)
-        table = np.vstack([probes, self._retests(retested), even])
-        targets: list[Target] = [*probed, *retested, *[None] * len(even)]
-        return table, targets, np.pad(is_fair, (len(table) - len(even), 0))
-
-    def observe(self, targets: list[Target], is_even: Mask) -> None:
-        """Takes in the newest runs."""
-        seen, first = self._seen, len(self._seen) - len(targets)
-        self._model.update(is_even, {each for each in targets if isinstance(each, Spot)})
-        self._even_rows += (first + np.flatnonzero(is_even)).tolist()
-        values, weights = seen.values(slice(first, None))
-        evidence = np.where(weights == 1, self._evidence(values), SETTINGS.suspect_cleared_at / 2)
+    def observe(self, targets: list[Target], even_runs: int) -> None:
+        """Takes in the newest runs, which end with this many even ones."""
+        seen, model, first = self._seen, self._model, len(self._seen) - len(targets)
+        is_even = np.arange(len(targets)) >= len(targets) - even_runs
+        model.update(is_even, {each for each in targets if isinstance(each, Spot)})
+        self._finding_runs += even_runs
+        values, _ = seen.values(slice(first, None))
+        evidence = self._evidence(values)
         for index, target in enumerate(targets):
             if isinstance(target, Suspect):
                 target.evidence += evidence[index]
-                target.pending -= 1
+                self._finding_runs += 1
             elif values[index] > seen.threshold:
                 self._untested.append(first + index)
-        for suspect in [each for each in self._suspects if not each.pending]:
-            if not SETTINGS.suspect_cleared_at < suspect.evidence < SETTINGS.suspect_accepted_at:
-                self._suspects.remove(suspect)
-            is_new = suspect.evidence >= SETTINGS.suspect_accepted_at and self._is_unexplained(
-                suspect.row
-            )
-            if is_new:
-                spot = self._model.add_spot(self._model.cells_of(suspect.row))
-                self._finds.append((spot, self._finding_runs))
+        for suspect in [each for each in self._suspects if not CLEARED < each.evidence < ACCEPTED]:
+            self._suspects.remove(suspect)
+            if suspect.evidence > 0 and len(self._unexplained([suspect.row])):
+                self._found_at[model.add_spot(suspect.row)] = self._finding_runs
 
     def unseen_share(self) -> float:
         """Returns the size of a clear sweet spot that 95% of such studies would confirm."""
-        if not self._even_rows:
+        seen, rows = self._seen, np.flatnonzero(self._model.is_even)
+        if not len(rows):
             return 1.0
-        rows = np.array(self._even_rows)
-        values, _ = self._seen.values(rows)
-        is_open = (values > self._seen.threshold) & (
-            self._model.shared.log_unexplained[rows] > -0.5
-        )
-        is_waiting = np.isin(rows, self._untested + [each.row for each in self._suspects])
-        followed_up = 1 - (is_open & is_waiting).sum() / (is_open.sum() + 1)
-        succeeds = 0.5 if self._seen.numeric else self._seen.beyond(CLEARLY)
-        confirmed = 1 - math.exp(SETTINGS.suspect_cleared_at)  # Wald's bound
-        runs = len(rows) + self._even_skipped
-        return min(-math.log(0.05) / (runs * succeeds * followed_up * confirmed), 1.0)
+        hits = self._unexplained(rows[seen.values(rows)[0] > seen.threshold])
+        waiting = np.isin(hits, self._untested + [each.row for each in self._suspects]).sum()
+        followed_up = 1 - waiting / (len(hits) + 1)
+        succeeds = 0.5 if seen.numeric else seen.beyond(CLEARLY)
+        confirmed = 1 - math.exp(CLEARED)  # Wald's bound
+        return min(-math.log(STUDY_ERROR) / (len(rows) * succeeds * followed_up * confirmed), 1.0)
 
     def _evidence(self, values: Floats) -> Floats:
         """Returns the log odds that a suspect is clearly sweet, not halfway to the background."""
         sweet = self._seen.beyond(CLEARLY)
         dull = (self._model.shared.background + self._seen.threshold) / 2
         ratios = xlogy(values, sweet / dull) + xlogy(1 - values, (1 - sweet) / (1 - dull))
-        return np.asarray(
-            np.clip(
-                ratios / self._seen.noise,
-                -SETTINGS.suspect_accepted_at,
-                SETTINGS.suspect_accepted_at,
-            )
-        )
+        return np.asarray(np.clip(ratios / self._seen.noise, -ACCEPTED, ACCEPTED))
 
-    def _is_unexplained(self, row: int) -> bool:
-        return bool(self._model.predict(self._seen.table[[row]])[1][0] < 0.6)
+    def _unexplained(self, rows: list[int] | Indexes) -> Indexes:
+        """Returns those of these runs that are likelier than not to lie in no spot."""
+        rows = np.asarray(rows, np.intp)
+        return rows[self._model.predict(self._seen.table[rows])[1] < 0.5]
 
-    def _yield_of_finding(self) -> float:
-        """Returns the volume that recent finds brought, for each run spent on them."""
-        before = self._finding_runs // 2
-        if len(self._finds) > SETTINGS.recent_finds:
-            before = max(before, self._finds[-SETTINGS.recent_finds - 1][1])
-        recent = [spot for spot, spent in self._finds[-SETTINGS.recent_finds :] if spent >= before]
-        gained = sum(spot.volume * spot.own_share for spot in recent if spot in self._model.spots)
-        hoped_for = 1 / (len(self._even_rows) + 10)
-        sizing = (len(recent) + 1) * (10 * self._seen.space.parameters + 30)
-        return SETTINGS.dwindling * (gained + hoped_for) / (self._finding_runs - before + sizing)
+    def _yield_of_finding(self, findable: float) -> float:
+        """Returns the volume that the later half of the finding has brought, for each run."""
+        half = self._finding_runs / 2
+        recent = [spot.volume for spot in self._model.spots if self._found_at.get(spot, 0) >= half]
+        sizing = (len(recent) + 1) * RUNS_TO_SIZE * self._seen.space.parameters
+        return (sum(recent) + findable) / (half + sizing)
 
-    def _probes(
-        self, most: int, busy: Collection[Target], trust: float
-    ) -> tuple[Floats, list[Spot]]:
+    def _probes(self, most: int, busy: Collection[Target]) -> tuple[Floats, list[Spot]]:
+        """Returns the runs at faces that promise more than finding does, and their spots."""
         model, space, rng = self._model, self._seen.space, self._rng
         spots = model.spots
         # A spot that was hit is likely to be large enough to be hit, however little of it is known.
-        findable = SETTINGS.findable / (len(self._even_rows) + 10)
+        findable = 1 / (np.count_nonzero(model.is_even) + 1)
         doubts = [
-            spot.doubts
-            * (spot.volume + findable / spot.fits**0.5)
-            * (spot.own_share * (spot not in busy))
+            spot.doubts * (spot.volume + findable / (spot.fits + 1)) * (spot not in busy)
             for spot in spots
         ]
-        yields = np.reshape(doubts, (len(spots), space.parameters, 1)) * DOUBT_SETTLED
-        yields *= rng.lognormal(0, 0.2, (len(spots), space.parameters, 1))
-        best = np.argsort(-yields, axis=None)[: max(most, 0)]
-        best = np.sort(best[trust * yields.flat[best] > self._yield_of_finding()])
+        settled = DOUBT_SETTLED / np.arange(1, AT_ONCE + 1)
+        yields = np.reshape(doubts, (len(spots), space.parameters, 1)) * settled
+        best = np.argsort(-yields, axis=None)[:most]
+        best = np.sort(best[yields.flat[best] > self._yield_of_finding(findable)])
         if not len(best):
             return space.reference[:0], []
-        owners, parameters, _ = np.unravel_index(
-            np.repeat(best, SETTINGS.tries_a_probe), yields.shape
-        )
+        owners, parameters, _ = np.unravel_index(best, yields.shape)
         cells = np.vstack(
             [spots[i].probes(parameters[owners == i], rng) for i in np.unique(owners)]
         )
-
         # A point in another spot succeeds wherever this one's face is.
         inside = np.array([spot.chance_inside(cells + model.grid.offsets) for spot in spots])
         inside[owners, np.arange(len(cells))] = 0
-        alone = (1 - inside).prod(0)
-        for index in np.unique(owners):
-            own_share = max(float(alone[owners == index].mean()), 0.1)
-            spots[index].own_share = (spots[index].own_share + own_share) / 2
-        tries = alone.reshape(-1, SETTINGS.tries_a_probe)
-        first_good = (tries >= 0.85 * tries.max(1, keepdims=True)).argmax(1)
-        chosen = np.arange(len(tries)) * SETTINGS.tries_a_probe + first_good
-        chosen = chosen[alone[chosen] > 0.4]
-        unit = (cells[chosen] + rng.random(cells[chosen].shape)) / model.grid.sizes
-        return space.from_unit(unit), [spots[index] for index in owners[chosen]]
+        is_alone = inside.max(0) < 0.5
+        unit = (cells + rng.random(cells.shape)) / model.grid.sizes
+        return space.from_unit(unit[is_alone]), [spots[index] for index in owners[is_alone]]
 
-    def _new_suspects(self, most: int, batch: int) -> list[Suspect]:
-        most = min(most, max(SETTINGS.most_suspects, batch // 8) - len(self._suspects))
+    def _new_suspects(self, most: int) -> list[Suspect]:
+        """Takes on the newest unexplained successes, and first those that are a surprise."""
+        most = min(most, int(SUSPECTS_SHARE * batch_size(len(self._seen))) - len(self._suspects))
         if most < 1:
             return []
-        untested = np.array(self._untested, np.intp)
-        untested = untested[self._model.shared.log_unexplained[untested] > math.log(0.6)]
-        newest = untested[-100 - most :]
-        # A success on a plateau just under the threshold is no news. One where few succeed is.
-        surprise = SETTINGS.surprise_weight * self._ensemble.surprise(self._seen.table[newest])
-        seeds = self._model.seeds(newest, surprise).tolist()
-        self._untested = untested[: len(untested) - len(newest)].tolist() + sorted(seeds[most:])
-        suspects = [Suspect(row) for row in seeds[:most]]
+        rows = self._unexplained(self._untested[-POOL:])
+        rows = rows[np.argsort(self._ensemble.surprise(self._seen.table[rows]), kind="stable")]
+        self._untested[-POOL:] = sorted(rows[:-most].tolist())
+        suspects = list(map(Suspect, rows[-most:].tolist()))
         self._suspects += suspects
         return suspects
-
-    def _retests(self, suspects: list[Suspect]) -> Floats:
-        """Returns points a hair from the suspects, or a deterministic game would confirm flukes.
-
-        A hair away from each, or a deterministic game would confirm every fluke.
-        """
-        space = self._seen.space
-        unit = space.to_unit(self._seen.table[[suspect.row for suspect in suspects]])
-        return space.from_unit(
-            unit + self._rng.uniform(-0.4, 0.4, unit.shape) / self._model.grid.sizes
-        )
-
-    def _even_points(self, count: int) -> tuple[Floats, Mask]:
-        """Returns even points, mostly outside the known spots, and which of them are fair.
-
-        A few stay inside, to show up a hole. Those that would have stayed anywhere are fair.
-        """
-        table = self._even.take(count)
-        is_known = self._model.predict(table)[0] > self._seen.beyond(0.8)
-        is_fair = (self._rng.random(len(table)) < 0.25) | (not self._model.spots)
-        is_kept = ~is_known | is_fair
-        self._even_skipped += int((~is_kept).sum())
-        return table[is_kept], is_fair[is_kept]
 
 
 class ContourAcquisition:
@@ -255,17 +192,14 @@ class ContourAcquisition:
         Those near earlier runs reach contours that are too short for an even sample.
         """
         space, rng = self._seen.space, self._rng
-        earlier = self._seen.table[rng.integers(len(self._seen), size=SETTINGS.contour_pool // 3)]
-        self._pool = np.vstack([space.draw(SETTINGS.contour_pool, rng), self._nudged(earlier)])
+        near = space.nudged(rng.choice(self._seen.table, POOL // 2), NUDGE, rng)
+        self._pool = np.vstack([space.draw(POOL, rng), near])
         mean, spread = self._smooth.log_odds(self._pool)
-        self._doubts = spread * ndtr(-np.abs(mean - logit(self._seen.threshold)) / spread) + 1e-300
+        doubts = spread * ndtr(-np.abs(mean - logit(self._seen.threshold)) / spread)
+        self._doubts = doubts + np.finfo(float).tiny
 
     def take(self, count: int) -> Floats:
         if not len(self._pool):
             return self._pool
-        return self._nudged(
-            self._rng.choice(self._pool, count, p=self._doubts / self._doubts.sum()), 0.3
-        )
-
-    def _nudged(self, table: Floats, scale: float = 1) -> Floats:
-        return self._seen.space.nudged(table, SETTINGS.contour_nudge * scale, self._rng)
+        points = self._rng.choice(self._pool, count, p=self._doubts / self._doubts.sum())
+        return self._seen.space.nudged(points, NUDGE / 2, self._rng)

@@ -87,8 +87,6 @@ class Allocation:
             if hypothesis.cost <= SETTINGS.always_afforded * planned
         )
         needed = max(needed, SETTINGS.test_overhead * cheap)
-        if room > 2 * needed:
-            needed *= SETTINGS.more_rules_later
         self.runs = math.ceil(min(needed + slack, SETTINGS.most_confirming_share * available))
         self._looked_at = samples
 
@@ -97,7 +95,7 @@ class Allocation:
 
         A few spare runs go to the proof too, as they would not be worth another look.
         """
-        return room <= 1.15 * self.runs
+        return room <= SETTINGS.test_overhead * self.runs
 
     def start_over(self, samples: int, room: int) -> None:
         """Begins a new search after a confirmation, whose leftovers are too few for another."""

@@ -15,6 +15,7 @@ from uncheese.results import Rule
 from uncheese.stats.arrays import Floats, Mask
 
 PLAIN_CONDITIONS = 3  # the most in a rule that can be taken in at a glance
+PLAIN_INSIDE = 0.75  # of such a rule, that must lie in a region for it to sum that up
 ROUNDING = 0.02  # an edge's last digit is worth at most this share of the box's width
 TOUCHING_GAP = 0.005  # of a real column's width
 SHARED_LOADOUTS = 0.04  # of either rule's, for two rules to be of one region
@@ -114,6 +115,13 @@ class Box:
 
 def _is_among(numbers: Floats, indexes: tuple[int, ...]) -> Mask:
     return numbers == indexes[0] if len(indexes) == 1 else np.isin(numbers, indexes)
+
+
+def grown(box: Box, margins: Sequence[float] | Floats) -> Box:
+    """Returns a box with its faces moved outwards, by a margin for each column."""
+    for index in box.bounded:
+        box = box.between(index, box.low[index] - margins[index], box.high[index] + margins[index])
+    return box
 
 
 def inside_any(boxes: Iterable[Box], table: Floats) -> Mask:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr
 
-from uncheese.map.acquisition import ContourAcquisition, SobolPoints
+from uncheese.map.acquisition import NUDGE, SMALLEST_BATCH, ContourAcquisition, SobolPoints
 from uncheese.map.boxes import Box
 from uncheese.map.method import CandidateRule, MapMethod, Proposal, Samples
 from uncheese.map.models.effects import EffectsModel
@@ -61,13 +61,12 @@ class ChoicesMethod(MapMethod):
         return self._estimated_share
 
     def _refit(self) -> None:
-        samples, read = self._samples, len(self._seen)
-        self._seen.add(samples.table[read:], samples.scores[read:])
+        self._seen.catch_up(self._samples)
         self._model.refit()
 
     def _next_batch(self, planned: int) -> Proposal:
         space, runs = self._space, len(self._samples)
-        count = max(SETTINGS.smallest_batch, int(SETTINGS.choices_batch_share * runs))
+        count = max(SMALLEST_BATCH, int(SETTINGS.choices_batch_share * runs))
         first_look = SETTINGS.first_runs_a_choice * len(self._picks) / max(space.parameters, 1)
         one_each = min(first_look / SETTINGS.first_runs_a_choice, 0.6 * planned)
         if runs < max(min(first_look, SETTINGS.first_share * planned), one_each, count):
@@ -113,7 +112,7 @@ class ChoicesMethod(MapMethod):
         drawn = self._space.draw(SETTINGS.draws_a_packed_run * count, self._rng)
         # Of a point that is surely strong, it remains to learn which picks it needs.
         sure = did_well[own_chances > SETTINGS.sure_point].repeat(SETTINGS.runs_a_pair, axis=0)
-        nudged = self._space.nudged(sure, SETTINGS.contour_nudge, self._rng)
+        nudged = self._space.nudged(sure, NUDGE, self._rng)
         pool = np.vstack([did_well, nudged, drawn])
         worth = np.pad(
             own_chances * (own_chances <= SETTINGS.sure_point), (0, len(pool) - len(did_well))

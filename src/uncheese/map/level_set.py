@@ -3,30 +3,37 @@
 It takes in outcomes, refits both models, and lets each choose runs as far as it predicts well.
 """
 
-import math
 from collections import deque
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from uncheese.map.acquisition import BoxAcquisition, ContourAcquisition, Target
+from uncheese.map.acquisition import (
+    EVEN_SHARE,
+    SMALLEST_BATCH,
+    BoxAcquisition,
+    ContourAcquisition,
+    SobolPoints,
+    Target,
+    batch_size,
+)
 from uncheese.map.method import CandidateRule, MapMethod, Proposal, Samples
 from uncheese.map.models.ensemble import Ensemble
+from uncheese.map.models.gp import REFIT_GROWTH
 from uncheese.map.models.observations import Observations
 from uncheese.map.rules.fit import candidates_for
-from uncheese.map.rules.sample import box_of, sample_posterior
-from uncheese.map.settings import SETTINGS
+from uncheese.map.rules.sample import fill_holes, sample_around
 from uncheese.map.space import Space
 from uncheese.scenario import Scenario
 from uncheese.stats.arrays import Floats, Mask
 
+CONTOUR_SHARE = 0.6  # of a batch at most, so that successes elsewhere are still played again
 
-@dataclass
-class _NextPoints:
+
+class _Batch(NamedTuple):
     table: Floats
     targets: list[Target]
-    is_even: Mask
-    is_fair: Mask  # even, and kept wherever it had fallen
+    even_runs: int  # which come last
     allowed: Mask  # the rest are excluded, so they are not run and have no score
 
 
@@ -42,53 +49,41 @@ class LevelSetMethod(MapMethod):
         self._ensemble = Ensemble(self._seen, rng)
         self._box_acquisition = BoxAcquisition(self._ensemble, rng)
         self._contour = ContourAcquisition(self._seen, self._ensemble.smooth, rng)
-        self._batches: deque[_NextPoints] = deque()
+        self._even = SobolPoints(space, rng)
+        self._batches: deque[_Batch] = deque()  # with no outcomes yet
         self._samples_read = 0
 
     def propose(self, most: int, planned: int) -> Proposal:
         self._catch_up()
-        ensemble = self._ensemble
-        # A model that is not trusted is kept up to date only loosely.
-        stale_at = ensemble.smooth.runs_fitted * (1.6 - 0.35 * ensemble.smoothness)
-        if len(self._seen) >= max(stale_at, SETTINGS.runs_before_first_gp):
+        ensemble, count = self._ensemble, min(batch_size(len(self._seen)), most)
+        if len(self._seen) > max(REFIT_GROWTH * ensemble.smooth.runs_fitted, SMALLEST_BATCH):
             ensemble.fit_smooth()
             self._contour.refresh()
-        count = min(max(SETTINGS.smallest_batch, int(SETTINGS.batch_share * len(self._seen))), most)
-        while not (batch := self._next_batch(count)).allowed.any():
-            self._batches.append(batch)
-        self._batches.append(batch)
-        return Proposal.of(batch.table, batch.is_fair).only(batch.allowed)
+        on_contour = self._contour.take(int(CONTOUR_SHARE * ensemble.smoothness * count))
+        busy = {target for batch in self._batches for target in batch.targets}
+        room = int((1 - EVEN_SHARE) * count) - len(on_contour)
+        aimed, targets = self._box_acquisition.propose(room, busy)
+        even = self._even.take(count - len(aimed) - len(on_contour))
+        table = np.vstack([aimed, on_contour, even])
+        targets += [None] * (count - len(targets))
+        allowed = self._space.allowed(table)
+        self._batches.append(_Batch(table, targets, len(even), allowed))
+        return Proposal.of(table, np.arange(count) >= count - len(even)).only(allowed)
 
     def candidates(self) -> list[CandidateRule]:
         self._catch_up()
-        ensemble, space = self._ensemble, self._space
+        ensemble = self._ensemble
         for spot in list(ensemble.boxes.spots):
             ensemble.boxes.refit(spot)
-        if ensemble.smoothness and len(self._seen) > 1.02 * ensemble.smooth.runs_fitted:
+        if ensemble.smoothness:
             ensemble.fit_smooth()
-        sample = sample_posterior(ensemble, self._precision, self._rng)
-        starts = [box_of(spot, space, ensemble.boxes.grid) for spot in ensemble.boxes.spots]
+        starts = [spot.box() for spot in ensemble.boxes.spots]
+        sample = sample_around(ensemble, starts, self._rng)
+        fill_holes(sample, ensemble, self._precision)
         return candidates_for(ensemble, sample, starts, self._rng)
 
     def unseen_share(self) -> float:
         return self._box_acquisition.unseen_share()
-
-    def _next_batch(self, count: int) -> _NextPoints:
-        on_contour = self._contour.take(
-            math.floor(SETTINGS.most_contour_share * self._ensemble.smoothness * count)
-        )
-        busy = {target for batch in self._batches for target in batch.targets}
-        trust = 1 - (1 - SETTINGS.least_trust_in_faces) * self._ensemble.smoothness
-        least_even = math.ceil(SETTINGS.least_even_share * count)
-        scouted, targets, is_fair = self._box_acquisition.propose(
-            count - len(on_contour), least_even, busy, trust
-        )
-        is_even = [target is None for target in targets] + [False] * len(on_contour)
-        table = np.vstack([scouted, on_contour])
-        targets += [None] * len(on_contour)
-        is_fair = np.pad(is_fair, (0, len(on_contour)))
-        allowed = self._space.allowed(table)
-        return _NextPoints(table, targets, np.array(is_even, np.bool_), is_fair, allowed)
 
     def _catch_up(self) -> None:
         while self._batches:
@@ -100,6 +95,5 @@ class LevelSetMethod(MapMethod):
             scores[batch.allowed] = self._samples.scores[self._samples_read : end]
             self._samples_read = end
             self._batches.popleft()
-            if len(scores):
-                self._seen.add(batch.table, scores)
-                self._box_acquisition.observe(batch.targets, batch.is_even)
+            self._seen.add(batch.table, scores)
+            self._box_acquisition.observe(batch.targets, batch.even_runs)

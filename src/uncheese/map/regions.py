@@ -6,6 +6,7 @@ import numpy as np
 
 from uncheese.map.boxes import (
     PLAIN_CONDITIONS,
+    PLAIN_INSIDE,
     Box,
     draw_inside,
     from_rule,
@@ -108,13 +109,9 @@ class RegionBuilder:
         least = SETTINGS.least_plain_rule * max(covers[box] for box in boxes)
 
         def merit(box: Box) -> tuple[bool, float]:
-            is_own = (
-                box in boxes
-                or self.share((box,)) * SETTINGS.plain_inside < 1.1 * covers[box] * region.share
-            )
-            return is_own and len(box.named) <= PLAIN_CONDITIONS and covers[box] >= least, covers[
-                box
-            ] * is_own
+            is_own = box in boxes or self.share((box,)) * PLAIN_INSIDE < covers[box] * region.share
+            is_plain = len(box.named) <= PLAIN_CONDITIONS and covers[box] >= least
+            return is_own and is_plain, covers[box] * is_own
 
         best = max(covers, key=merit)
         if (best,) != boxes:

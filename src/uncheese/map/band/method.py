@@ -3,17 +3,17 @@
 import numpy as np
 from scipy.special import ndtr
 
-from uncheese.map.acquisition import ContourAcquisition, SobolPoints
+from uncheese.map.acquisition import EVEN_SHARE, ContourAcquisition, SobolPoints, batch_size
 from uncheese.map.band.settings import BAND
-from uncheese.map.boxes import Box, simplified
+from uncheese.map.boxes import Box, grown, simplified
 from uncheese.map.method import CandidateRule, MapMethod, Proposal, Samples
 from uncheese.map.models.effects import EffectsModel
+from uncheese.map.models.gp import REFIT_GROWTH
 from uncheese.map.models.observations import Observations, expected_at
 from uncheese.map.models.steps import SteppedSurface
 from uncheese.map.picks import Picks
-from uncheese.map.rules.fit import fit_rules
+from uncheese.map.rules.fit import Fitter
 from uncheese.map.rules.sample import sample_around
-from uncheese.map.settings import SETTINGS
 from uncheese.map.space import Space
 from uncheese.stats.arrays import Floats
 from uncheese.stats.means import Span
@@ -37,14 +37,13 @@ class BandMethod(MapMethod):
         )
         self._even = SobolPoints(space, rng)
         self._contour = ContourAcquisition(self.seen, self._model, rng)
-        self._samples_read = 0
 
     def propose(self, most: int, planned: int) -> Proposal:
-        self._catch_up()
-        count = min(max(SETTINGS.smallest_batch, int(SETTINGS.batch_share * len(self.seen))), most)
-        if len(self.seen) >= BAND.first_even_runs and self._refit_after(BAND.growth_between_fits):
+        self.seen.catch_up(self._samples)
+        count = min(batch_size(len(self.seen)), most)
+        if len(self.seen) >= BAND.first_even_runs and self._refit_after(REFIT_GROWTH):
             self._contour.refresh()
-        steered = self._contour.take(int((1 - BAND.even_share) * count))
+        steered = self._contour.take(int((1 - EVEN_SHARE) * count))
         steered = steered[self._space.allowed(steered)]
         even = Proposal.of(self._even.take(count - len(steered)), is_even=True)
         return Proposal.joined(Proposal.of(steered), even)
@@ -55,9 +54,10 @@ class BandMethod(MapMethod):
     def rules_around(self, settings: Floats) -> list[CandidateRule]:
         """Returns rules inside the band. Those near measured settings are the surest."""
         self.refit()
-        space, near = self._space, [self._surroundings(point) for point in settings]
+        space = self._space
+        near = [grown(Box.at(space, at), BAND.around_a_setting * space.widths) for at in settings]
         sample, candidates = sample_around(self, near, self._rng), []
-        for box in fit_rules(space, sample, near, BAND.bar, self._rng).boxes():
+        for box in Fitter(space, sample, self._rng).fit(near, BAND.bar):
             inside = box.contains(sample.table)
             if inside.sum() >= BAND.fewest_sample_points:
                 volumes = sample.volumes[inside]
@@ -69,7 +69,7 @@ class BandMethod(MapMethod):
         return sorted(candidates, key=lambda each: -each.worth)[: BAND.most_rules]
 
     def refit(self) -> None:
-        self._catch_up()
+        self.seen.catch_up(self._samples)
         self._refit_after(1)
 
     def predict(self, table: Floats) -> tuple[Floats, Floats]:
@@ -84,13 +84,14 @@ class BandMethod(MapMethod):
 
         It may lie beside one that is kept, but not beside one whose result is still open.
         """
-        self._catch_up()
+        self.seen.catch_up(self._samples)
         self._refit_after(1.03)
         space, rng = self._space, self._rng
         around = kept.repeat(BAND.pool // 2 // max(len(kept), 1), axis=0)
+        nudged = space.nudged(around, BAND.around_a_setting, rng)
         # Along one parameter, a setting's step may reach far.
-        moved = np.where(rng.random(around.shape) < 0.5, around, space.nudged(around, 0.12, rng))
-        moved = moved if not space.loadouts else space.nudged(around, 0.1, rng)
+        moved = np.where(rng.random(around.shape) < 0.5, around, nudged)
+        moved = nudged if space.loadouts else moved
         pool = np.vstack([space.draw(BAND.pool, rng), moved])
         for reach in (0.05, 0.01, 0):  # a thin band is seldom hit by chance
             pool = self._rounded(pool)
@@ -123,24 +124,12 @@ class BandMethod(MapMethod):
                 courses[column.name] = low, middle, high
         return courses
 
-    def _catch_up(self) -> None:
-        samples, read = self._samples, self._samples_read
-        self.seen.add(samples.table[read:], samples.scores[read:])
-        self._samples_read = len(samples)
-
     def _refit_after(self, growth: float) -> bool:
         """Fits the model again if the runs have grown by this factor, and says whether it did."""
         is_due = len(self.seen) > growth * self._model.runs_fitted
         if is_due:
             self._model.refit()
         return is_due
-
-    def _surroundings(self, point: Floats) -> Box:
-        box = Box.at(self._space, point)
-        for index in box.bounded:
-            reach = BAND.around_a_setting * self._space.widths[index]
-            box = box.between(index, point[index] - reach, point[index] + reach)
-        return box
 
     def _rounded(self, table: Floats) -> Floats:
         space = self._space

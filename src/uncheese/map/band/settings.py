@@ -12,8 +12,6 @@ class BandSettings:
     most_proof_runs: int = 12_000  # for the usual band, and more for one that is dearer to prove
     fewest_proof_runs: int = 60
     first_even_runs: int = 60
-    even_share: float = 0.2
-    growth_between_fits: float = 1.25
     misfit: float = 0.4  # by which any model may be off at one point
     pool: int = 1000  # points weighed for a setting
 

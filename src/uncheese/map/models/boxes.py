@@ -5,32 +5,28 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from uncheese.map.models.observations import CLEARLY, Observations
-from uncheese.map.models.posterior import BoxPrior, ParameterGrid, SharedFit, Spot
-from uncheese.map.settings import SETTINGS
+from uncheese.map.models.posterior import ParameterGrid, SharedFit, Spot, weighted_mean
 from uncheese.stats.arrays import Floats, Indexes, Mask, Singles
+
+USUAL_WIDTH = 0.36  # of a range, until spots have been seen: 5% of a space of three parameters
+USUALLY_MATTER = 5  # parameters, however many there are; a rule with more is hard to read
+SPANS_ALL = 0.9  # of a range, from which a spot is taken not to depend on that parameter
+SPLIT_EVERY = 5  # fits, since a try costs as much as four
+SPLIT_GAIN = 2  # in log likelihood, that a further box must bring
+REFIT_EVERY = 8  # batches, for a spot that was not probed and so has few new runs
 
 
 class BoxModel:
     """A set of spots, which are added, refitted, split and dropped as runs come in."""
 
     def __init__(self, seen: Observations, rng: np.random.Generator) -> None:
-        parameters = seen.space.parameters
-        self._rng, self._usually_free = rng, max(1 - SETTINGS.usually_matter / parameters, 0.15)
+        self._rng = rng
         self.seen, self.grid = seen, ParameterGrid(seen.space)
         self.spots: list[Spot] = []
-        self.shared = SharedFit(
-            self.grid,
-            seen,
-            BoxPrior(
-                np.full(parameters, SETTINGS.usual_reach), np.full(parameters, self._usually_free)
-            ),
-            places=np.empty((0, parameters), np.intp),
-            log_unexplained=np.empty(0),
-            usual_rate=seen.beyond(CLEARLY),
-            background=seen.beyond(-CLEARLY),
-        )
-        self._is_even: Mask = np.empty(0, np.bool_)
+        self.shared = SharedFit(self.grid, seen)
+        self.is_even: Mask = np.empty(0, np.bool_)  # of each run
         self._updates = 0
+        self._learn_what_is_usual()
 
     def places(self, table: Floats) -> Indexes:
         return self.grid.cells(self.seen.space.to_unit(table)) + self.grid.offsets
@@ -44,67 +40,39 @@ class BoxModel:
         """Returns what it would expect of each run, had that run been left out."""
         return self._mixed([spot.runs_inside()[rows] for spot in self.spots], len(rows))[0]
 
-    def fineness(self) -> Floats:
-        """Estimates, for each parameter, how often the score can change along its range."""
-        vague = np.full(len(self.grid.rows), 2 / len(self.grid.rows) ** 0.5)
-        widths = [np.maximum(spot.widths, 0.03) for spot in self.spots]
-        changes = [vague, *((1 - width**3) / width for width in widths)]
-        weights = [max(spot.support, 0) * spot.volume**0.5 for spot in self.spots]
-        return np.asarray(2.5 * np.average(changes, 0, [0.02 * sum(weights) + 0.1, *weights]))
-
     def update(self, is_even: Mask, probed: Collection[Spot] = ()) -> None:
         """Takes in the newest runs. The background is read from those that were drawn evenly."""
         shared = self.shared
         new = self.seen.table[len(shared.places) :]
         shared.places = np.concatenate([shared.places, self.places(new)])
         shared.log_unexplained = np.concatenate([shared.log_unexplained, np.zeros(len(new))])
-        self._is_even = np.concatenate([self._is_even, is_even])
+        self.is_even = np.concatenate([self.is_even, is_even])
         self._updates += 1
         for turn, spot in enumerate(list(self.spots), self._updates):
-            if spot in probed or turn % SETTINGS.refit_every == 0:
+            if spot in probed or turn % REFIT_EVERY == 0:
                 self.refit(spot)
-        self.learn_what_is_usual()
+        self._learn_what_is_usual()
 
-    def refit(self, spot: Spot, least_support: float = SETTINGS.least_support) -> None:
+    def refit(self, spot: Spot) -> None:
+        """Fits a spot again, and drops it unless it is sweet and makes the runs likelier."""
         spot.fit()
-        if spot.support < least_support or spot.rate < self.seen.threshold:
+        if spot.support < 1 or spot.rate < self.seen.threshold:
             spot.withdraw()
             self.spots.remove(spot)
-        elif spot.fits % SETTINGS.split_every == 0 and spot.support > 4 * SETTINGS.split_gain:
+        elif spot.fits % SPLIT_EVERY == 0:
             self._try_to_split(spot)
 
-    def cells_of(self, row: int) -> Indexes:
-        return np.asarray(self.shared.places[row] - self.grid.offsets)
-
-    def add_spot(
-        self, anchor: Indexes, evidence: Floats | None = None, rounds: Sequence[int] = (3, 2)
-    ) -> Spot:
-        spot = Spot(self.shared, anchor, evidence)
-        for each in rounds:
-            spot.fit(each)
+    def add_spot(self, row: int, evidence: Floats | None = None) -> Spot:
+        """Adds a spot around a run. `evidence` is where its faces start from."""
+        spot = Spot(self.shared, self.shared.places[row] - self.grid.offsets, evidence)
+        spot.fit()
+        spot.fit()
         self.spots.append(spot)
         return spot
 
-    def seeds(self, rows: Indexes, favour: Floats) -> Indexes:
-        """Returns those of these runs that no spot explains, the most promising first."""
-        shared, space = self.shared, self.seen.space
-        unexplained = 1 - self.predict(self.seen.table[rows])[1]
-        is_open = unexplained > 0.6
-        rows, favour = rows[is_open], (favour + 3 * unexplained)[is_open]
-        even = np.flatnonzero(self._is_even)[-SETTINGS.neighbours :]
-        values, weights = self.seen.values(even)
-        surprise = (values - shared.background) * weights * np.exp(shared.log_unexplained[even])
-        here, there = (
-            space.to_unit(self.seen.table[each]) / shared.box_prior.reach for each in (rows, even)
-        )
-        squares = (here**2).sum(1)[:, None] + (there**2).sum(1) - 2 * here @ there.T
-        nearness = np.exp((-2 / space.parameters**0.5 * squares).astype(np.float32))
-        nearness[rows[:, None] == even] = 0
-        promise = nearness @ surprise / np.sqrt((nearness**2).sum(1) + 1) / self.seen.noise**0.5
-        return rows[np.argsort(-(promise + favour + self._is_even[rows]))]
-
     def _mixed(self, insides: Sequence[Floats | Singles], count: int) -> tuple[Floats, Floats]:
-        outside, rates, weights = np.ones(count), np.zeros(count), np.full(count, 1e-30)
+        outside, rates = np.ones(count), np.zeros(count)
+        weights = np.full(count, np.finfo(float).tiny)
         for spot, inside in zip(self.spots, insides, strict=True):
             outside *= 1 - inside
             rates += inside * spot.rate
@@ -120,10 +88,10 @@ class BoxModel:
         if not halves:
             return
         spot.withdraw()
-        for rounds in (0, 2, 2):
+        for rounds in (0, 2, 2):  # each half claims its own runs before either moves
             for half in halves:
                 half.fit(rounds)
-        if spot.support_of(halves) > spot.support + SETTINGS.split_gain:
+        if spot.support_of(halves) > spot.support + SPLIT_GAIN:
             self.spots.remove(spot)
             self.spots += halves
         else:
@@ -131,17 +99,18 @@ class BoxModel:
                 half.withdraw()
             spot.explain()
 
-    def learn_what_is_usual(self) -> None:
-        shared, threshold = self.shared, self.seen.threshold
-        even = np.flatnonzero(self._is_even)[-10 * SETTINGS.neighbours :]
-        values, weights = self.seen.values(even)
+    def _learn_what_is_usual(self) -> None:
+        """Sets the background, and a new spot's priors from the spots so far (empirical Bayes)."""
+        shared, seen, even = self.shared, self.seen, np.flatnonzero(self.is_even)
+        values, weights = seen.values(even)
         weights = (weights == 1) * np.exp(2 * shared.log_unexplained[even])
-        shared.background = min((weights @ values + threshold) / (weights.sum() + 2), threshold)
+        background = weighted_mean(values, weights, seen.beyond(-CLEARLY))
+        shared.background = min(background, seen.threshold)
 
-        count = len(self.spots) + 2  # what is usual at first counts as two spots
-        clear = self.seen.beyond(CLEARLY)
-        shared.usual_rate = (sum(spot.rate for spot in self.spots) + 2 * clear) / count
-        widths = np.reshape([spot.widths for spot in self.spots], (-1, len(self.grid.rows)))
-        shared.box_prior.reach = (0.35 * widths.sum(0) + 2 * SETTINGS.usual_reach) / count
-        spans_all = np.clip((widths - 0.85) / 0.12, 0, 1).sum(0)
-        shared.box_prior.free = np.clip((spans_all + self._usually_free) / (count - 1), 0.03, 0.97)
+        count, parameters = len(self.spots) + 2, seen.space.parameters  # a prior counts as two
+        rates = sum(spot.rate for spot in self.spots)
+        shared.usual_rate = (rates + 2 * seen.beyond(CLEARLY)) / count
+        widths = np.reshape([spot.widths for spot in self.spots], (-1, parameters))
+        shared.reach = (widths.sum(0) + 2 * USUAL_WIDTH) / count / 3
+        usually_free = max(parameters - USUALLY_MATTER, 1) / max(parameters, USUALLY_MATTER + 1)
+        shared.free = ((widths > SPANS_ALL).sum(0) + usually_free) / (count - 1)

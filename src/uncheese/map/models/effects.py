@@ -16,7 +16,7 @@ from scipy.sparse.linalg import aslinearoperator, cg
 from scipy.special import expit, logit, logsumexp, ndtr
 
 from uncheese.map.boxes import Box
-from uncheese.map.models.observations import Observations, expected_at
+from uncheese.map.models.observations import FLATTEST, Observations, bounded_logit, expected_at
 from uncheese.map.picks import Picks
 from uncheese.map.settings import SETTINGS
 from uncheese.stats.arrays import Floats, Indexes, Mask
@@ -112,7 +112,7 @@ class EffectsModel:
             self._fit(self._design(table), values, weights / seen.noise)
 
     def _design(self, table: Floats) -> Sparse:
-        numbers = np.clip((table[:, self._numbers] - self._lows) / self._widths - 0.5, -1, 1)
+        numbers = self.seen.centred(table)[:, self._numbers]
         terms = [box.contains(table) for box in self._terms]
         rest = csr_array(np.column_stack([np.ones(len(table)), numbers, *terms]))
         return csr_array(hstack([self._picks.matrix(self._picks.of(table)), rest], format="csr"))
@@ -123,7 +123,7 @@ class EffectsModel:
         across, squares = csr_array(design.T), design.power(2).T
         for _ in range(SETTINGS.most_newton_steps):
             rates = expit(np.asarray(design @ self._weights))
-            curvature = weights * np.maximum(rates * (1 - rates), 0.02)
+            curvature = weights * np.maximum(rates * (1 - rates), FLATTEST)
             self._variances = 1 / (squares @ curvature + prior)
             slope = across @ (weights * (values - rates)) - prior * self._weights
             hessian = aslinearoperator(across) @ aslinearoperator(diags_array(curvature) @ design)
@@ -151,7 +151,7 @@ class EffectsModel:
 
     def _grown(self, table: Floats, insides: Mask, residuals: "_Residuals") -> list[Box]:
         """Returns the best new terms, of which no two rest on the same runs."""
-        usual, scale = logit(np.clip(residuals.values.mean(), 0.02, 0.98)), self.seen.noise**0.5
+        usual, scale = bounded_logit(residuals.values.mean()), self.seen.noise**0.5
         self._lift = max(logit(self.seen.threshold) - usual, 0.5 * scale) + 1.5 * scale
         shifts = self._lift, 1.2 * scale, -1.5 * scale
         gains = np.array([residuals.gains(shift) for shift in shifts])
@@ -175,10 +175,10 @@ class EffectsModel:
         picked = picks.matrix(picks.of(table), paired=True)
         # Complex, so that one product gives the evidence for a strong pair and for a weak one.
         sums = coo_array(triu(picked.T @ diags_array(gains[0] + 1j * gains[2]) @ picked, 1))
-        prior = math.log(min(SETTINGS.usual_terms / picks.pair_count, 0.1))
+        prior = _log_prior(picks.pair_count)
         # A pick that is strong by itself may owe that to a few partners.
         is_led = np.isin(sums.row, self._leading()) | np.isin(sums.col, self._leading())
-        priors = np.where(is_led, math.log(min(SETTINGS.usual_terms / len(picks), 0.1)), prior)
+        priors = np.where(is_led, _log_prior(len(picks)), prior)
         strong, weak = sums.data.real + priors, sums.data.imag + prior
         pairs = np.column_stack([sums.row, sums.col]).astype(np.intp)
         self.suspects = Suspects(pairs, expit(strong), float(expit(prior)))
@@ -209,7 +209,7 @@ class EffectsModel:
             sides = np.stack([running, running[..., -1:] - running], -1)[:, :, :-1]
             sums.append(np.hstack([(weighted @ picked).toarray(), sides.reshape(len(parents), -1)]))
         evidence = logsumexp(sums, axis=0) - math.log(len(gains))
-        log_odds = evidence + math.log(min(SETTINGS.usual_terms / evidence.size, 0.1))
+        log_odds = evidence + _log_prior(evidence.size)
         # One condition alone is far likelier, and so is one on a pick that is strong by itself.
         leading = 1 + len(self._terms) + np.flatnonzero(np.isin(common, self._leading()))
         log_odds[[0, *leading]] += math.log(len(parents))
@@ -247,6 +247,11 @@ class _Residuals(NamedTuple):
         now = self.log_odds[rows]
         gains = self.values[rows] * shift - np.logaddexp(0, now + shift) + np.logaddexp(0, now)
         return np.asarray(self.weights[rows] * gains)
+
+
+def _log_prior(rivals: int) -> float:
+    """Returns the log odds that the game needs one term among so many, which is never likely."""
+    return math.log(min(SETTINGS.usual_terms / rivals, 0.1))
 
 
 def _best(log_odds: Floats) -> list[int]:

@@ -9,11 +9,12 @@ from scipy.special import logit
 from threadpoolctl import ThreadpoolController
 
 from uncheese.map.models.boxes import BoxModel
-from uncheese.map.models.gp import GaussianProcess
-from uncheese.map.models.observations import CLEARLY, Observations
+from uncheese.map.models.gp import MOST_RUNS, GaussianProcess
+from uncheese.map.models.observations import Observations
 from uncheese.map.models.posterior import Spot
-from uncheese.map.settings import SETTINGS
 from uncheese.stats.arrays import Floats
+
+NEGLIGIBLE = 0.25  # a model with less weight would only blur the other
 
 
 class Ensemble:
@@ -42,8 +43,7 @@ class Ensemble:
         if not self.smoothness:
             return np.zeros(len(table))
         below = logit(self.seen.threshold) - self.smooth.log_odds(table)[0]
-        clearly_below = below / (CLEARLY * self.seen.noise**0.5)
-        return np.asarray(self.smoothness * np.clip(clearly_below - 1, 0, 1))
+        return np.asarray(np.clip(below / self.seen.clearly - 1, 0, 1))
 
     def fit_smooth(self) -> None:
         """Refits the Gaussian process, and weighs the models for least squared error.
@@ -51,24 +51,20 @@ class Ensemble:
         Where the runs cannot say, they weigh the same.
         """
         seen = self.seen
-        rows = self._rng.permutation(len(seen))[: SETTINGS.most_gp_runs]
-        by_smooth = self.smooth.fit(rows, self.boxes.fineness(), self._rng)
+        rows = self._rng.permutation(len(seen))[:MOST_RUNS]
+        by_smooth = self.smooth.fit(rows, self._rng)
         by_boxes = self.boxes.left_out(rows)
         values, weights = seen.values(rows)
         seen.noise = seen.noise_around(values, by_boxes)
         apart, doubt = (by_smooth - by_boxes) * (weights == 1), seen.noise
         weight = (apart @ (values - by_boxes) + doubt / 2) / (apart @ apart + doubt)
-        self.smoothness = float(
-            np.clip(
-                (weight - SETTINGS.negligible_weight) / (1 - 2 * SETTINGS.negligible_weight), 0, 1
-            )
-        )
+        self.smoothness = float(np.clip((weight - NEGLIGIBLE) / (1 - 2 * NEGLIGIBLE), 0, 1))
         # A small, sharp spot in a field that is smooth elsewhere must not be smoothed away.
         leads = ((values - by_smooth) ** 2 - (values - by_boxes) ** 2) * (weights == 1) / seen.noise
         self._missed_by_smooth = [
             spot
             for spot in self.boxes.spots
-            if spot.runs_inside()[rows] @ leads > SETTINGS.clear_lead
+            if spot.runs_inside()[rows] @ leads > 2  # twice the noise of one run
         ]
 
 

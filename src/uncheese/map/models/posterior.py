@@ -7,25 +7,21 @@ parameters put it inside the box.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
-from uncheese.map.models.observations import Observations
-from uncheese.map.settings import SETTINGS
+from uncheese.map.boxes import Box
+from uncheese.map.models.observations import CLEARLY, Observations
 from uncheese.map.space import Space
 from uncheese.stats.arrays import Floats, Indexes, Singles
 
-SURE = 1 - 1e-6
-
-
-@dataclass
-class BoxPrior:
-    """What boxes are expected to look like, for each parameter."""
-
-    reach: Floats  # from a point inside to a face, as a share of the range
-    free: Floats  # the chance that the parameter does not matter
+SURE = 1 - 1e-6  # no chance is higher, so that its odds stay finite in single precision
+LEAST_RELEVANCE = 0.01  # a run less likely than this to be inside is ignored, for speed
+STRONGEST_RUN = 4.0  # in log likelihood, so that one outlier of a metric cannot move a face
+DISCOUNT = 0.8  # on each run's evidence, since real sweet spots are not quite boxes
+EDGE_TOLERANCE = 0.15  # in log odds, between the rate at a face and the threshold
+PRIOR_RUNS = 8  # that a usual rate counts as, since a new spot's first runs were picked for luck
 
 
 class ParameterGrid:
@@ -36,6 +32,7 @@ class ParameterGrid:
 
     def __init__(self, space: Space) -> None:
         columns = space.columns[: space.parameters]
+        # Runs place a face more finely among few parameters, and among hundreds cells are dear.
         fewest = 320 if len(columns) <= 100 else 100
         most = min(max(2048 // len(columns), fewest), 1024)
         self.sizes: Indexes = np.array(
@@ -58,17 +55,17 @@ class ParameterGrid:
         found = np.searchsorted(running, rng.random((count, len(self.rows))) + self.rows)
         return np.asarray(np.clip(found - self.offsets, 0, self.sizes - 1))
 
-    def cover(self, evidence: Floats, anchor: Indexes, box_prior: BoxPrior) -> Floats:
+    def cover(self, evidence: Floats, anchor: Indexes, prior: "SharedFit") -> Floats:
         """Returns the chance that a box which holds the anchor reaches each cell.
 
         `evidence` is the log likelihood ratio, from the runs in a cell, that it does.
         """
-        cover = self._cover_of_ranges(evidence, anchor, box_prior)
+        cover = self._cover_of_ranges(evidence, anchor, prior)
         if self.categorical.any():
-            cover[self.categorical] = self._cover_of_choices(evidence, anchor, box_prior)
+            cover[self.categorical] = self._cover_of_choices(evidence, anchor, prior)
         return np.clip(cover * self.exists, 1 - SURE, SURE)
 
-    def _cover_of_ranges(self, evidence: Floats, anchor: Indexes, box_prior: BoxPrior) -> Floats:
+    def _cover_of_ranges(self, evidence: Floats, anchor: Indexes, prior: "SharedFit") -> Floats:
         away = self.places - anchor[:, None]
         below, above = away <= 0, (away >= 0) & self.exists
         # A face at a cell takes in all the evidence between that cell and the anchor.
@@ -78,41 +75,40 @@ class ParameterGrid:
         )
         faces = np.exp((gathered - gathered.max(2, keepdims=True)).astype(np.float32)).astype(float)
 
-        reach, free = box_prior.reach[:, None], box_prior.free[:, None]
+        reach, free = prior.reach[:, None], prior.free[:, None]
         tail = reach / (np.abs(away) / self.sizes[:, None] + reach)  # that a face lies further out
         inside = (1 - free) * tail**2 / (reach * self.sizes[:, None] + tail)
-        prior = np.stack([inside, inside])
+        at_cell = np.stack([inside, inside])
         at_wall = free + (1 - free) * tail
-        prior[0, :, 0] = at_wall[:, 0]
-        prior[1, self.rows, self.sizes - 1] = at_wall[self.rows, self.sizes - 1]
+        at_cell[0, :, 0] = at_wall[:, 0]
+        at_cell[1, self.rows, self.sizes - 1] = at_wall[self.rows, self.sizes - 1]
 
-        faces *= prior
+        faces *= at_cell
         faces /= faces.sum(2, keepdims=True)
         return np.asarray(np.cumsum(faces[0], 1) * np.cumsum(faces[1, :, ::-1], 1)[:, ::-1])
 
-    def _cover_of_choices(self, evidence: Floats, anchor: Indexes, box_prior: BoxPrior) -> Floats:
+    def _cover_of_choices(self, evidence: Floats, anchor: Indexes, prior: "SharedFit") -> Floats:
         rows = self.categorical
         is_anchor = self.places == anchor[rows, None]
         evidence = np.where(is_anchor, 0, evidence[rows])
-        if_each = np.logaddexp(
-            np.log(SETTINGS.choice_prior) + evidence, np.log(1 - SETTINGS.choice_prior)
-        )
-        takes_all = expit(logit(box_prior.free[rows]) + (evidence - if_each).sum(1))[:, None]
-        takes_this = expit(logit(SETTINGS.choice_prior) + evidence)
-        return np.where(is_anchor, 1, takes_all + (1 - takes_all) * takes_this)
+        if_each = np.logaddexp(evidence, 0) - math.log(2)  # each is in or out, at even odds
+        takes_all = expit(logit(prior.free[rows]) + (evidence - if_each).sum(1))[:, None]
+        return np.where(is_anchor, 1, takes_all + (1 - takes_all) * expit(evidence))
 
 
-@dataclass
 class SharedFit:
     """What all the spots share."""
 
-    grid: ParameterGrid
-    seen: Observations
-    box_prior: BoxPrior
-    places: Indexes  # for each run and parameter, its cell in a flattened array
-    log_unexplained: Floats  # for each run, the log of the chance that it is in no spot
-    usual_rate: float  # inside a spot
     background: float
+    usual_rate: float  # inside a spot
+    reach: Floats  # by parameter, from a point inside to a face, as a share of the range
+    free: Floats  # by parameter, the chance that it does not matter
+
+    def __init__(self, grid: ParameterGrid, seen: Observations) -> None:
+        self.grid, self.seen = grid, seen
+        # For each run: its cells in a flattened array, and the log chance that it is in no spot.
+        self.places: Indexes = np.empty((0, len(grid.rows)), np.intp)
+        self.log_unexplained: Floats = np.empty(0)
 
 
 class Spot:
@@ -124,7 +120,6 @@ class Spot:
         self.rate, self._rate_outside = shared.usual_rate, shared.background
         self.fits = 0
         self.support = 0.0  # the log likelihood that would be lost without it
-        self.own_share = 1.0  # of the points near its faces, those in no other spot
         self._runs_read = 0
         self._rows: Indexes = np.empty(0, np.intp)  # the runs that bear on it
         self._messages: Singles = np.empty((0, len(anchor)), np.float32)
@@ -134,6 +129,19 @@ class Spot:
     @property
     def widths(self) -> Floats:
         return np.asarray(self.cover.sum(1) / self._shared.grid.sizes)
+
+    def box(self) -> Box:
+        """Returns the cells that are likelier inside than not."""
+        space, sizes = self._shared.seen.space, self._shared.grid.sizes
+        box = Box.everything(space)
+        for index, column in enumerate(space.columns[: space.parameters]):
+            cells = np.flatnonzero(self.cover[index] > 0.5)
+            if column.choices:
+                box = box.choosing(index, cells)
+            else:
+                start, cell = column.low - (column.step or 0) / 2, column.width / sizes[index]
+                box = box.between(index, start + cells[0] * cell, start + (cells[-1] + 1) * cell)
+        return box
 
     def chance_inside(self, places: Indexes) -> Singles:
         return np.asarray(self._flat_cover[places].prod(1))
@@ -164,18 +172,15 @@ class Spot:
             self._set_cover(np.asarray(evidence, float).reshape(self.cover.shape))
 
         inside, by_the_rest = self._beliefs(places)
-        self._inside = np.minimum(inside, 1 - 1e-4).astype(float)
+        self._inside = np.minimum(inside.astype(float), SURE)
         self._excess = excess
         self.explain()
         self.support = float(np.log1p(self._inside * excess).sum())
         own = unexplained * (weights == 1)
-        self.rate = _mean(values, own * self._inside**2, shared.usual_rate, 6)
-        just_outside = by_the_rest.max(1) * (1 - self._inside) ** 6
-        self._rate_outside = _mean(values, own * just_outside, shared.background, 10)
+        self.rate = weighted_mean(values, own * self._inside**2, shared.usual_rate)
+        just_outside = by_the_rest.max(1) * (1 - self._inside) ** 6  # surely, not merely likely
+        self._rate_outside = weighted_mean(values, own * just_outside, shared.background)
         self._take_stock()
-
-    def explain(self) -> None:
-        self._shared.log_unexplained[self._rows] += np.log1p(-self._inside)
 
     def halves(self, rng: np.random.Generator) -> list["Spot"]:
         """Returns two spots parted where the runs speak most against this one, if it has room."""
@@ -183,7 +188,8 @@ class Spot:
         running = np.cumsum(self._evidence * is_inside, 1)
         drops = (np.maximum.accumulate(running, 1) - running) * is_inside
         drops[grid.categorical] = 0
-        row = int((drops.max(1) * rng.lognormal(0, 0.3, len(drops))).argmax())
+        # A little luck, so that a split that failed is not all that is ever tried.
+        row = int((drops.max(1) * rng.uniform(1, 2, len(drops))).argmax())
         end = int(drops[row].argmax())
         middle = (int(running[row, : end + 1].argmax()) + end) // 2
         halves = []
@@ -191,12 +197,9 @@ class Spot:
             cells = np.flatnonzero(is_inside[row] & side)
             if not len(cells) or grid.categorical[row]:
                 return []
-            anchor, evidence = (
-                self._anchor.copy(),
-                self._evidence * SETTINGS.evidence_kept_in_a_split,
-            )
+            anchor, evidence = self._anchor.copy(), self._evidence / 2
             anchor[row] = cells[len(cells) // 2]
-            evidence[row, ~side] = -SETTINGS.strongest_run
+            evidence[row, ~side] = -STRONGEST_RUN
             halves.append(Spot(self._shared, anchor, evidence))
         return halves
 
@@ -205,6 +208,9 @@ class Spot:
         outside = np.prod([1 - other.runs_inside()[self._rows] for other in others], 0)
         return float(np.log1p((1 - outside) * self._excess).sum())
 
+    def explain(self) -> None:
+        self._shared.log_unexplained[self._rows] += np.log1p(-self._inside)
+
     def withdraw(self) -> None:
         """Stops explaining its runs."""
         self._shared.log_unexplained[self._rows] -= np.log1p(-self._inside)
@@ -212,22 +218,20 @@ class Spot:
     def probes(self, parameters: Indexes, rng: np.random.Generator) -> Indexes:
         """Returns, for each of these parameters, cells that test only its doubtful faces."""
         grid, count = self._shared.grid, len(parameters)
-        core = grid.draw(self.cover ** (SETTINGS.core_power * len(grid.rows)), count, rng)
-        doubtful = grid.draw((self.cover * (1 - self.cover)) ** 3, count, rng)
+        core = grid.draw(self.cover ** (2 * len(grid.rows)), count, rng)
+        doubtful = grid.draw((self.cover * (1 - self.cover)) ** 2, count, rng)
         # Faces that probably hold are tested together: one success clears them all.
         turns = rng.exponential(size=core.shape) / self.doubts
         turns[np.arange(count), parameters] = -1
         order = np.argsort(turns, 1)
         chances = np.take_along_axis(self.cover[grid.rows, doubtful], order, 1).cumprod(1)
         joins = np.ones(core.shape, np.bool_)
-        joins[:, 1:] = (chances[:, 1:] > SETTINGS.probe_chance[0]) & (
-            chances[:, :-1] > SETTINGS.probe_chance[1]
-        )
+        joins[:, 1:] = chances[:, 1:] > 0.5
         return np.where(np.take_along_axis(joins, np.argsort(order, 1), 1), doubtful, core)
 
     def _set_cover(self, evidence: Floats) -> None:
         self._evidence = evidence
-        self.cover = self._shared.grid.cover(evidence, self._anchor, self._shared.box_prior)
+        self.cover = self._shared.grid.cover(evidence, self._anchor, self._shared)
         self._flat_cover: Singles = self.cover.astype(np.float32).ravel()
         self._odds_against: Singles = ((1 - self.cover) / self.cover).astype(np.float32).ravel()
 
@@ -245,7 +249,7 @@ class Spot:
         self.fits += 1
         start = 0 if self.fits.bit_count() == 1 else self._runs_read
         within = self._flat_cover[self._shared.places[start:]]
-        is_relevant = within.prod(1) > SETTINGS.least_relevance * within.min(1)
+        is_relevant = within.prod(1) > LEAST_RELEVANCE * within.min(1)
         if not start:
             stays = is_relevant[self._rows]
             self._rows, self._messages = self._rows[stays], self._messages[stays]
@@ -263,25 +267,25 @@ class Spot:
         """
         seen = self._shared.seen
         # A low rate often means a loose fit, and must not excuse a looser one.
-        inside = max(self.rate, 0.3 * self.rate + 0.7 * self._shared.usual_rate, seen.beyond(0.4))
-        outside = min(self._rate_outside, seen.beyond(-0.35))
+        inside = max(self.rate, self._shared.usual_rate, seen.beyond(CLEARLY / 2))
+        outside = min(self._rate_outside, seen.beyond(-2 * EDGE_TOLERANCE))
         slope = float(logit(inside) - logit(outside))
         even = math.log((1 - outside) / (1 - inside)) / slope
-        even = min(
-            max(even, seen.beyond(-SETTINGS.edge_tolerance)), seen.beyond(SETTINGS.edge_tolerance)
+        even = min(max(even, seen.beyond(-EDGE_TOLERANCE)), seen.beyond(EDGE_TOLERANCE))
+        return np.clip(
+            DISCOUNT * slope / seen.noise * (values - even), -STRONGEST_RUN, STRONGEST_RUN
         )
-        ratios = SETTINGS.evidence_discount * slope / seen.noise * (values - even)
-        return np.clip(ratios, -SETTINGS.strongest_run, SETTINGS.strongest_run)
 
     def _take_stock(self) -> None:
         grid, widths = self._shared.grid, self.widths
         self.volume = float(widths.prod())
         doubtful = np.minimum(self.cover, 1 - self.cover).sum(1) / grid.sizes
-        self.doubts: Floats = doubtful / widths + 1e-12  # by parameter, as shares of the volume
-        sure = self.cover > 0.9
+        self.doubts: Floats = doubtful / widths  # by parameter, as shares of the volume
+        sure = self.cover > 0.9  # the anchor moves to the middle of these cells
         middle = (sure @ grid.places) // np.maximum(sure.sum(1), 1)
         self._anchor = np.where(grid.categorical, self._anchor, middle)
 
 
-def _mean(values: Floats, weights: Floats, prior: float, prior_weight: float) -> float:
-    return float((weights @ values + prior * prior_weight) / (weights.sum() + prior_weight))
+def weighted_mean(values: Floats, weights: Floats, usual: float) -> float:
+    """Returns the mean of some values, drawn towards the usual one."""
+    return float((weights @ values + usual * PRIOR_RUNS) / (weights.sum() + PRIOR_RUNS))

@@ -12,9 +12,8 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from uncheese.map.models.gp import GaussianProcess
+from uncheese.map.models.gp import MOST_RUNS, REFIT_GROWTH, GaussianProcess
 from uncheese.map.models.observations import Observations
-from uncheese.map.settings import SETTINGS
 from uncheese.stats.arrays import Floats
 
 HEIGHTS = (0.1, 0.35, 0.7, 1.2)  # of the steps together, in log odds
@@ -23,7 +22,6 @@ MOST_POINTS, POINTS_FOR_A_KERNEL = 600, 350
 MOST_PARAMETERS = 10
 MOST_REPEATS = 6  # runs at one point, that the smooth model sees
 PROBES = 100
-REGROWTH = 1.3  # of the runs, after which the smooth model and the kernel are fitted again
 
 
 class SteppedSurface:
@@ -50,7 +48,7 @@ class SteppedSurface:
         seen = self._seen
         self.runs_fitted = len(seen)
         points, owners = np.unique(seen.table, axis=0, return_inverse=True)
-        is_stale = len(seen) > REGROWTH * self._smooth.runs_fitted
+        is_stale = len(seen) > REFIT_GROWTH * self._smooth.runs_fitted
         if is_stale:
             self._fit_smooth(owners)
         values, weights = seen.values(slice(None))
@@ -81,9 +79,8 @@ class SteppedSurface:
         """Fits the smooth model, and reads from it how much each parameter matters."""
         space, order = self._seen.space, np.argsort(owners, kind="stable")
         repeats = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
-        rows = self._rng.permutation(order[repeats < MOST_REPEATS])[: SETTINGS.most_gp_runs]
-        fineness = np.full(space.parameters, 5 / space.parameters**0.5)
-        self._smooth.fit(rows, fineness, self._rng)
+        rows = self._rng.permutation(order[repeats < MOST_REPEATS])[:MOST_RUNS]
+        self._smooth.fit(rows, self._rng)
         here, there = (self._rng.choice(space.reference, PROBES) for _ in range(2))
         before = self._smooth.log_odds(here)[0]
         for index in range(space.parameters):

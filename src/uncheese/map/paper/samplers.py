@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from uncheese.map.boxes import TOUCHING_GAP, Box, draw_inside, inside_any, simplified
+from uncheese.map.boxes import TOUCHING_GAP, Box, draw_inside, grown, inside_any, simplified
 from uncheese.map.paper.c45 import c45
 from uncheese.map.paper.learning import Among, Classifier, Conjunction, Examples, Learner
 from uncheese.map.paper.slipper import slipper
@@ -61,25 +61,19 @@ def boundary_refinement(iteration: Iteration, count: int) -> Floats:
     space, boxes, rng = iteration.space, iteration.boxes, iteration.rng
     # At least a step, or nothing could be played across a face.
     margins = [max(iteration.settings.margin * c.width, c.step or 0) for c in space.columns]
-    grown = [_grown(box, margins) for box in boxes]
+    wider = [grown(box, margins) for box in boxes]
 
     # A batch at a time and not the whole pool, because a point's features are dear to compute.
     near = uncovered = space.reference[:0]
     for _ in range(iteration.settings.pool):
         if len(near) < count // 2:
-            drawn = draw_inside(space, grown, count, rng) if boxes else near
+            drawn = draw_inside(space, wider, count, rng) if boxes else near
             near = np.vstack([near, drawn[_by_an_outer_face(space, boxes, margins, drawn)]])
         if len(uncovered) < count:
             drawn = space.draw(count, rng)
             uncovered = np.vstack([uncovered, drawn[~inside_any(boxes, drawn)]])
     in_order_of_need = np.vstack([near[: count // 2], uncovered, space.draw(count, rng)])
     return rng.permutation(in_order_of_need[:count])
-
-
-def _grown(box: Box, margins: list[float]) -> Box:
-    for index in box.bounded:
-        box = box.between(index, box.low[index] - margins[index], box.high[index] + margins[index])
-    return box
 
 
 def _by_an_outer_face(space: Space, boxes: list[Box], margins: list[float], table: Floats) -> Mask:
@@ -89,7 +83,7 @@ def _by_an_outer_face(space: Space, boxes: list[Box], margins: list[float], tabl
     """
     rows, behind = [np.empty(0, dtype=np.intp)], [table[:0]]
     for box in boxes:
-        nearby = np.flatnonzero(_grown(box, margins).contains(table))
+        nearby = np.flatnonzero(grown(box, margins).contains(table))
         for index in box.bounded:
             column = space.columns[index]
             gap = column.step or TOUCHING_GAP * column.width

@@ -10,9 +10,14 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from uncheese.map.boxes import PLAIN_CONDITIONS, Box
-from uncheese.map.settings import SETTINGS
 from uncheese.map.space import MOST_NAMES, Space
 from uncheese.stats.arrays import Floats, Indexes, Mask
+
+CUTS = 400  # along a real column at least, which is finer than runs can place an edge
+# Charges are shares of a rule's gain, set so that a reader would not miss what they take off.
+CONDITION_CHARGE = 0.01
+DIGIT_CHARGE = 0.001
+NAME_CHARGE = 0.05  # for each name from a long list, where some always look good by luck
 
 Others = dict["Cuts", Mask]  # the rule's other conditions
 
@@ -39,14 +44,6 @@ class Cuts(ABC):
 
         Those are shares of its gain, or of `at_stake` if that is more.
         """
-
-    def worst_gap(self, rows: Indexes, gains: Floats) -> tuple[float, int, int]:
-        """Returns what the worst stretch of bins loses, and its ends, as in a slice."""
-        return 0.0, 0, 0
-
-    def trims(self, rows: Indexes, weights: Floats, most: float) -> list[Mask]:
-        """Returns the conditions that cut up to this much weight off either end."""
-        return []
 
     @abstractmethod
     def condition_of(self, box: Box) -> Mask: ...
@@ -79,18 +76,18 @@ class RangeCuts(Cuts):
 
     def __init__(self, space: Space, index: int, table: Floats) -> None:
         self._index, column = index, space.columns[index]
-        if column.count and column.count <= 10 * SETTINGS.fewest_cuts:
+        digits = -math.floor(math.log10(column.width / CUTS))
+        scale = 10.0**digits
+        if column.count and column.count <= max(column.width * scale, CUTS):
             values = column.low + np.arange(column.count) * (column.step or 0)
             self._lows, self._highs = values, values
             cuts, charges = (values[:-1] + values[1:]) / 2, np.zeros(column.count - 1)
         else:
-            digits = -math.floor(math.log10(column.width / SETTINGS.fewest_cuts))
-            first, last = column.low * 10.0**digits, column.high * 10.0**digits
-            counts = math.floor(first) + 1.0 + np.arange(math.ceil(last) - math.floor(first) - 1)
-            cuts = counts / 10.0**digits if digits > 0 else counts * 10.0**-digits
+            counts = np.arange(math.floor(column.low * scale) + 1, math.ceil(column.high * scale))
+            cuts = np.round(counts / scale, digits)
             self._lows, self._highs = np.append(column.low, cuts), np.append(cuts, column.high)
-            charges = (counts[:, None] % (5, 10, 50, 100) > 0).sum(1) / 2 * SETTINGS.digit_charge
-        self._charges = np.pad(SETTINGS.condition_charge + charges, 1)
+            charges = (counts[:, None] % (10, 100) > 0).sum(1) * DIGIT_CHARGE
+        self._charges = np.pad(CONDITION_CHARGE + charges, 1)
         # The cuts are evenly spaced, so a division finds the bin.
         gaps = (table[:, index] - cuts[0]) / (cuts[1] - cuts[0] if cuts[1:].size else 1)
         self.size, self.bins = len(self._lows), np.clip(np.ceil(gaps), 0, len(cuts)).astype(np.intp)
@@ -106,16 +103,6 @@ class RangeCuts(Cuts):
         kept = np.zeros(self.size, np.bool_)
         kept[starts[: last + 1].argmin() : last + 1] = True
         return kept, float(net[last])
-
-    def worst_gap(self, rows: Indexes, gains: Floats) -> tuple[float, int, int]:
-        running = np.append(0, np.cumsum(self._by_bin(rows, gains)))
-        losses = np.maximum.accumulate(running) - running
-        end = int(losses.argmax())
-        return float(losses[end]), int(running[: end + 1].argmax()), end
-
-    def trims(self, rows: Indexes, weights: Floats, most: float) -> list[Mask]:
-        by_bin = self._by_bin(rows, weights)
-        return [np.cumsum(by_bin) > most, np.cumsum(by_bin[::-1])[::-1] > most]
 
     def condition_of(self, box: Box) -> Mask:
         return (self._highs >= box.low[self._index]) & (self._lows <= box.high[self._index])
@@ -145,11 +132,9 @@ class ChoiceCuts(Cuts):
         order = np.argsort(-by_choice, kind="stable")
         counts = np.arange(1, self.size + 1)
         listed = np.minimum(counts, self.size - counts)
-        a_name = SETTINGS.name_charge / 2 * (self.size > MOST_NAMES)
+        a_name = NAME_CHARGE / 2 * (self.size > MOST_NAMES)
         running = np.cumsum(by_choice[order])
-        net = running - np.abs(running) * (SETTINGS.condition_charge + a_name * listed) * (
-            listed > 0
-        )
+        net = running - np.abs(running) * (CONDITION_CHARGE * (listed > 0) + a_name * listed)
         count = int(np.where(listed <= _names_left(others), net, -np.inf).argmax()) + 1
         return np.isin(np.arange(self.size), order[:count]), float(net[count - 1])
 
@@ -195,12 +180,12 @@ class GroupCuts(Cuts):
             adds = np.bincount(picks.ravel(), gains.repeat(picks.shape[1]), self.size)
             adds[is_taken] = 0
             choice = int(adds.argmax())
-            if adds[choice] <= SETTINGS.name_charge * max(gained, at_stake):
+            if adds[choice] <= NAME_CHARGE * max(gained, at_stake):
                 break
             kept[choice], gained = True, gained + float(adds[choice])
             is_left = (picks != choice).all(1)
             picks, gains = picks[is_left], gains[is_left]
-        net = gained * (1 - SETTINGS.name_charge / 2 * kept.sum())
+        net = gained * (1 - NAME_CHARGE / 2 * kept.sum())
         return (kept, net) if kept.any() and net > whole else (kept | True, whole)
 
     def condition_of(self, box: Box) -> Mask:

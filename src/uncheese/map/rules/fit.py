@@ -6,56 +6,55 @@ column, given the others, can be read from a running sum.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
-from uncheese.map.boxes import PLAIN_CONDITIONS, Box, join
+from uncheese.map.boxes import PLAIN_CONDITIONS, PLAIN_INSIDE, Box, grown, join
 from uncheese.map.method import CandidateRule
 from uncheese.map.models.observations import Model, Observations
 from uncheese.map.rules.cuts import cuts_of
 from uncheese.map.rules.sample import PosteriorSample
-from uncheese.map.settings import SETTINGS
 from uncheese.map.space import MOST_NAMES, Space
 from uncheese.stats.arrays import Floats, Indexes, Mask
+
+# A bar is the chance of being sweet from which a point is worth covering.
+USUAL_BAR = 0.45  # half the F1 score that is within reach, which is what makes that score highest
+STRICT_BAR = 0.8  # while rules are added, or one loose box would swallow several good ones
+PROOF_ERRORS = 2.6  # standard errors by which a rule's runs must pass the threshold, roughly
+OVERLAP_GAIN = 0.025  # for covering a point again, since a fat rule is cheaper to prove
+RULE_CHARGE = 0.0008  # of all the gain, times a rule's place in the list, which must stay readable
+MOST_LOSSES = 6  # starts in a row that add nothing, after which only the given ones are tried
+MOST_SWEEPS = 4  # over a rule's columns; the charges can make two conditions take turns for ever
+START_SHARE = 0.005  # of the space, in a new start: enough points to climb from, but not two spots
+FEWEST_POINTS = 20  # in a rule that stands apart; with fewer it may be fitted to their gaps
+NAME_PLACES = 7  # in the list, that each name counts as among many choices
+MOST_COLUMNS = 40  # that get a turn in a rule, so that hundreds of parameters stay quick
 
 
 def candidates_for(
     model: Model, sample: PosteriorSample, starts: Sequence[Box], rng: np.random.Generator
 ) -> list[CandidateRule]:
-    """Returns the rules to confirm, those that add most first."""
+    """Returns the rules to confirm, those that add most first, and then their summaries."""
     seen = model.seen
-    fitter = fit_rules(seen.space, sample, starts, _bar(seen, sample), rng)
-    boxes = fitter.boxes()
-    insides = {box: np.flatnonzero(box.contains(sample.table)) for box in boxes}
-    gains = sample.volumes * (sample.sweet - SETTINGS.worthless_bar) / (1 - SETTINGS.worthless_bar)
+    fitter = Fitter(seen.space, sample, rng)
+    boxes = fitter.fit(starts, _bar(seen, sample))
+    summaries = [box for box in fitter.summaries() if box not in boxes]
+    insides = {box: np.flatnonzero(box.contains(sample.table)) for box in boxes + summaries}
+    gains = sample.volumes * (sample.sweet - USUAL_BAR) / (1 - USUAL_BAR)
 
-    def candidate(box: Box, rows: Indexes, worth: float, is_summary: bool = False) -> CandidateRule:
-        scores = seen.as_scores(sample.expected[rows] + _misfit(model, box))
-        mean = np.average(scores, weights=sample.volumes[rows])
-        return CandidateRule(box, float(mean), worth, is_summary)
+    def candidate(box: Box) -> CandidateRule:
+        rows, is_summary = insides[box], box in summaries
+        mean = np.average(seen.as_scores(sample.expected[rows]), weights=sample.volumes[rows])
+        # A summary adds no space, so it counts for less than the rules that it sums up.
+        worth = gains[rows].sum() / (2 if is_summary else 1)
+        return CandidateRule(box, float(mean), float(worth), is_summary)
 
-    candidates, summaries = [], []
-    for box in (each for each in fitter.summaries() if each not in boxes):
-        rows = np.flatnonzero(box.contains(sample.table))
-        summaries.append(candidate(box, rows, SETTINGS.plain_worth * gains[rows].sum(), True))
-    while insides:
-        box = max(insides, key=lambda box: gains[insides[box]].sum())
-        rows = insides.pop(box)
-        if (worth := float(gains[rows].sum())) > 0:
-            candidates.append(candidate(box, rows, worth))
-            gains[rows] = 0
-    return candidates + [each for each in summaries if each.worth > 0]
-
-
-def _misfit(model: Model, box: Box) -> float:
-    """Returns how much better a rule's runs did than the models expect, beyond luck."""
-    seen = model.seen
-    rows = np.flatnonzero(box.contains(seen.table))[-SETTINGS.misfit_runs :]
-    values, weights = seen.values(rows)
-    errors = (values - model.predict(seen.table[rows])[0])[weights == 1]
-    luck = SETTINGS.misfit_luck * np.linalg.norm(errors)
-    return float((errors.sum() - np.clip(errors.sum(), -luck, luck)) / (len(errors) + 10))
+    candidates, last = [], list(map(candidate, summaries))
+    while boxes:
+        boxes.remove(box := max(boxes, key=lambda box: gains[insides[box]].sum()))
+        candidates.append(candidate(box))
+        gains[insides[box]] = 0
+    return [each for each in candidates + last if each.worth > 0]
 
 
 def _bar(seen: Observations, sample: PosteriorSample) -> float:
@@ -63,17 +62,12 @@ def _bar(seen: Observations, sample: PosteriorSample) -> float:
 
     Where proof is dear for the budget, rules keep to the core, whose higher rate can be proved.
     """
-    weights = sample.volumes * (sample.sweet > 0.5)
-    if not weights.any():
-        return SETTINGS.covering_bar
-    margin = max(np.average(sample.expected, weights=weights) - seen.threshold, 1e-9)
-    proof_runs = (
-        seen.noise
-        * seen.threshold
-        * (1 - seen.threshold)
-        * (SETTINGS.provable_margin / margin) ** 2
-    )
-    return float(min(SETTINGS.covering_bar + proof_runs / len(seen), SETTINGS.highest_bar))
+    weights = sample.volumes * (sample.sweet > USUAL_BAR)
+    margin = np.average(sample.expected, weights=weights) - seen.threshold if weights.any() else 0
+    if margin <= 0:
+        return STRICT_BAR
+    proof_runs = seen.noise * seen.threshold * (1 - seen.threshold) * (PROOF_ERRORS / margin) ** 2
+    return float(min(USUAL_BAR + proof_runs / len(seen), STRICT_BAR))
 
 
 @dataclass(eq=False)
@@ -83,149 +77,84 @@ class _FittedRule:
     gain: float
 
 
-def fit_rules(
-    space: Space,
-    sample: PosteriorSample,
-    starts: Sequence[Box],
-    bar: float,
-    rng: np.random.Generator,
-) -> "Fitter":
-    """Fits boxes that cover the sweet points.
-
-    A point is worth covering if its chance of being sweet is above the bar.
-    """
-    fitter = Fitter(space, sample, SETTINGS.first_bar, rng)
-    fitter.fit(starts, bar)
-    if (
-        fitter.dull_share > SETTINGS.much_dull
-    ):  # such as holes, which one large rule would rather swallow
-        wary = Fitter(space, sample, SETTINGS.wary_first_bar, rng)
-        wary.fit(starts, bar)
-        fitter = max(fitter, wary, key=lambda each: each.merit)
-    return fitter
-
-
 class Fitter:
     """A list of rules that is grown and refitted greedily."""
 
-    def __init__(
-        self, space: Space, sample: PosteriorSample, first_bar: float, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, space: Space, sample: PosteriorSample, rng: np.random.Generator) -> None:
         self._space, self._sample, self._rng = space, sample, rng
         self._cuts = cuts_of(space, sample.table)
-        self._weigh(first_bar)
+        self._weigh(STRICT_BAR)
         self._covers = np.zeros(len(self._gains), np.intp)  # how many rules hold each point
         self._rules: list[_FittedRule] = []
 
-    def fit(self, starts: Sequence[Box], bar: float) -> None:
+    def fit(self, starts: Sequence[Box], bar: float) -> list[Box]:
+        """Returns boxes that cover the points whose chance of being sweet is above the bar."""
         unused = {box: np.flatnonzero(box.contains(self._sample.table)) for box in starts}
         losses, most_gained = 0, 0.0
-        while len(self._rules) < SETTINGS.most_rules and (
-            unused or losses < SETTINGS.most_lost_starts
-        ):
+        while unused or losses < MOST_LOSSES:
             open_gains = self._gains * (self._covers == 0)
-            new = self._new_starts(open_gains) if losses < SETTINGS.most_lost_starts else []
-            tries = [self._improved(self._conditions(box)) for box in new]
-            best = max(filter(self._is_worth_keeping, tries), key=_gain, default=None)
-            losses += 1
+            boxes = self._new_starts(open_gains) if losses < MOST_LOSSES else []
             if unused:
-                box = max(unused, key=lambda box: open_gains[unused[box]].sum())
-                spot = self._improved(self._conditions(box))
-                if best is None or spot.gain >= 0.97 * best.gain:
-                    del unused[box]
-                    if self._is_worth_keeping(spot):
-                        self._add(spot)
-                    continue
+                boxes.insert(0, max(unused, key=lambda box: open_gains[unused[box]].sum()))
+            tries = [self._improved(self._conditions(box)) for box in boxes]
+            best = max(filter(self._is_worth_keeping, tries), key=_gain, default=None)
+            if unused and (best is None or best is tries[0]):
+                del unused[boxes[0]]
+            losses += 1
             if best:
                 self._add(best)
-                self._refit(self._touched_by(best))
+                is_inside = self._inside_any([best])
+                self._refit([rule for rule in self._rules if is_inside[rule.rows].any()])
                 # The refit can undo the addition, and that must not count as progress for ever.
                 gained = float(self._gains @ (self._covers > 0))
-                if gained > most_gained * (1 + SETTINGS.least_gain):
+                if gained > most_gained * (1 + RULE_CHARGE):
                     losses, most_gained = 0, gained
         self._weigh(bar)
         for _ in range(2):
-            for rule in list(self._rules):
-                self._cut_out_gap(rule)
             self._refit(sorted(self._rules, key=_gain))
+        return [self._box(rule.conditions) for rule in self._rules]
 
     def summaries(self) -> list[Box]:
-        """Returns a rule of few conditions for each large region that lacks a good one."""
-        rules = {self._box(rule): rule for rule in self._rules}
-        regions = join(self._space, list(rules))[: SETTINGS.plain_regions]
-        found = (self._summary_of([rules[box] for box in region]) for region in regions)
-        return [self._box(rule) for rule in found if rule]
+        """Returns a rule of few conditions for each region that lacks one."""
+        rules = {self._box(rule.conditions): rule for rule in self._rules}
+        regions = join(self._space, list(rules))
+        found = (self._summary_of([rules[box] for box in each]) for each in regions if each[1:])
+        return [box for box in found if box]
 
-    def boxes(self) -> list[Box]:
-        return [self._box(rule) for rule in self._rules]
-
-    @property
-    def dull_share(self) -> float:
-        """What the rules lose by the dull points that they cover, as a share of all the gain."""
-        return float(np.maximum(-self._gains, 0) @ (self._covers > 0) / (self._total_gain or 1))
-
-    @property
-    def merit(self) -> float:
-        """The rules' share of all the gain, less what each must add."""
-        charges = SETTINGS.least_gain + SETTINGS.more_gain_a_rule * np.arange(len(self._rules))
-        return float(self._gains @ (self._covers > 0) / self._total_gain - charges.sum())
-
-    @property
-    def _least_gain(self) -> float:
-        share = SETTINGS.least_gain + SETTINGS.more_gain_a_rule * len(self._rules)
-        if self._space.has_many_choices:
-            names = sum(self._names(rule.conditions) for rule in self._rules)
-            share += SETTINGS.more_gain_a_name * names
-        return float(share * self._total_gain)
-
-    def _weigh(self, worth_covering: float) -> None:
+    def _weigh(self, bar: float) -> None:
         """Sets what covering each point gains.
 
         Only what a dull point costs depends on the bar, so a doubtful spot is not lost to it.
         """
-        gains = self._sample.volumes * (self._sample.sweet - SETTINGS.covering_bar)
-        harshness = (
-            worth_covering
-            / (1 - worth_covering)
-            * (1 - SETTINGS.covering_bar)
-            / SETTINGS.covering_bar
-        )
+        gains = self._sample.volumes * (self._sample.sweet - USUAL_BAR)
+        harshness = bar / (1 - bar) * (1 - USUAL_BAR) / USUAL_BAR
         self._gains = np.where(gains > 0, gains, harshness * gains)
         self._total_gain = np.maximum(gains, 0).sum()
 
     def _new_starts(self, open_gains: Floats) -> list[Box]:
         """Returns the whole space, and small boxes around sweet points that no rule holds."""
-        weights = np.maximum(open_gains, 0)
+        space, weights = self._space, np.maximum(open_gains, 0)
         if not weights.any():
             return []
-        space, starts = self._space, [Box.everything(self._space)]
-        for point in self._rng.choice(self._sample.table, 2, p=weights / weights.sum()):
-            box = Box.everything(space)
-            for index, column in enumerate(space.columns[: space.parameters]):
-                reach = column.width * 0.005 ** (1 / space.parameters) / 2
-                if column.choices:
-                    box = box.picking(space, index, [point[index]])
-                else:
-                    box = box.between(index, point[index] - reach, point[index] + reach)
-            starts.append(box)
-        return starts
+        points = self._rng.choice(self._sample.table, 2, p=weights / weights.sum())
+        reaches = space.widths * START_SHARE ** (1 / space.parameters) / 2
+        return [Box.everything(space), *(grown(Box.at(space, at), reaches) for at in points)]
 
     def _improved(self, conditions: list[Mask]) -> _FittedRule:
-        gains = self._gains * np.where(self._covers, SETTINGS.overlap_gain, 1)
-        # A rule that adds little to those it overlaps must not buy that with many conditions.
-        overlap = self._gains * (self._covers > 0) * SETTINGS.overlap_stake
-        conditions, rows = self._climbed(conditions, gains, overlap, len(conditions))
+        gains = self._gains * np.where(self._covers, OVERLAP_GAIN, 1)
+        conditions, rows = self._climbed(conditions, gains, len(conditions))
         return _FittedRule(conditions, rows, float(self._gains[rows] @ (self._covers[rows] == 0)))
 
     def _climbed(
-        self, conditions: list[Mask], gains: Floats, stakes: Floats, most: int
+        self, conditions: list[Mask], gains: Floats, most: int
     ) -> tuple[list[Mask], Indexes]:
         """Improves one condition at a time, with at most `most` in use. Also returns the points."""
         conditions, cuts = list(conditions), self._cuts
         fails = self._fails(conditions)
         failed = sum(fails.values(), np.zeros(len(gains), np.int16))
         inside = np.flatnonzero(failed == 0)
-        at_stake = max(stakes[inside].sum(), 0)
+        # A rule that adds little to those it overlaps must not buy that with many conditions.
+        at_stake = max(self._gains[inside] @ (self._covers[inside] > 0), 0)
 
         def best_for(index: int) -> tuple[Mask, float]:
             rows = np.flatnonzero(failed == fails[index]) if index in fails else inside
@@ -233,15 +162,11 @@ class Fitter:
             return cuts[index].best(rows, gains[rows], at_stake, others)
 
         order = list(range(len(conditions)))
-        if not fails or min(most, SETTINGS.most_columns) < len(order):
-            # the most telling column goes first
+        if not fails or min(most, MOST_COLUMNS) < len(order):  # the most telling column goes first
             order.sort(key=lambda index: -best_for(index)[1])
-        for _ in range(4):
+        for _ in range(MOST_SWEEPS):
             has_changed = False
-            # Among hundreds of columns, only those in use and the most telling get a turn.
-            turns = [
-                each for at, each in enumerate(order) if at < SETTINGS.most_columns or each in fails
-            ]
+            turns = [each for at, each in enumerate(order) if at < MOST_COLUMNS or each in fails]
             for index in (each for each in turns if each in fails or len(fails) < most):
                 kept, gain = best_for(index)
                 if gain > 0 and not np.array_equal(kept, conditions[index]):
@@ -259,8 +184,8 @@ class Fitter:
         in_use = (pair for pair in enumerate(conditions) if not pair[1].all())
         return {index: self._cuts[index].fails(kept) for index, kept in in_use}
 
-    def _names(self, conditions: list[Mask]) -> int:
-        return sum(cuts.names(kept) for cuts, kept in zip(self._cuts, conditions, strict=True))
+    def _names(self, rule: _FittedRule) -> int:
+        return sum(cuts.names(kept) for cuts, kept in zip(self._cuts, rule.conditions, strict=True))
 
     def _inside_any(self, rules: list[_FittedRule]) -> Mask:
         is_inside = np.zeros(len(self._gains), np.bool_)
@@ -268,121 +193,51 @@ class Fitter:
             is_inside[rule.rows] = True
         return is_inside
 
-    def _summary_of(self, region: list[_FittedRule]) -> _FittedRule | None:
-        """Returns a plain rule that holds more of a region than its own do, and little else."""
-        is_inside = self._inside_any(region)
-        parts = self._sample.volumes * is_inside / (self._sample.volumes @ is_inside)
-        plain = (each for each in region if len(self._box(each).named) <= PLAIN_CONDITIONS)
-        held = max((parts[each.rows].sum() for each in plain), default=0)
-        if held > SETTINGS.plain_enough:
+    def _summary_of(self, region: list[_FittedRule]) -> Box | None:
+        """Returns a plain rule that lies in a region, if its largest rule is not plain."""
+        volumes, is_inside = self._sample.volumes, self._inside_any(region)
+        largest = max(region, key=lambda rule: volumes[rule.rows].sum())
+        conditions, fails = list(largest.conditions), self._fails(largest.conditions)
+        if len(fails) <= PLAIN_CONDITIONS:
             return None
         gains = np.where(is_inside, self._gains, np.minimum(self._gains, 0))
-        largest = sorted(region, key=lambda rule: -parts[rule.rows].sum())[:2]
-        starts = [self._conditions(Box.everything(self._space))]
-        for rule, count in product(largest, (PLAIN_CONDITIONS, PLAIN_CONDITIONS - 1)):
-            starts.append(self._loosened(rule.conditions, gains, count))
-        tries = [self._climbed(each, gains, 0 * gains, PLAIN_CONDITIONS) for each in starts]
-        whole = max(tries, key=lambda each: gains[each[1]].sum())
-        for conditions, rows in (whole, self._trimmed(*whole, parts)):
-            gain = float(gains[rows].sum())
-            is_more = gain > 0 and parts[rows].sum() > max(1.1 * held, SETTINGS.least_plain_rule)
-            volumes = self._sample.volumes[rows]
-            if is_more and volumes @ is_inside[rows] > SETTINGS.plain_inside * volumes.sum():
-                return _FittedRule(conditions, rows, gain)
-        return None
-
-    def _trimmed(
-        self, conditions: list[Mask], rows: Indexes, parts: Floats
-    ) -> tuple[list[Mask], Indexes]:
-        """Cuts the worst edges off a rule, until it holds only just enough of a region."""
-        conditions, spare = list(conditions), parts[rows].sum() - 1.04 * SETTINGS.plain_enough
-        for _ in range(SETTINGS.plain_trims if spare > 0 else 0):
-            in_use = list(self._fails(conditions))
-            free = len(in_use) < PLAIN_CONDITIONS and len(conditions) <= SETTINGS.most_columns
-            trims = [
-                (index, conditions[index] & kept)
-                for index in (range(len(conditions)) if free else in_use)
-                for kept in self._cuts[index].trims(rows, parts[rows], spare / SETTINGS.plain_trims)
-            ]
-            left = [rows[kept[self._cuts[index].bins[rows]]] for index, kept in trims]
-            if left:
-                best = max(range(len(left)), key=lambda at: self._gains[left[at]].sum())
-                rows, (index, kept) = left[best], trims[best]
-                conditions[index] = kept
-        return conditions, rows
-
-    def _loosened(self, conditions: list[Mask], gains: Floats, count: int) -> list[Mask]:
-        """Drops the conditions that do least, until only so many are left."""
-        conditions, fails = list(conditions), self._fails(conditions)
-        while len(fails) > count:
+        while len(fails) > PLAIN_CONDITIONS:  # drop the condition that does least
             failed = np.sum(list(fails.values()), axis=0)
             index = max(fails, key=lambda index: gains @ (failed == fails[index]))
             conditions[index] = conditions[index] | True
             del fails[index]
-        return conditions
+        conditions, rows = self._climbed(conditions, gains, PLAIN_CONDITIONS)
+        is_own = volumes[rows] @ is_inside[rows] > PLAIN_INSIDE * volumes[rows].sum()
+        return self._box(conditions) if is_own else None
 
     def _is_worth_keeping(self, rule: _FittedRule) -> bool:
-        if rule.gain <= 0 or self._names(rule.conditions) > MOST_NAMES:
+        """Whether a rule adds enough for the reading. One that stands apart is news at any size."""
+        if rule.gain <= 0 or self._names(rule) > MOST_NAMES:
             return False
-        if rule.gain >= self._least_gain:
-            return True
-        volumes = self._sample.volumes[rule.rows]
-        alone = np.average(self._covers[rule.rows] == 0, weights=volumes)
-        sweet = np.average(self._sample.sweet[rule.rows], weights=volumes)
-        if self._space.has_many_choices:  # where nearly every rule is apart from the rest
-            is_short = self._names(rule.conditions) <= PLAIN_CONDITIONS
-            if not is_short or rule.gain < SETTINGS.least_short_rule * self._total_gain:
-                return False
-        return bool(
-            alone > SETTINGS.kept_if_apart
-            and sweet > SETTINGS.kept_if_sweet
-            and len(rule.rows) >= 20
-        )
+        place = len(self._rules) + 1
+        if self._space.has_many_choices:  # where nearly every rule stands apart
+            place += NAME_PLACES * sum(map(self._names, self._rules))
+        elif rule.gain > (1 - USUAL_BAR) * self._sample.volumes[rule.rows].sum() / 2:
+            return len(rule.rows) >= FEWEST_POINTS
+        return bool(rule.gain >= RULE_CHARGE * place * self._total_gain)
 
     def _add(self, rule: _FittedRule) -> None:
         self._rules.append(rule)
         self._covers[rule.rows] += 1
 
-    def _cut_out_gap(self, rule: _FittedRule) -> None:
-        """Splits a rule at its worst gap.
-
-        A rule that bridges a dull gap gains more than either side, but less than both.
-        """
-        rows = rule.rows
-        gains = self._gains[rows] * (self._covers[rows] == 1)
-        gaps = [cuts.worst_gap(rows, gains) for cuts in self._cuts]
-        index = max(range(len(gaps)), key=lambda index: gaps[index][0])
-        loss, start, end = gaps[index]
-        if loss <= max(self._least_gain, SETTINGS.least_gap * gains.sum()):
-            return
-        self._remove(rule)
-        places = np.arange(self._cuts[index].size)
-        for side in (places < start, places >= end):
-            conditions = list(rule.conditions)
-            conditions[index] = conditions[index] & side
-            inside = rows[side[self._cuts[index].bins[rows]]]
-            self._add(_FittedRule(conditions, inside, float(self._gains[inside].sum())))
-
-    def _remove(self, rule: _FittedRule) -> None:
-        self._rules.remove(rule)
-        self._covers[rule.rows] -= 1
-
-    def _touched_by(self, new: _FittedRule) -> list[_FittedRule]:
-        is_inside = self._inside_any([new])
-        return [rule for rule in self._rules if is_inside[rule.rows].any()]
-
     def _refit(self, rules: list[_FittedRule]) -> None:
         for rule in rules:
-            self._remove(rule)
+            self._rules.remove(rule)
+            self._covers[rule.rows] -= 1
             if self._is_worth_keeping(improved := self._improved(rule.conditions)):
                 self._add(improved)
 
     def _conditions(self, box: Box) -> list[Mask]:
         return [cuts.condition_of(box) for cuts in self._cuts]
 
-    def _box(self, rule: _FittedRule) -> Box:
+    def _box(self, conditions: list[Mask]) -> Box:
         box = Box.everything(self._space)
-        for cuts, kept in zip(self._cuts, rule.conditions, strict=True):
+        for cuts, kept in zip(self._cuts, conditions, strict=True):
             box = cuts.applied(box, kept)
         return box
 
