@@ -19,7 +19,9 @@ from uncheese.stats.means import (
     span_around,
 )
 
-RUNS_FOR_A_LOCAL_SPAN = 50
+RUNS_FOR_A_LOCAL_SPAN = 50  # with fewer, the next run too often falls outside their range
+# The standard errors by which a mean must pass the threshold, for the best bet to prove it.
+PROOF_ERRORS = math.sqrt(-2 * math.log(STUDY_ERROR))
 
 
 def betting_test_for(boxes: Sequence[Box], samples: Samples) -> BettingTest:
@@ -56,7 +58,7 @@ class Hypothesis:
             self.margin
         )
         self._guess_weight = max((test.spread / self.doubt) ** 2, 1) if self.doubt else 1
-        faintest = SETTINGS.faintest_provable * test.spread / math.sqrt(room)
+        faintest = PROOF_ERRORS * test.spread / math.sqrt(room)
         stake = test.best_stake(test.threshold + max(self.margin, faintest))
         # Fixed before any fresh run, so a bad guess costs runs but makes no false claim likelier.
         self._stakes = np.minimum(stake * np.array(SETTINGS.bets), HIGHEST_STAKE)

@@ -12,7 +12,7 @@ from uncheese.map.models.gp import REFIT_GROWTH
 from uncheese.map.models.observations import Observations, expected_at
 from uncheese.map.models.steps import SteppedSurface
 from uncheese.map.picks import Picks
-from uncheese.map.rules.fit import Fitter
+from uncheese.map.rules.fit import fit_rules
 from uncheese.map.rules.sample import sample_around
 from uncheese.map.space import Space
 from uncheese.stats.arrays import Floats
@@ -57,7 +57,7 @@ class BandMethod(MapMethod):
         space = self._space
         near = [grown(Box.at(space, at), BAND.around_a_setting * space.widths) for at in settings]
         sample, candidates = sample_around(self, near, self._rng), []
-        for box in Fitter(space, sample, self._rng).fit(near, BAND.bar):
+        for box in fit_rules(space, sample, near, BAND.bar, self._rng).boxes():
             inside = box.contains(sample.table)
             if inside.sum() >= BAND.fewest_sample_points:
                 volumes = sample.volumes[inside]

@@ -45,6 +45,10 @@ class Cuts(ABC):
         Those are shares of its gain, or of `at_stake` if that is more.
         """
 
+    def worst_gap(self, rows: Indexes, gains: Floats) -> tuple[float, int, int]:
+        """Returns what the worst stretch of bins loses, and its ends, as in a slice."""
+        return 0.0, 0, 0
+
     @abstractmethod
     def condition_of(self, box: Box) -> Mask: ...
 
@@ -103,6 +107,12 @@ class RangeCuts(Cuts):
         kept = np.zeros(self.size, np.bool_)
         kept[starts[: last + 1].argmin() : last + 1] = True
         return kept, float(net[last])
+
+    def worst_gap(self, rows: Indexes, gains: Floats) -> tuple[float, int, int]:
+        running = np.append(0, np.cumsum(self._by_bin(rows, gains)))
+        losses = np.maximum.accumulate(running) - running
+        end = int(losses.argmax())
+        return float(losses[end]), int(running[: end + 1].argmax()), end
 
     def condition_of(self, box: Box) -> Mask:
         return (self._highs >= box.low[self._index]) & (self._lows <= box.high[self._index])

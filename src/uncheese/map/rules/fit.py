@@ -6,21 +6,24 @@ column, given the others, can be read from a running sum.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from uncheese.map.boxes import PLAIN_CONDITIONS, PLAIN_INSIDE, Box, grown, join
+from uncheese.map.hypothesis import PROOF_ERRORS
 from uncheese.map.method import CandidateRule
 from uncheese.map.models.observations import Model, Observations
-from uncheese.map.rules.cuts import cuts_of
+from uncheese.map.rules.cuts import CONDITION_CHARGE, cuts_of
 from uncheese.map.rules.sample import PosteriorSample
 from uncheese.map.space import MOST_NAMES, Space
 from uncheese.stats.arrays import Floats, Indexes, Mask
 
 # A bar is the chance of being sweet from which a point is worth covering.
 USUAL_BAR = 0.45  # half the F1 score that is within reach, which is what makes that score highest
-STRICT_BAR = 0.8  # while rules are added, or one loose box would swallow several good ones
-PROOF_ERRORS = 2.6  # standard errors by which a rule's runs must pass the threshold, roughly
+STRICT_BAR = 0.75  # while rules are added, or one loose box would swallow several good ones
+WARY_BAR = 0.92  # in a second fit, for holes that one large rule would rather swallow
+MUCH_DULL = 0.05  # of the gain, lost to dull points, from which a second fit is worth its time
 OVERLAP_GAIN = 0.025  # for covering a point again, since a fat rule is cheaper to prove
 RULE_CHARGE = 0.0008  # of all the gain, times a rule's place in the list, which must stay readable
 MOST_LOSSES = 6  # starts in a row that add nothing, after which only the given ones are tried
@@ -36,8 +39,8 @@ def candidates_for(
 ) -> list[CandidateRule]:
     """Returns the rules to confirm, those that add most first, and then their summaries."""
     seen = model.seen
-    fitter = Fitter(seen.space, sample, rng)
-    boxes = fitter.fit(starts, _bar(seen, sample))
+    fitter = fit_rules(seen.space, sample, starts, _bar(seen, sample), rng)
+    boxes = fitter.boxes()
     summaries = [box for box in fitter.summaries() if box not in boxes]
     insides = {box: np.flatnonzero(box.contains(sample.table)) for box in boxes + summaries}
     gains = sample.volumes * (sample.sweet - USUAL_BAR) / (1 - USUAL_BAR)
@@ -77,18 +80,32 @@ class _FittedRule:
     gain: float
 
 
+def fit_rules(
+    space: Space,
+    sample: PosteriorSample,
+    starts: Sequence[Box],
+    bar: float,
+    rng: np.random.Generator,
+) -> "Fitter":
+    """Fits boxes that cover the points whose chance of being sweet is above the bar."""
+    fitters = [Fitter(space, sample, rng).fit(starts, STRICT_BAR, bar)]
+    if fitters[0].covers_much_dull:
+        fitters.append(Fitter(space, sample, rng).fit(starts, WARY_BAR, bar))
+    return max(fitters, key=lambda fitter: fitter.merit)
+
+
 class Fitter:
     """A list of rules that is grown and refitted greedily."""
 
     def __init__(self, space: Space, sample: PosteriorSample, rng: np.random.Generator) -> None:
         self._space, self._sample, self._rng = space, sample, rng
         self._cuts = cuts_of(space, sample.table)
-        self._weigh(STRICT_BAR)
-        self._covers = np.zeros(len(self._gains), np.intp)  # how many rules hold each point
+        self._covers = np.zeros(len(sample.table), np.intp)  # how many rules hold each point
         self._rules: list[_FittedRule] = []
 
-    def fit(self, starts: Sequence[Box], bar: float) -> list[Box]:
-        """Returns boxes that cover the points whose chance of being sweet is above the bar."""
+    def fit(self, starts: Sequence[Box], first_bar: float, bar: float) -> Self:
+        """Adds rules under the first bar, and then refits them under the other."""
+        self._weigh(first_bar)
         unused = {box: np.flatnonzero(box.contains(self._sample.table)) for box in starts}
         losses, most_gained = 0, 0.0
         while unused or losses < MOST_LOSSES:
@@ -111,14 +128,30 @@ class Fitter:
                     losses, most_gained = 0, gained
         self._weigh(bar)
         for _ in range(2):
+            for rule in list(self._rules):
+                self._cut_out_gap(rule)
             self._refit(sorted(self._rules, key=_gain))
+        return self
+
+    def boxes(self) -> list[Box]:
         return [self._box(rule.conditions) for rule in self._rules]
+
+    @property
+    def covers_much_dull(self) -> bool:
+        lost = np.maximum(-self._gains, 0) @ (self._covers > 0)
+        return bool(lost > MUCH_DULL * self._total_gain)
+
+    @property
+    def merit(self) -> float:
+        """What the rules gain, less what each must add."""
+        charges = RULE_CHARGE * sum(range(len(self._rules) + 1)) * self._total_gain
+        return float(self._gains @ (self._covers > 0) - charges)
 
     def summaries(self) -> list[Box]:
         """Returns a rule of few conditions for each region that lacks one."""
         rules = {self._box(rule.conditions): rule for rule in self._rules}
         regions = join(self._space, list(rules))
-        found = (self._summary_of([rules[box] for box in each]) for each in regions if each[1:])
+        found = (self._summary_of([rules[box] for box in each]) for each in regions)
         return [box for box in found if box]
 
     def _weigh(self, bar: float) -> None:
@@ -225,10 +258,34 @@ class Fitter:
         self._rules.append(rule)
         self._covers[rule.rows] += 1
 
+    def _remove(self, rule: _FittedRule) -> None:
+        self._rules.remove(rule)
+        self._covers[rule.rows] -= 1
+
+    def _cut_out_gap(self, rule: _FittedRule) -> None:
+        """Splits a rule at its worst gap, if that pays for the two new conditions and the rule.
+
+        A rule that bridges a dull gap gains more than either side, but less than both.
+        """
+        rows = rule.rows
+        gains = self._gains[rows] * (self._covers[rows] == 1)
+        gaps = [cuts.worst_gap(rows, gains) for cuts in self._cuts]
+        index = max(range(len(gaps)), key=lambda index: gaps[index][0])
+        loss, start, end = gaps[index]
+        charge = RULE_CHARGE * (len(self._rules) + 1) * self._total_gain
+        if loss <= max(charge, 2 * CONDITION_CHARGE * gains.sum()):
+            return
+        self._remove(rule)
+        places = np.arange(self._cuts[index].size)
+        for side in (places < start, places >= end):
+            conditions = list(rule.conditions)
+            conditions[index] = conditions[index] & side
+            inside = rows[side[self._cuts[index].bins[rows]]]
+            self._add(_FittedRule(conditions, inside, float(self._gains[inside].sum())))
+
     def _refit(self, rules: list[_FittedRule]) -> None:
         for rule in rules:
-            self._rules.remove(rule)
-            self._covers[rule.rows] -= 1
+            self._remove(rule)
             if self._is_worth_keeping(improved := self._improved(rule.conditions)):
                 self._add(improved)
 
