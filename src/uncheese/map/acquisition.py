@@ -32,6 +32,8 @@ HAIR = 0.001  # of each range; at the very same point, a deterministic game woul
 # failures on a dull background must be enough to clear one.
 CLEARED, ACCEPTED = -1.7, 2.2
 SUSPECTS_SHARE = 0.125  # of a batch; the rest wait, in case a new spot comes to explain them
+WAITING = 128  # the latest successes, that suspects are picked from; weighing more would be slow
+SURPRISE_WEIGHT = 3  # in standard errors, so that it outweighs the luck of a success's neighbours
 AT_ONCE = 4  # probes of one parameter; more would be chosen on stale evidence
 DOUBT_SETTLED = 0.1  # by a probe, of the volume that is in doubt along its parameter
 RUNS_TO_SIZE = 15  # a new spot, for each parameter: two faces, each bisected with noisy runs
@@ -145,7 +147,7 @@ class BoxAcquisition:
         # A spot that was hit is likely to be large enough to be hit, however little of it is known.
         findable = 1 / (np.count_nonzero(model.is_even) + 1)
         doubts = [
-            spot.doubts * (spot.volume + findable / (spot.fits + 1)) * (spot not in busy)
+            spot.doubts * (spot.volume + findable / 2 / math.sqrt(spot.fits)) * (spot not in busy)
             for spot in spots
         ]
         settled = DOUBT_SETTLED / np.arange(1, AT_ONCE + 1)
@@ -166,13 +168,17 @@ class BoxAcquisition:
         return space.from_unit(unit[is_alone]), [spots[index] for index in owners[is_alone]]
 
     def _new_suspects(self, most: int) -> list[Suspect]:
-        """Takes on the newest unexplained successes, and first those that are a surprise."""
+        """Takes on the unexplained successes that promise most.
+
+        One on a plateau just under the threshold is no news. One where few succeed is.
+        """
         most = min(most, int(SUSPECTS_SHARE * batch_size(len(self._seen))) - len(self._suspects))
         if most < 1:
             return []
-        rows = self._unexplained(self._untested[-POOL:])
-        rows = rows[np.argsort(self._ensemble.surprise(self._seen.table[rows]), kind="stable")]
-        self._untested[-POOL:] = sorted(rows[:-most].tolist())
+        rows = self._unexplained(self._untested[-WAITING:])
+        surprise = SURPRISE_WEIGHT * self._ensemble.surprise(self._seen.table[rows])
+        rows = rows[np.argsort(self._model.promise(rows) + surprise + self._model.is_even[rows])]
+        self._untested[-WAITING:] = sorted(rows[:-most].tolist())
         suspects = list(map(Suspect, rows[-most:].tolist()))
         self._suspects += suspects
         return suspects

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from uncheese.map.models.observations import CLEARLY, Observations
 from uncheese.map.models.posterior import ParameterGrid, SharedFit, Spot, weighted_mean
@@ -13,6 +14,7 @@ USUALLY_MATTER = 5  # parameters, however many there are; a rule with more is ha
 SPANS_ALL = 0.9  # of a range, from which a spot is taken not to depend on that parameter
 SPLIT_EVERY = 5  # fits, since a try costs as much as four
 SPLIT_GAIN = 2  # in log likelihood, that a further box must bring
+NEIGHBOURS = 2000  # the latest even runs, which bounds the cost of judging a success
 REFIT_EVERY = 8  # batches, for a spot that was not probed and so has few new runs
 
 
@@ -69,6 +71,16 @@ class BoxModel:
         spot.fit()
         self.spots.append(spot)
         return spot
+
+    def promise(self, rows: Indexes) -> Floats:
+        """Returns how far the even runs around each of these beat the background, as a z-score."""
+        shared, seen, even = self.shared, self.seen, np.flatnonzero(self.is_even)[-NEIGHBOURS:]
+        values, weights = seen.values(even)
+        excess = (values - shared.background) * weights * np.exp(shared.log_unexplained[even])
+        here, there = (seen.space.to_unit(seen.table[each]) / shared.reach for each in (rows, even))
+        nearness = np.exp(-2 * cdist(here, there, "sqeuclidean") / np.sqrt(seen.space.parameters))
+        nearness[rows[:, None] == even] = 0
+        return np.asarray(nearness @ excess / np.sqrt(((nearness**2).sum(1) + 1) * seen.noise))
 
     def _mixed(self, insides: Sequence[Floats | Singles], count: int) -> tuple[Floats, Floats]:
         outside, rates = np.ones(count), np.zeros(count)

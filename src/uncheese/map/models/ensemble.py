@@ -43,7 +43,7 @@ class Ensemble:
         if not self.smoothness:
             return np.zeros(len(table))
         below = logit(self.seen.threshold) - self.smooth.log_odds(table)[0]
-        return np.asarray(np.clip(below / self.seen.clearly - 1, 0, 1))
+        return np.asarray(self.smoothness * np.clip(below / self.seen.clearly - 1, 0, 1))
 
     def fit_smooth(self) -> None:
         """Refits the Gaussian process, and weighs the models for least squared error.

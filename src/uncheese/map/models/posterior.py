@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from uncheese.map.boxes import Box
-from uncheese.map.models.observations import CLEARLY, Observations
+from uncheese.map.models.observations import Observations
 from uncheese.map.space import Space
 from uncheese.stats.arrays import Floats, Indexes, Singles
 
@@ -267,7 +267,8 @@ class Spot:
         """
         seen = self._shared.seen
         # A low rate often means a loose fit, and must not excuse a looser one.
-        inside = max(self.rate, self._shared.usual_rate, seen.beyond(CLEARLY / 2))
+        inside = max(self.rate, (self.rate + self._shared.usual_rate) / 2)
+        inside = max(inside, seen.beyond(2 * EDGE_TOLERANCE))
         outside = min(self._rate_outside, seen.beyond(-2 * EDGE_TOLERANCE))
         slope = float(logit(inside) - logit(outside))
         even = math.log((1 - outside) / (1 - inside)) / slope
