@@ -21,19 +21,18 @@ def proved_worth(hypotheses: list[Hypothesis], errors: ErrorBudget, rooms: Float
         level = first_levels(hypotheses, errors.peek())[hypothesis] if is_first else STUDY_ERROR
         expected = SETTINGS.test_overhead * hypothesis.runs_needed(level=level)
         # Evidence grows with the square of the true margin, and reaches its bar as a random walk.
-        margins = np.maximum(
-            rng.normal(1, hypothesis.doubt / hypothesis.margin, SETTINGS.simulations), 1e-3
-        )
-        runs = expected / margins**2 * rng.wald(1, -math.log(level) / 2, SETTINGS.simulations)
+        margins = rng.normal(1, hypothesis.doubt / hypothesis.margin, SETTINGS.simulations)
+        luck = rng.wald(1, -math.log(level) / 2, SETTINGS.simulations)
+        runs = np.where(margins > 0, expected / margins**2 * luck, math.inf)
         worth += hypothesis.worth * (spent + runs <= rooms[:, None])
-        spent += np.minimum(runs, SETTINGS.test_overrun * expected)
+        spent += np.minimum(runs, SETTINGS.long_shot * expected)
     return worth
 
 
 class Allocation:
     """Decides how many runs to keep for confirmation.
 
-    Finding the rules takes some computing, so it looks at them only a few times.
+    Finding the rules takes some computing, so it looks at them only when the runs have doubled.
     """
 
     def __init__(self) -> None:
@@ -48,7 +47,7 @@ class Allocation:
             return False
         self._too_little = 0
         done = samples - self._start
-        next_look = SETTINGS.growth_between_looks * (self._looked_at - self._start)
+        next_look = 2 * (self._looked_at - self._start)
         if next_look <= 0:  # until the first look, the proof may need all that it can have
             self.runs, next_look = (
                 int(SETTINGS.most_confirming_share * (planned - self._start)),
@@ -67,19 +66,12 @@ class Allocation:
         """Weighs what more runs would prove against what they would find by searching."""
         planned = samples + room
         available = planned - self._start
+        unfound = -math.log(STUDY_ERROR) / planned  # the share that so many runs may all miss
         most = min(SETTINGS.most_confirming_share * available, room)
-        rooms = np.geomspace(
-            min(
-                max(SETTINGS.least_confirming_share * available, SETTINGS.least_confirming_runs),
-                most,
-            ),
-            most,
-            40,
-        )
+        least = max(SETTINGS.least_confirming_share * available, SETTINGS.least_confirming_runs)
+        rooms = np.geomspace(min(least, most), most)
         # The root, since the first half of a map tells a designer more than the second.
-        proved = np.sqrt(proved_worth(hypotheses, errors, rooms) + SETTINGS.unfound / planned).mean(
-            1
-        )
+        proved = np.sqrt(proved_worth(hypotheses, errors, rooms) + unfound).mean(1)
         needed = rooms[np.argmax(proved * (1 - rooms / planned) ** SETTINGS.search_returns)]
         cheap = sum(
             hypothesis.cost

@@ -38,12 +38,12 @@ class ProofAudits:
 
     def add(self, point: Floats, run: Run, outcome: Outcome) -> None:
         self._runs += 1
-        kept = self._first if len(self._first) < SETTINGS.audited_runs // 4 else self._latest
+        kept = self._first if len(self._first) < SETTINGS.first_audited_runs else self._latest
         kept.append((point, run, replace(outcome, recording=None)))
 
     def is_due(self, proved: list[Box]) -> bool:
-        """Whether an early stop would lose too much. Audits thin out, so they are few."""
-        growth = SETTINGS.growth_between_audits ** (2 if self._auditor.starts_slowly else 1)
+        """Whether an early stop would lose too much. The runs double between audits."""
+        growth = 2 ** (2 if self._auditor.starts_slowly else 1)
         least = 1 if self._budget.limits.seconds else SETTINGS.fewest_runs_between_audits
         return bool(proved) and self._runs >= max(
             growth * self._audited_runs, self._audited_runs + least
@@ -98,7 +98,7 @@ class RateAudits:
     def __init__(self, auditor: Auditor, scoring: Scoring, *, is_thorough: bool) -> None:
         self._auditor, self._scoring, self._is_thorough = auditor, scoring, is_thorough
         self._first: list[tuple[Run, Outcome]] = []
-        self._latest: deque[tuple[Run, Outcome]] = deque(maxlen=SETTINGS.audited_runs // 4)
+        self._latest: deque[tuple[Run, Outcome]] = deque(maxlen=SETTINGS.first_audited_runs)
         self._runs = self._audited_runs = 0
         self._has_paced = not is_thorough
 
@@ -118,7 +118,7 @@ class RateAudits:
 
     def add(self, run: Run, outcome: Outcome) -> None:
         self._runs += 1
-        kept = self._first if len(self._first) < SETTINGS.audited_runs // 4 else self._latest
+        kept = self._first if len(self._first) < SETTINGS.first_audited_runs else self._latest
         kept.append((run, replace(outcome, recording=None)))
 
     def is_due(self, *, is_last_chance: bool) -> bool:
@@ -153,5 +153,6 @@ class RateAudits:
         if self._scoring.numeric:
             reach = scores.std() / 2 + 1e-9 * (1 + abs(scores.mean()))
             return self._scoring.claims_between(scores.mean() - reach, scores.mean() + reach)
-        low, high = np.clip(scores.mean() + np.array([-0.25, 0.25]), 0.01, 0.99)
+        # A few replays can show only a gross change, and no claim may lie at 0 or 1.
+        low, high = np.clip(scores.mean() + 0.25 * np.array([-1, 1]), 0.01, 0.99)
         return self._scoring.claims_between(low, high)

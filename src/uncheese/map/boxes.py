@@ -19,8 +19,9 @@ PLAIN_INSIDE = 0.75  # of such a rule, that must lie in a region for it to sum t
 ROUNDING = 0.02  # an edge's last digit is worth at most this share of the box's width
 TOUCHING_GAP = 0.005  # of a real column's width
 SHARED_LOADOUTS = 0.04  # of either rule's, for two rules to be of one region
-HITS_FOR_A_SHARE = 1000
-
+HITS_FOR_A_SHARE = 1000  # which measure it to within a few percent
+TRIES_A_HIT = 20  # at most, in a box that features or exclusions leave nearly empty
+SLIVER = 1e-9  # of a step or a range: more than rounding error, and less than anyone means
 SWEET_SHARE = 0.9  # of a window as wide as the precision
 
 
@@ -103,9 +104,9 @@ class Box:
         inside = np.ones(len(table), np.bool_)
         for column in self.bounded:
             # Three steps of 0.1 lie a hair past 0.3, and must count as inside.
-            low, high = self.low[column], self.high[column]
-            inside &= table[:, column] >= low - 1e-12 * abs(low)
-            inside &= table[:, column] <= high + 1e-12 * abs(high)
+            ends = np.array([self.low[column], self.high[column]])
+            low, high = ends + (-1, 1) * np.abs(ends) * 1e-12
+            inside &= (table[:, column] >= low) & (table[:, column] <= high)
         for column, indexes in self.choices:
             inside &= _is_among(table[:, column], indexes)
         for group in self.groups:
@@ -135,7 +136,7 @@ def draw_inside(space: Space, boxes: Sequence[Box], count: int, rng: np.random.G
     """Draws points evenly in the boxes' union. There are fewer only if that is all but empty."""
     hulls = [_Hull(space, box) for box in boxes]
     found, tries = space.reference[:0], 0
-    while len(found) < count and tries < MOST_TRIES + 20 * count:
+    while len(found) < count and tries < MOST_TRIES + TRIES_A_HIT * count:
         batch = max(count, tries)
         found = np.vstack([found, _try_hulls(space, hulls, batch, rng)])
         tries += batch
@@ -152,10 +153,16 @@ def share(space: Space, boxes: Sequence[Box]) -> float:
     hits = tries = 0
     if space.allowed_share == 1 and len(boxes) == 1 and hulls[0].is_exact:
         return hulls[0].volume
-    while hits < HITS_FOR_A_SHARE and tries < 20 * HITS_FOR_A_SHARE:
+    while hits < HITS_FOR_A_SHARE and tries < TRIES_A_HIT * HITS_FOR_A_SHARE:
         hits += len(_try_hulls(space, hulls, 2 * HITS_FOR_A_SHARE, rng))
         tries += 2 * HITS_FOR_A_SHARE
     return min(sum(hull.volume for hull in hulls) * hits / tries / space.allowed_share, 1.0)
+
+
+def covered(space: Space, box: Box, others: Iterable[Box]) -> float:
+    """Returns how much of a box lies in some others. They cover all of an empty one."""
+    points = draw_inside(space, [box], HITS_FOR_A_SHARE, np.random.default_rng(0))
+    return float(inside_any(others, points).mean()) if len(points) else 1.0
 
 
 def rounded(space: Space, box: Box) -> Box:
@@ -200,8 +207,8 @@ def ends_within(column: Column, low: float, high: float) -> tuple[float, float]:
     low, high = max(low, column.low), min(high, column.high)
     if column.step is None:
         return low, high
-    first = math.ceil((low - column.low) / column.step - 1e-9)
-    last = math.floor((high - column.low) / column.step + 1e-9)
+    first = math.ceil((low - column.low) / column.step - SLIVER)
+    last = math.floor((high - column.low) / column.step + SLIVER)
     start, step = Decimal(repr(column.low)), Decimal(repr(column.step))
     return float(start + first * step), float(start + last * step)
 
@@ -370,13 +377,12 @@ def can_be_hit(space: Space, precision: Mapping[str, float], box: Box, rest: Seq
             column = space.columns[index]
             low, high = ends_within(column, box.low[index], box.high[index])
             lacking = precision.get(column.name, 0) - (high - low + (column.step or 0))
-            if lacking > 1e-9 * column.width:
+            if lacking > SLIVER * column.width:
                 start = max(low - lean * lacking, column.low)
                 start = min(start, column.high - (high - low + lacking))
                 window = window.between(index, start, start + high - low + lacking)
         if window == box:
             return True
-        points = draw_inside(space, [window], 200, np.random.default_rng(0))
-        if inside_any([box, *rest], points).sum() >= SWEET_SHARE * len(points):
+        if covered(space, window, [box, *rest]) >= SWEET_SHARE:
             return True
     return False

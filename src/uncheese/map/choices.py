@@ -11,7 +11,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr
 
-from uncheese.map.acquisition import NUDGE, SMALLEST_BATCH, ContourAcquisition, SobolPoints
+from uncheese.map.acquisition import (
+    EVEN_SHARE,
+    NUDGE,
+    SMALLEST_BATCH,
+    ContourAcquisition,
+    SobolPoints,
+)
 from uncheese.map.boxes import Box
 from uncheese.map.method import CandidateRule, MapMethod, Proposal, Samples
 from uncheese.map.models.effects import EffectsModel
@@ -23,6 +29,8 @@ from uncheese.map.settings import SETTINGS
 from uncheese.map.space import Space
 from uncheese.map.survey import Survey
 from uncheese.stats.arrays import Floats, Indexes
+
+KINDS = "even", "singles", "pairs", "packed", "edges"
 
 
 class ChoicesMethod(MapMethod):
@@ -50,7 +58,7 @@ class ChoicesMethod(MapMethod):
     def candidates(self) -> list[CandidateRule]:
         self._refit()
         effects, everything = self._model.effects[0], Box.everything(self._space)
-        strongest = np.argsort(-effects)[: SETTINGS.parent_picks]
+        strongest = np.argsort(-effects)[: SETTINGS.shortlist]
         singles = [self._picks.required(everything, pick) for pick in strongest]
         starts = self._model.strong_terms + singles
         sample = sample_around(self._model, starts, self._rng)
@@ -67,14 +75,18 @@ class ChoicesMethod(MapMethod):
     def _next_batch(self, planned: int) -> Proposal:
         space, runs = self._space, len(self._samples)
         count = max(SMALLEST_BATCH, int(SETTINGS.choices_batch_share * runs))
-        first_look = SETTINGS.first_runs_a_choice * len(self._picks) / max(space.parameters, 1)
-        one_each = min(first_look / SETTINGS.first_runs_a_choice, 0.6 * planned)
-        if runs < max(min(first_look, SETTINGS.first_share * planned), one_each, count):
+        one_each = len(self._picks) / max(space.parameters, 1)
+        first_look = min(SETTINGS.prior_runs * one_each, EVEN_SHARE * planned)
+        if runs < max(first_look, min(one_each, planned / 2), count):
             return Proposal.of(self._even.take(count), is_even=True)
         self._refit()
         self._contour.refresh()
-        shares = SETTINGS.loadout_shares if space.loadouts else SETTINGS.choice_shares
-        singles, pairs, packed, edges = (round(share * count) for share in shares)
+        # The main kinds of run share their part of a batch equally, and so do the others.
+        is_main = np.isin(KINDS, ("pairs", "packed") if space.loadouts else "singles")
+        main, other = SETTINGS.main_share / is_main.sum(), (1 - SETTINGS.main_share) / sum(~is_main)
+        _, singles, pairs, packed, edges = (
+            round(count * (main if at else other)) for at in is_main
+        )
         held = np.vstack([self._race.next_picks(singles), self._next_pairs(pairs)])
         holding = self._picks.draw_holding(held, self._rng)
         steered = Proposal.joined(
@@ -91,7 +103,9 @@ class ChoicesMethod(MapMethod):
         pairs, chances, _ = self._model.suspects
         doubtful = np.argsort(-chances, kind="stable")[: count // 2]
         held = pairs[doubtful[chances[doubtful] > SETTINGS.doubtful_pair]]
-        held = np.vstack([held, held[chances[doubtful[: len(held)]] > 0.2]])
+        held = np.vstack(
+            [held, held[chances[doubtful[: len(held)]] > 0.2]]
+        )  # the likely ones twice
         return np.vstack([held, self._race.next_pairs(self._likely_pairs(), count - len(held))])
 
     def _likely_pairs(self) -> list[tuple[int, int]]:
@@ -142,12 +156,13 @@ class Race:
             return held
         (means, errors), weights = tallies.estimates, np.zeros(len(self._survey.picks))
         for block in blocks.values():
-            top = min(SETTINGS.top_choices, math.ceil(len(block) / 4))
-            drawn = self._rng.normal(means[block], errors[block], (8, len(block)))
-            bar = np.sort(drawn, axis=1)[:, -top - 1 : len(block) - top + 1].mean()
+            top = min(SETTINGS.top_choices, math.ceil(math.sqrt(len(block))))
+            drawn = np.sort(self._rng.normal(means[block], errors[block]))  # as Thompson would
+            bar = drawn[-top - 1 : len(block) - top + 1].mean()
             in_top = ndtr((means[block] - bar) / errors[block])
-            own = in_top * (1.05 - in_top) * errors[block] / (1 + tallies.unscored[block]) + 1e-300
-            weights[block] = own / own.sum() * errors[block].mean() * len(block) ** 0.5
+            doubts = in_top * (1.05 - in_top)  # a sure leader still gets a few, for its interval
+            own = doubts * errors[block] / (1 + tallies.unscored[block]) + np.finfo(float).tiny
+            weights[block] = own / own.sum() * errors[block].mean() * math.sqrt(len(block))
         # Each further run of one choice is worth less, as with seats by D'Hondt's method.
         leaders = np.argsort(-weights, kind="stable")[:count]
         turns = weights[leaders, None] / np.arange(1, count + 1)
@@ -168,7 +183,8 @@ class Race:
             scores, alone = tallies.of_pair(*pair), tallies.estimates[0][list(pair)].max()
             error = tallies.deviation / math.sqrt(len(scores) + 1)
             lead = (scores - alone).sum() / (len(scores) + 1)
-            if len(scores) < SETTINGS.most_pair_runs and 0 < lead + error / 2 < 7 * error:
+            # Seven standard errors prove a pair even among millions.
+            if len(scores) < SETTINGS.most_held_runs and 0 < lead + error / 2 < 7 * error:
                 hopes[pair] = alone + lead + error
         for pair in sorted(hopes, key=lambda pair: -hopes[pair]):
             wanted += [pair] * SETTINGS.runs_a_pair

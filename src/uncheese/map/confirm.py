@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from uncheese.map.boxes import Box, draw_inside, from_rule, inside_any, join
+from uncheese.map.boxes import Box, covered, from_rule, join
 from uncheese.map.holdout import FreshRun, Holdout, Stratum, Stream
 from uncheese.map.hypothesis import NO_SCORES, Hypothesis, first_levels
 from uncheese.map.regions import CUT_LEVEL, RegionBuilder
@@ -108,11 +108,8 @@ class Confirmation:
             - SETTINGS.runs_kept_for_a_join * sum(len(each) - 1 for each in self._rule_sets)
         )
         wanted += self._for_hypotheses(self._open(), spare)
-        if not wanted:
-            # Bad luck in its first runs must not lose a large rule while there is room.
-            large = SETTINGS.large_rule * sum(hypothesis.worth for hypothesis in self._hypotheses)
-            unlucky = [hypothesis for hypothesis in self._open() if hypothesis.worth >= large]
-            wanted = self._for_hypotheses(unlucky, spare, SETTINGS.second_chance)
+        # Bad luck in its first runs must not lose a rule while there is room.
+        wanted = wanted or self._for_hypotheses(self._open(), spare, SETTINGS.second_chance)
         return wanted or self._for_regions(room)
 
     def add(self, wanted: WantedRun, run: FreshRun) -> None:
@@ -182,7 +179,7 @@ class Confirmation:
             needs, key=lambda hypothesis: -hypothesis.worth / needs[hypothesis]
         ):
             if needs[hypothesis] <= (unpromised if wanted else SETTINGS.long_shot * room):
-                stride = math.ceil(SETTINGS.test_stride * min(needs[hypothesis], room))
+                stride = math.ceil(min(needs[hypothesis], room) / SETTINGS.long_shot)
                 wanted += self._ask((hypothesis.box,), stride, room - len(wanted))
                 unpromised -= SETTINGS.long_shot * needs[hypothesis]
         return wanted
@@ -190,7 +187,7 @@ class Confirmation:
     def _runs_needed(self, hypothesis: Hypothesis, hope: float) -> float:
         stream = self._stream((hypothesis.box,))
         scores = stream.scores
-        runs_a_score = (len(stream.runs) + 4) / (len(scores) + 4)
+        runs_a_score = (len(stream.runs) + 2) / (len(scores) + 2)
         return hypothesis.runs_needed(scores, self._level(hypothesis), hope) * runs_a_score
 
     def _for_regions(self, room: int) -> list[WantedRun]:
@@ -239,5 +236,4 @@ class Confirmation:
         return hypothesis.is_shown_by(self._streams[rule_set].scores, CUT_LEVEL)
 
     def _is_replaced(self, earlier: Box, proved: list[Box]) -> bool:
-        points = draw_inside(self._space, [earlier], 200, self._rng)
-        return bool(inside_any(proved, points).sum() >= SETTINGS.replaced_at * len(points))
+        return covered(self._space, earlier, proved) >= SETTINGS.replaced_at

@@ -20,7 +20,7 @@ from uncheese.runs import Recording
 from uncheese.stats.arrays import Floats
 
 Stratum = bytes  # for each rule, whether it holds the point
-POINTS_AT_A_TIME = 64
+POINTS_AT_A_TIME = 64  # drawing one costs about as much as drawing this many
 
 
 @dataclass(frozen=True)

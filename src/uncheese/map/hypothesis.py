@@ -54,14 +54,14 @@ class Hypothesis:
         self.is_summary, self.proved = candidate.is_summary, False
         self._test = test = betting_test_for([self.box], samples)
         self.margin = candidate.mean - test.threshold
-        self.doubt = SETTINGS.doubt_of_spread * test.spread + SETTINGS.doubt_of_margin * abs(
-            self.margin
-        )
+        self.doubt = SETTINGS.doubt * (test.spread + abs(self.margin))
         self._guess_weight = max((test.spread / self.doubt) ** 2, 1) if self.doubt else 1
         faintest = PROOF_ERRORS * test.spread / math.sqrt(room)
         stake = test.best_stake(test.threshold + max(self.margin, faintest))
+        # Twice the best stake gains nothing, so the bets lie between none and that.
+        bets = np.linspace(0, 2, SETTINGS.bets + 2)[1:-1]
         # Fixed before any fresh run, so a bad guess costs runs but makes no false claim likelier.
-        self._stakes = np.minimum(stake * np.array(SETTINGS.bets), HIGHEST_STAKE)
+        self._stakes = np.minimum(stake * bets, HIGHEST_STAKE)
         self.cost = self.runs_needed()  # before any fresh run
 
     def is_shown_by(self, scores: Floats, level: float) -> bool:
@@ -72,7 +72,7 @@ class Hypothesis:
     def looks_true(self, scores: Floats) -> bool:
         """Whether the guess and these fresh scores favour it, and the scores do not refute it."""
         excess = (scores - self._test.threshold).sum()
-        is_refuted = excess < -SETTINGS.refuted_at * self._test.spread * math.sqrt(len(scores))
+        is_refuted = excess < -2 * self._test.spread * math.sqrt(len(scores))
         return self._expected_margin(scores) > 0 and not is_refuted
 
     def runs_needed(
@@ -87,7 +87,7 @@ class Hypothesis:
         growth = float(test.growth(test.threshold + margin, self._stakes).max())
         lacking = -math.log(level) - test.log_evidence(scores, self._stakes)
         lacking += SETTINGS.cost_of_several_bets * self._guess_weight / runs
-        return max(lacking / growth, 1.0) if margin > 0 and growth > 1e-9 else math.inf
+        return max(lacking / growth, 1.0) if margin > 0 and growth > 0 else math.inf
 
     def _expected_margin(self, scores: Floats) -> float:
         total = self.margin * self._guess_weight + (scores - self._test.threshold).sum()
@@ -97,5 +97,5 @@ class Hypothesis:
 def first_levels(hypotheses: list[Hypothesis], error: float) -> dict[Hypothesis, float]:
     """Shares out the error of a study's first claim, mostly to those that will be tried first."""
     weights = np.array([hypothesis.worth / hypothesis.cost for hypothesis in hypotheses])
-    weights += 0.02 * weights.max(initial=0) or 1
+    weights += 0.02 * weights.max(initial=0) or 1  # one that looks hopeless may yet be true
     return dict(zip(hypotheses, (error * weights / weights.sum()).tolist(), strict=True))

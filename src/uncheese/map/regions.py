@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from uncheese.map.boxes import (
+    HITS_FOR_A_SHARE,
     PLAIN_CONDITIONS,
     PLAIN_INSIDE,
     Box,
@@ -24,8 +25,6 @@ from uncheese.runs import Recording
 from uncheese.stats.arrays import Floats
 from uncheese.stats.rates import INTERVAL_TAIL
 
-IMPORTANCE_POINTS = 1000
-COVER_POINTS = 2000
 # Two tests can each rule out a rate under the threshold: the proof, and the interval's own. They
 # share the interval's lower tail, or it would miss more often than it says.
 CUT_LEVEL = INTERVAL_TAIL / 2
@@ -49,7 +48,7 @@ class RegionBuilder:
         """Returns the share that regions cover together, if they overlap enough to matter."""
         apart = sum(region.share for region in regions)
         together = self.share(self._boxes_of(regions)) if regions[1:] else apart
-        return together if together < 0.97 * apart else None
+        return together if together < 0.97 * apart else None  # less may be a share's own error
 
     def importance_in(self, regions: Sequence[Region]) -> dict[str, float]:
         if (boxes := self._boxes_of(regions)) != self._importance[0]:
@@ -101,7 +100,7 @@ class RegionBuilder:
             return region
         if boxes not in self._insides:
             self._insides[boxes] = draw_inside(
-                self.space, boxes, COVER_POINTS, np.random.default_rng(0)
+                self.space, boxes, HITS_FOR_A_SHARE, np.random.default_rng(0)
             )
         covers = {
             box: float(box.contains(self._insides[boxes]).mean()) for box in (*boxes, *others)
@@ -131,7 +130,7 @@ class RegionBuilder:
 def importance(space: Space, boxes: Sequence[Box]) -> dict[str, float]:
     """Returns, for each parameter that matters, how often redrawing it leaves the regions."""
     rng = np.random.default_rng(0)
-    inside = draw_inside(space, boxes, IMPORTANCE_POINTS, rng)[:, : space.parameters]
+    inside = draw_inside(space, boxes, HITS_FOR_A_SHARE, rng)[:, : space.parameters]
     named = {space.columns[index].name for box in boxes for index in box.named}
     leaving = {}
     for name, places in space.places.items():

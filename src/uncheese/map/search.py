@@ -27,7 +27,8 @@ from uncheese.stats.alpha import STUDY_ERROR, ErrorBudget
 
 LARGEST_BATCH = 2000  # so that the search soon comes to rest for a checkpoint
 RUNS_UNTIL_PACE_IS_KNOWN = 500  # what is planned for, under a time limit alone
-PACE_ERROR, SECONDS_TO_FIND_RULES = 0.04, 3
+PACE_ERROR = 0.04  # of the runs that a time limit seems to allow
+SECONDS_TO_FIND_RULES = 3  # in which no run is played
 TASK_RUNS = 16  # when time runs out, the outcomes of an unfinished task are lost
 
 

@@ -70,7 +70,7 @@ class Tallies:
     def deviation(self) -> float:
         """The standard deviation of one score, which is never taken to be zero."""
         width = self._span[1] - self._span[0]
-        return math.sqrt(self._scores.var() + width**2 / (len(self._scores) + 4))
+        return math.sqrt(self._scores.var() + width**2 / (len(self._scores) + 2))
 
     @cached_property
     def estimates(self) -> tuple[Floats, Floats]:
@@ -85,9 +85,9 @@ class Tallies:
         noise, weights = self.deviation**2, np.ones(count)
         for block in self._picks.blocks.values():
             runs, gaps = trials[block], excess[block] / np.maximum(trials[block], 1)
-            trust = (runs / (runs + 10)) ** 2
-            variance = trust @ (gaps**2 - noise / np.maximum(runs, 1)) / (trust.sum() + 1e-9)
-            weights[block] = np.clip(noise / max(variance, 1e-9 * noise), *SETTINGS.prior_runs)
+            trust = (runs / (runs + SETTINGS.prior_runs)) ** 2
+            variance = trust @ (gaps**2 - noise / np.maximum(runs, 1)) / (trust.sum() or 1)
+            weights[block] = max(noise / max(variance, noise / SETTINGS.prior_runs), 2)
         return usual + excess / (trials + weights), np.sqrt(noise / (trials + weights))
 
     def of_pair(self, one: int, other: int) -> Floats:
@@ -100,12 +100,13 @@ class Tallies:
     def nearly_weak(self) -> Indexes:
         """Returns the picks that look far below the rest but are not shown to be, worst first."""
         (estimates, _), usual = self.estimates, self.even.mean()
-        lowest = np.argsort(estimates, kind="stable")[: 4 * SETTINGS.top_choices]
-        enough = math.log(len(estimates) / STUDY_ERROR / SETTINGS.top_choices)
+        lowest = np.argsort(estimates, kind="stable")[: 2 * SETTINGS.shortlist]
+        enough = math.log(max(len(estimates) / SETTINGS.top_choices, 1) / STUDY_ERROR)
+        faintest = math.sqrt(2 * enough / SETTINGS.most_held_runs)  # that so many runs can show
         return lowest[
             [
-                estimates[pick] < usual - 0.3 * self.deviation
-                and len(self._groups[pick]) < SETTINGS.most_weak_runs
+                estimates[pick] < usual - faintest * self.deviation
+                and len(self._groups[pick]) < SETTINGS.most_held_runs
                 and self._evidence(self._groups[pick], usual, is_below=True) < enough
                 for pick in lowest
             ]
@@ -188,12 +189,12 @@ class Tallies:
         weights = diags_array(once * (1 + 1j * self._scores))
         product = matrix(first, paired=True).T @ weights @ matrix(second, paired=True)
         both = coo_array(triu(product + product.T, 1))
-        alone, prior_runs = self.estimates[0], SETTINGS.pair_prior_runs
+        alone, prior_runs = self.estimates[0], SETTINGS.prior_runs
         best_alone = np.maximum(alone[both.row], alone[both.col])
         together = (both.data.imag + prior_runs * best_alone) / (both.data.real + prior_runs)
         order = np.argsort(-together, kind="stable")
         order = order[(together > best_alone)[order] & (both.data.real[order] >= prior_runs)]
-        order = order[: 4 * SETTINGS.most_pairs]
+        order = order[: 2 * SETTINGS.shortlist]
         return list(zip(both.row[order].tolist(), both.col[order].tolist(), strict=True))
 
     def _weak_picks(self, level: float) -> set[int]:

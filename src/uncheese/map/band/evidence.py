@@ -9,15 +9,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from uncheese.map.band.settings import BAND
 from uncheese.map.method import Scoring
 from uncheese.results import Measure
 from uncheese.stats import means, rates
+from uncheese.stats.alpha import STUDY_ERROR
 from uncheese.stats.arrays import Floats
 
-SURE_AT = 1.645  # standard errors, for 95% on one side
+SURE_AT = float(ndtri(1 - STUDY_ERROR))  # in standard errors
+PRIOR_VALUES = 4  # that the usual spread counts as, since a few values can agree by luck
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,14 @@ class Band:
     def log_evidences(self, values: Floats, runs_a_value: int = 1) -> Floats:
         """Returns the log e-values that a mean is above the low end, and below the high one."""
         bet = self.reach / (self.deviation**2 / runs_a_value + self.reach**2)
+        bets = bet * np.array([0.8, 1])  # the lower is for a mean that is off the middle
         foot, top = self.span
         sides = (values, self.low, (foot, top)), (-values, -self.high, (-top, -foot))
         return np.array(
             [
                 means.log_evidence_above(own, end, span, np.minimum(stakes, means.HIGHEST_STAKE))
                 for own, end, span in sides
-                for stakes in [bet * (end - span[0]) * np.array([0.8, 1])]
+                for stakes in [bets * (end - span[0])]
             ]
         )
 
@@ -69,9 +72,8 @@ class Band:
         """
         if not len(values):
             return float(2 * ndtr(1) - 1)
-        variance = (len(values) * values.var() + 4 * self.deviation**2 / runs_a_value) / (
-            len(values) + 4
-        )
+        squares = len(values) * values.var() + PRIOR_VALUES * self.deviation**2 / runs_a_value
+        variance = squares / (len(values) + PRIOR_VALUES)
         precision = self.reach**-2 + len(values) / variance
         offset = (values - self.middle).sum() / variance / precision
         ends = ndtr((np.array([-self.reach, self.reach]) - offset) * math.sqrt(precision))
@@ -93,7 +95,7 @@ def _spread_bounds(points: list[Floats], low: float, high: float) -> tuple[float
 
     It is in half-widths, so it is at most 1 for a rule that lies wholly inside.
     """
-    if len(points) < BAND.fewest_points:
+    if len(points) < BAND.fewest_values:
         return -math.inf, math.inf
     middle, reach = (low + high) / 2, (high - low) / 2
     # The square of a point's mean is too high by just that mean's own variance.

@@ -3,7 +3,15 @@
 import numpy as np
 from scipy.special import ndtr
 
-from uncheese.map.acquisition import EVEN_SHARE, ContourAcquisition, SobolPoints, batch_size
+from uncheese.map.acquisition import (
+    EVEN_SHARE,
+    NUDGE,
+    POOL,
+    SMALLEST_BATCH,
+    ContourAcquisition,
+    SobolPoints,
+    batch_size,
+)
 from uncheese.map.band.settings import BAND
 from uncheese.map.boxes import Box, grown, simplified
 from uncheese.map.method import CandidateRule, MapMethod, Proposal, Samples
@@ -18,7 +26,8 @@ from uncheese.map.space import Space
 from uncheese.stats.arrays import Floats
 from uncheese.stats.means import Span
 
-COURSE_POINTS = 400
+COURSE_POINTS = 400  # the same for each value of a parameter, so few give a steady mean
+SHORTLIST, NEIGHBOURS = 50, 8  # the settings that get a closer look, and the points around each
 DIGITS = 3  # of a range's width, in a recommended setting
 
 
@@ -41,7 +50,7 @@ class BandMethod(MapMethod):
     def propose(self, most: int, planned: int) -> Proposal:
         self.seen.catch_up(self._samples)
         count = min(batch_size(len(self.seen)), most)
-        if len(self.seen) >= BAND.first_even_runs and self._refit_after(REFIT_GROWTH):
+        if len(self.seen) > SMALLEST_BATCH and self._refit_after(REFIT_GROWTH):
             self._contour.refresh()
         steered = self._contour.take(int((1 - EVEN_SHARE) * count))
         steered = steered[self._space.allowed(steered)]
@@ -64,9 +73,9 @@ class BandMethod(MapMethod):
                 mean = np.average(self.seen.as_scores(sample.expected[inside]), weights=volumes)
                 sweet = np.average(sample.sweet[inside], weights=volumes)
                 # A proof is dear, so a rule that is sure to pass is worth more than a large one.
-                worth = float(volumes.sum() ** 0.5 * sweet**6)
+                worth = float(np.sqrt(volumes.sum()) * sweet**6)
                 candidates.append(CandidateRule(simplified(space, box), float(mean), worth))
-        return sorted(candidates, key=lambda each: -each.worth)[: BAND.most_rules]
+        return sorted(candidates, key=lambda each: -each.worth)
 
     def refit(self) -> None:
         self.seen.catch_up(self._samples)
@@ -85,28 +94,24 @@ class BandMethod(MapMethod):
         It may lie beside one that is kept, but not beside one whose result is still open.
         """
         self.seen.catch_up(self._samples)
-        self._refit_after(1.03)
+        self._refit_after(1.03)  # often, since each setting's runs say where the next should be
         space, rng = self._space, self._rng
-        around = kept.repeat(BAND.pool // 2 // max(len(kept), 1), axis=0)
-        nudged = space.nudged(around, BAND.around_a_setting, rng)
-        # Along one parameter, a setting's step may reach far.
-        moved = np.where(rng.random(around.shape) < 0.5, around, nudged)
-        moved = nudged if space.loadouts else moved
-        pool = np.vstack([space.draw(BAND.pool, rng), moved])
-        for reach in (0.05, 0.01, 0):  # a thin band is seldom hit by chance
+        around = kept.repeat(POOL // 2 // max(len(kept), 1), axis=0)
+        pool = np.vstack([space.draw(POOL, rng), space.nudged(around, BAND.around_a_setting, rng)])
+        for reach in (BAND.least_gap, NUDGE / 2, 0):  # a thin band is seldom hit by chance
             pool = self._rounded(pool)
             pool = pool[space.allowed(pool)]
             gaps = self._gaps(pool, kept)
-            merits = self.predict(pool)[1] * (1 + BAND.liking_for_variety * np.minimum(gaps, 0.4))
+            merits = self.predict(pool)[1] * (1 + np.minimum(gaps, BAND.wide_gap) / 2)
             merits *= (gaps >= BAND.least_gap) & (self._gaps(pool, tried) >= BAND.least_gap)
-            merits *= np.minimum(self._gaps(pool, racing) / BAND.gap_from_open, 1)
-            order = np.argsort(-merits)[: BAND.pool // 20]
+            merits *= np.minimum(self._gaps(pool, racing) / BAND.wide_gap, 1)
+            order = np.argsort(-merits)[:SHORTLIST]
             best, merits = pool[order], merits[order]
-            pool = np.vstack([best, space.nudged(best.repeat(6, axis=0), reach, rng)])
+            pool = np.vstack([best, space.nudged(best.repeat(NEIGHBOURS, axis=0), reach, rng)])
         if merits.max(initial=0) < BAND.least_hope:
             return None
         # A model puts the band on every cliff. A true one is also there a little to either side.
-        beside = self.predict(space.nudged(best.repeat(12, axis=0), BAND.wobble, rng))[1]
+        beside = self.predict(space.nudged(best.repeat(NEIGHBOURS, axis=0), NUDGE, rng))[1]
         return np.asarray(best[np.argmax(merits * beside.reshape(len(best), -1).mean(1) ** 2)])
 
     def courses(self) -> dict[str, tuple[float, float, float]]:
@@ -115,12 +120,12 @@ class BandMethod(MapMethod):
         some = space.reference[:COURSE_POINTS, : space.parameters]
         for index, column in enumerate(space.columns[: space.parameters]):
             if self._model.runs_fitted and not column.choices:
-                rows = np.tile(some, (3, 1))
-                rows[:, index] = np.linspace(column.low, column.high, 3).repeat(len(some))
-                expected = self.seen.as_scores(self.predict(space.complete(rows))[0])
-                low, middle, high = (
-                    float(f"{each:.4g}") for each in expected.reshape(3, -1).mean(1)
-                )
+                means = []
+                for value in (column.low, (column.low + column.high) / 2, column.high):
+                    rows = some.copy()
+                    rows[:, index] = value
+                    means.append(self.seen.as_scores(self.predict(space.complete(rows))[0]).mean())
+                low, middle, high = (float(f"{each:.4g}") for each in means)
                 courses[column.name] = low, middle, high
         return courses
 

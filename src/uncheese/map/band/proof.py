@@ -9,17 +9,18 @@ import numpy as np
 from uncheese.map.band.evidence import Band, by_point, is_even, is_uneven, means_of, measured
 from uncheese.map.band.method import BandMethod
 from uncheese.map.band.settings import BAND
-from uncheese.map.boxes import Box, can_be_hit, draw_inside, from_rule, inside_any
+from uncheese.map.boxes import Box, can_be_hit, covered, draw_inside, from_rule
 from uncheese.map.confirm import WantedRun
 from uncheese.map.holdout import FreshRun
 from uncheese.map.method import Scoring
 from uncheese.map.regions import RegionBuilder
+from uncheese.map.settings import SETTINGS
 from uncheese.results import Region
 from uncheese.scenario import Scenario
 from uncheese.stats.alpha import STUDY_ERROR, ErrorBudget
 from uncheese.stats.arrays import Floats
 
-SMALLEST_ROUND = 16
+SMALLEST_ROUND = 16  # runs, to keep the workers busy
 
 
 @dataclass(eq=False)
@@ -69,9 +70,8 @@ class BandProof:
         self._rules: list[_Subject] | None = None  # they are fitted once the settings have had runs
         self._by_key: dict[bytes, _Subject] = {}
         self._unlearned: list[tuple[Floats, float]] = []
-        self._setting_cost = max(BAND.usual_cost * band.noise, BAND.fewest_runs)
-        points = BAND.usual_points * (band.noise / BAND.runs_a_point + 1)
-        self._rule_cost = BAND.runs_a_point * max(points, BAND.fewest_points)
+        self._setting_cost = max(BAND.usual_cost * band.noise, BAND.fewest_values)
+        self._rule_cost = BAND.fewest_values * (band.noise + BAND.runs_a_point)
         self._has_run_dry = False  # the model knows of no further setting
 
     @property
@@ -96,7 +96,7 @@ class BandProof:
     def settle(self) -> None:
         band, errors = self._band, self._errors
         for setting in self._settings:
-            is_measured = len(setting.scores) >= BAND.fewest_runs
+            is_measured = len(setting.scores) >= BAND.fewest_values
             setting.is_in_band = is_measured and band.chance_inside(setting.scores) >= BAND.shown_at
         for rule in filter(lambda rule: rule.runs and not rule.is_in_band, self._rules or ()):
             points, level = rule.points, STUDY_ERROR if errors.claim_stands else rule.level
@@ -129,7 +129,7 @@ class BandProof:
         """Estimates the runs until it is proved that some setting is in the band."""
         if self._errors.claim_stands:
             return 0
-        band, stakes = self._band, np.array(BAND.stakes)[:, None]
+        band, stake = self._band, BAND.stake
         screened = int(BAND.screening * band.noise)  # most that fail do so at once
         scores = [each.scores[screened:] for each in self._settings]
         # Each setting is a bet against three claims: that all are too hard, that all are too easy,
@@ -139,9 +139,10 @@ class BandProof:
         either = np.reshape([wider.log_evidences(each) for each in scores], (-1, 2))
         # The harmonic mean, since a setting outside is played alike on either side of the band.
         bets = (*sides.T, math.log(2) - np.logaddexp.reduce(-either, axis=1))
-        wealths = (np.logaddexp(np.log(1 - stakes), np.log(stakes) + own).sum(1) for own in bets)
-        lacking = math.log(len(stakes) / self._level) - min(map(np.logaddexp.reduce, wealths))
-        return 3 * (lacking + 1) * max(band.noise, 25) if lacking > 0 else 0
+        wealths = (np.logaddexp(math.log(1 - stake), math.log(stake) + own).sum() for own in bets)
+        lacking = -math.log(self._level) - float(min(wealths))
+        # A run adds about a third of 1 / noise, as few settings lie just at the middle.
+        return 3 * (lacking + 1) * max(band.noise, BAND.usual_noise) if lacking > 0 else 0
 
     def _found(self) -> list[_Subject]:
         return [each for each in self._settings if each.is_in_band]
@@ -159,22 +160,19 @@ class BandProof:
         if subject.point is None:
             points = subject.points
             chance = band.chance_inside(means_of(points), BAND.runs_a_point)
-            is_too_dear = len(subject.runs) > BAND.overrun * self._rule_cost
+            is_too_dear = len(subject.runs) > 2 * self._rule_cost
             is_hopeless = is_too_dear or is_uneven(points, band.low, band.high)
-            return chance >= BAND.rule_dropped_at and not is_hopeless
-        is_too_dear = len(subject.runs) > max(BAND.most_cost * band.noise, 2 * BAND.fewest_runs)
+            return chance >= BAND.dropped_at and not is_hopeless
+        is_too_dear = len(subject.runs) > 2 * self._setting_cost
         is_playable = 2 * len(subject.scores) >= len(subject.runs)
-        is_late = len(subject.runs) > self._setting_cost / 2
-        is_likely = band.chance_inside(subject.scores) >= (
-            BAND.dropped_late_at if is_late else BAND.dropped_at
-        )
+        is_likely = band.chance_inside(subject.scores) >= BAND.dropped_at
         return subject.is_in_band or (is_likely and is_playable and not is_too_dear)
 
     def _is_racing(self, setting: _Subject) -> bool:
         is_sure = (
             setting.is_in_band and self._band.chance_inside(setting.scores) >= BAND.accepted_at
         )
-        is_spent = setting.is_in_band and len(setting.runs) > BAND.most_cost * self._band.noise
+        is_spent = setting.is_in_band and len(setting.runs) > 2 * self._setting_cost
         return self._is_hopeful(setting) and not is_sure and not is_spent
 
     def _for_settings(self, room: int) -> list[WantedRun]:
@@ -189,7 +187,9 @@ class BandProof:
                 break
             hopeful.append(setting)
             racing.append(setting)
-        stride = max(math.ceil(self._setting_cost / 8), SMALLEST_ROUND // max(len(racing), 1))
+        stride = max(
+            math.ceil(self._setting_cost / BAND.rounds), SMALLEST_ROUND // max(len(racing), 1)
+        )
         return [run for each in racing for run in self._ask(each, stride)]
 
     def _new_setting(self, racing: list[_Subject]) -> _Subject | None:
@@ -212,9 +212,12 @@ class BandProof:
         if self._rules is None:
             self._rules = self._new_rules()
         for rule in self._rules:
-            is_afforded = room >= max(0.7 * self._rule_cost - len(rule.runs), BAND.runs_a_point)
+            is_afforded = room >= max(self._rule_cost / 2 - len(rule.runs), BAND.runs_a_point)
             if not rule.is_in_band and is_afforded and self._is_hopeful(rule):
-                points = min(max(self._rule_cost / 8, SMALLEST_ROUND), room) // BAND.runs_a_point
+                points = (
+                    min(max(self._rule_cost / BAND.rounds, SMALLEST_ROUND), room)
+                    // BAND.runs_a_point
+                )
                 table = draw_inside(self._space, [rule.box], int(points), self._rng)
                 if len(table):
                     return [run for at in table for run in self._ask(rule, BAND.runs_a_point, at)]
@@ -224,8 +227,7 @@ class BandProof:
         space, rules = self._space, list[_Subject]()
         taken = [from_rule(space, rule) for region in self._earlier for rule in region.rules]
         for candidate in self._method.rules_around(self._points_of(self._found())):
-            points = draw_inside(space, [candidate.box], 200, self._rng)
-            is_new = inside_any(taken, points).sum() < BAND.most_overlap * len(points)
+            is_new = covered(space, candidate.box, taken) < 0.5
             if is_new and can_be_hit(space, self._precision, candidate.box, []):
                 taken.append(candidate.box)
                 rules.append(
@@ -236,17 +238,17 @@ class BandProof:
     def _for_narrowing(self) -> list[WantedRun]:
         """Gives what is left to the settings with the fewest runs."""
         found = sorted(self._found(), key=lambda each: len(each.runs))[: BAND.most_racing]
-        if not found or len(found[0].runs) > 4 * BAND.most_cost * max(self._band.noise, 25):
+        # Past this, an interval is a small part of the band, and a new search gains more.
+        if not found or len(found[0].runs) > 32 * max(self._band.noise, BAND.usual_noise):
             return []
-        return [run for each in found for run in self._ask(each, len(each.runs) // 8 + 4)]
+        return [run for each in found for run in self._ask(each, len(each.runs) // BAND.rounds)]
 
     def _ask(self, subject: _Subject, count: int, point: Floats | None = None) -> list[WantedRun]:
         key = repr(subject.box).encode()
         self._by_key[key], at = subject, subject.point if point is None else point
         assert at is not None
-        is_early = (
-            len(subject.runs) < 4 * BAND.runs_a_point if point is not None else not subject.runs
-        )
+        points_played = len(subject.runs) // BAND.runs_a_point
+        is_early = not subject.runs if point is None else 2 * points_played < SETTINGS.recorded_runs
         is_recorded = [is_early and turn < 2 for turn in range(count)]
         return [WantedRun(key, at, each) for each in is_recorded]
 

@@ -16,8 +16,7 @@ from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
 from uncheese.stats.means import span_around
 
-USUAL_NOISE = 25  # of a rate between 40% and 60%
-NEAREST_RUNS = 300
+NEAREST_RUNS = 300  # which give a metric's spread in the band to within 5%
 
 
 class BandSearch(MapSearch):
@@ -45,13 +44,13 @@ class BandSearch(MapSearch):
         return super().results().model_copy(update={"courses": self._courses})
 
     def _is_time_to_prove(self, planned: int, room: int) -> bool | None:
-        half_width = (self._ends[1] - self._ends[0]) / 2
-        noise = USUAL_NOISE if self._scoring.numeric else (0.5 / half_width) ** 2
-        most = BAND.most_proof_runs * max(noise / USUAL_NOISE, 1)
+        low, high = self._ends
+        noise = BAND.usual_noise if self._scoring.numeric else (high - low) ** -2
+        most = BAND.most_proof_runs * max(noise / BAND.usual_noise, 1)
         self._proof_runs = math.ceil(min(BAND.proof_share * (planned - self._start), most))
-        has_searched = np.isfinite(self._samples.scores[self._start :][-1000:]).sum() > 1
         if not BAND.fewest_proof_runs <= room <= self._proof_runs:
             return False
+        has_searched = np.isfinite(self._samples.scores[self._start :]).sum() > 1
         return None if self._pending else bool(has_searched)
 
     def _runs_kept_for_proof(self) -> int:
@@ -72,7 +71,8 @@ class BandSearch(MapSearch):
             return Band(low, high, (0, 1), math.sqrt(middle * (1 - middle)))
         is_scored = np.isfinite(samples.scores)
         expected = self._method.seen.as_scores(self._method.predict(samples.table[is_scored])[0])
-        nearest = np.argsort(np.abs(expected - middle))[: max(len(expected) // 3, 2)][:NEAREST_RUNS]
+        nearest = np.argsort(np.abs(expected - middle))[: len(expected) // 2 + 1][:NEAREST_RUNS]
         scores = samples.scores[is_scored][nearest]
+        # A metric with no noise must still leave its bets something to lose.
         deviation = max(float(np.std(scores - expected[nearest])), (high - low) / 20)
         return Band(low, high, self._scoring.span or span_around([low, high, *scores]), deviation)

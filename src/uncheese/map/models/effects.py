@@ -23,8 +23,7 @@ from uncheese.stats.arrays import Floats, Indexes, Mask
 
 Sparse: TypeAlias = "csr_array[np.float64]"
 
-BASE_SPREAD, SLOPE_SPREAD, TERM_SPREAD = 3.0, 1.5, 2.0  # of the priors, in log odds
-LEAST_SPREAD = 0.08
+SPREAD = 2  # of the priors, in log odds: an effect may well turn an even chance into 90%
 
 
 class Suspects(NamedTuple):
@@ -51,8 +50,7 @@ class EffectsModel:
         self._lows = np.array([columns[index].low for index in self._numbers])
         self._widths = np.array([columns[index].width for index in self._numbers])
         # The weights are those of the picks, the base, the numbers and the terms, in that order.
-        slopes = np.full(len(self._numbers), SLOPE_SPREAD)
-        self._spreads = np.concatenate([np.ones(len(picks)), [BASE_SPREAD], slopes])
+        self._spreads = np.append(np.ones(len(picks)), np.full(1 + len(self._numbers), SPREAD))
         self._first_term = len(self._spreads)
         self._weights: Floats = np.zeros(self._first_term)
         self._variances: Floats = self._spreads**2
@@ -119,7 +117,7 @@ class EffectsModel:
 
     def _fit(self, design: Sparse, values: Floats, weights: Floats) -> Floats:
         """Takes a few of Newton's steps from the last fit, and returns each run's log odds."""
-        prior = np.pad(self._spreads, (0, len(self._terms)), constant_values=TERM_SPREAD) ** -2
+        prior = np.pad(self._spreads, (0, len(self._terms)), constant_values=SPREAD) ** -2
         across, squares = csr_array(design.T), design.power(2).T
         for _ in range(SETTINGS.most_newton_steps):
             rates = expit(np.asarray(design @ self._weights))
@@ -128,40 +126,39 @@ class EffectsModel:
             slope = across @ (weights * (values - rates)) - prior * self._weights
             hessian = aslinearoperator(across) @ aslinearoperator(diags_array(curvature) @ design)
             ridge = aslinearoperator(diags_array(prior))
-            step, _ = cg(
-                hessian + ridge, slope, rtol=0.02, maxiter=40, M=diags_array(self._variances)
-            )
+            # Loosely, since the next of Newton's steps mends what this one leaves.
+            step, _ = cg(hessian + ridge, slope, rtol=0.02, M=diags_array(self._variances))
             largest = np.abs(np.asarray(design @ step)).max()
-            self._weights = self._weights + step / max(largest / 3, 1)
-            if largest < 0.3:
+            self._weights = self._weights + step / max(largest / SPREAD, 1)
+            if largest < SETTINGS.misfit_of_effects:
                 break
         count = len(self._picks)
         for block in [*self._picks.blocks.values(), range(count + 1, self._first_term)]:
             if len(block) > 2:  # MacKay's update, with one more effect of the usual size
                 determined = (1 - self._variances[block] * prior[block]).sum()
                 variance = (self._weights[block] @ self._weights[block] + 0.5) / (determined + 1)
-                self._spreads[block] = max(math.sqrt(variance), LEAST_SPREAD)
+                self._spreads[block] = math.sqrt(variance)
         return np.asarray(design @ self._weights)
 
     def _supported(self, insides: Mask, residuals: "_Residuals") -> Mask:
         """Marks the terms without which the runs would be far less likely."""
         terms = zip(insides, self._weights[self._first_term :], strict=True)
         support = np.array([-residuals.gains(-weight, rows).sum() for rows, weight in terms])
-        return support > SETTINGS.least_term_support
+        return support > 2  # in log likelihood: two standard errors
 
     def _grown(self, table: Floats, insides: Mask, residuals: "_Residuals") -> list[Box]:
         """Returns the best new terms, of which no two rest on the same runs."""
-        usual, scale = bounded_logit(residuals.values.mean()), self.seen.noise**0.5
-        self._lift = max(logit(self.seen.threshold) - usual, 0.5 * scale) + 1.5 * scale
-        shifts = self._lift, 1.2 * scale, -1.5 * scale
+        usual, clearly = bounded_logit(residuals.values.mean()), self.seen.clearly
+        self._lift = max(logit(self.seen.threshold) - usual, clearly / 2) + clearly
+        shifts = self._lift, clearly, -clearly
         gains = np.array([residuals.gains(shift) for shift in shifts])
         trials = [*self._new_pairs(table, gains), *self._narrowed_terms(table, insides, gains)]
         grown: list[Box] = []
         taken = np.zeros(len(table), np.bool_)
-        room = min(SETTINGS.new_terms_a_fit, SETTINGS.most_terms - len(self._terms))
-        for trial in sorted(trials, key=lambda trial: -trial.log_odds)[: 4 * room]:
+        room = SETTINGS.most_terms - len(self._terms)
+        for trial in sorted(trials, key=lambda trial: -trial.log_odds)[: SETTINGS.shortlist]:
             inside = trial.box.contains(table)
-            is_apart = (inside & taken).sum() < 0.3 * inside.sum()
+            is_apart = (inside & taken).sum() < 0.3 * inside.sum()  # some overlap is chance
             if len(grown) < room and is_apart and trial.box not in self._terms:
                 grown.append(trial.box)
                 taken |= inside
@@ -190,8 +187,8 @@ class EffectsModel:
         """Yields the whole space, the terms, and likely picks and pairs, each narrowed once."""
         picks, everything = self._picks, Box.everything(self.seen.space)
         picked = picks.matrix(picks.of(table))
-        common = np.argsort(-np.abs(self.effects[0]) * picked.sum(0))[: SETTINGS.parent_picks]
-        likeliest = self.suspects.pairs[np.argsort(-self.suspects.chances)[: SETTINGS.parent_picks]]
+        common = np.argsort(-np.abs(self.effects[0]) * picked.sum(0))[: SETTINGS.shortlist]
+        likeliest = self.suspects.pairs[np.argsort(-self.suspects.chances)[: SETTINGS.shortlist]]
         others = [picks.required(everything, *each) for each in (*common[:, None], *likeliest)]
         parents = [everything, *self._terms, *others]
         held = csr_array(
@@ -218,9 +215,9 @@ class EffectsModel:
             yield _Trial(log_odds.flat[place], self._narrowed(parents[parent], condition))
 
     def _leading(self) -> Indexes:
-        """Returns the few picks that are most clearly strong by themselves."""
+        """Returns the one or two picks that are most clearly strong by themselves."""
         clearness = np.divide(*self.effects)
-        clearest = np.argsort(-clearness)[: SETTINGS.leading_picks]
+        clearest = np.argsort(-clearness)[:2]
         return clearest[clearness[clearest] > SETTINGS.leading_at]
 
     def _narrowed(self, box: Box, condition: int) -> Box:
@@ -257,4 +254,4 @@ def _log_prior(rivals: int) -> float:
 def _best(log_odds: Floats) -> list[int]:
     """Returns the places of the few likeliest, among those that are likelier than not."""
     likely = np.flatnonzero(log_odds > 0)
-    return list(likely[np.argsort(-log_odds[likely])][: 4 * SETTINGS.new_terms_a_fit].tolist())
+    return list(likely[np.argsort(-log_odds[likely])][: SETTINGS.shortlist].tolist())

@@ -22,6 +22,7 @@ LAYOUT_RUNS = 1200  # from which the knots and the directions are taken
 REFIT_GROWTH = 1.3  # of the runs from one fit to the next, so that all fits cost a few of the last
 STRETCH = 1.3  # the length scale's step from one fit to the next
 FIRST_FINENESS = 5  # length scales along the space's diagonal, in a fit from scratch
+FINEST = 200  # length scales along a range, beyond which single precision loses the distances
 HIGHEST = 12  # in log odds; a deterministic game would drive the height up without end
 JITTER = 1e-4  # keeps a matrix positive definite in single precision
 
@@ -155,7 +156,7 @@ class _Fit:
         floor = steepness.mean() * (JITTER + (4 / (self._determined + 1)) ** 2)
         metric = directions * (np.maximum(steepness, 0) + floor + JITTER**2) ** 0.4  # damped
         size = (points.var(0).sum() + JITTER) / ((inputs @ metric).var(0).sum() or 1)
-        return np.asarray(metric * min(math.sqrt(size), KNOTS / np.abs(metric).max()))
+        return np.asarray(metric * min(math.sqrt(size), FINEST / np.abs(metric).max()))
 
     def _basis(self, inputs: Singles) -> Singles:
         basis = np.ones((len(inputs), len(self._knots) + 1), np.float32)

@@ -13,15 +13,16 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from uncheese.map.models.gp import MOST_RUNS, REFIT_GROWTH, GaussianProcess
-from uncheese.map.models.observations import Observations
+from uncheese.map.models.observations import FLATTEST, Observations
 from uncheese.stats.arrays import Floats
 
-HEIGHTS = (0.1, 0.35, 0.7, 1.2)  # of the steps together, in log odds
-DENSITIES = (3, 8, 20)  # steps along the parameter that matters most
-MOST_POINTS, POINTS_FOR_A_KERNEL = 600, 350
-MOST_PARAMETERS = 10
-MOST_REPEATS = 6  # runs at one point, that the smooth model sees
-PROBES = 100
+DOUBLINGS = 2 ** np.arange(4)
+HEIGHTS = 1 / DOUBLINGS  # of the steps together, in log odds
+DENSITIES = 2 * DOUBLINGS  # steps along the parameter that matters most
+MOST_POINTS = 600  # an exact fit's cost goes with their cube
+MOST_PARAMETERS = 10  # among more, no two points are near each other
+MOST_REPEATS = 6  # runs at one point that the smooth model sees, or it would bend to the steps
+PROBES = 100  # points that tell how much a parameter matters, to within a tenth
 
 
 class SteppedSurface:
@@ -31,7 +32,7 @@ class SteppedSurface:
         self._seen, self._rng, self._smooth = seen, rng, GaussianProcess(seen)
         self.runs_fitted = 0
         self._relevance = np.zeros(seen.space.parameters)
-        self._height, self._density = HEIGHTS[0], DENSITIES[0]
+        self._height, self._density = HEIGHTS.min(), DENSITIES.min()
         self._points = seen.space.reference[:0]
         self._whiten, self._weights = np.empty((0, 0), np.float32), np.empty(0, np.float32)
 
@@ -58,14 +59,14 @@ class SteppedSurface:
         # The points that say most of the band: those with many runs, and those near it.
         nearness = np.exp(-8 * np.abs(rates - seen.threshold))
         rows = np.argsort(-runs * nearness, kind="stable")[:MOST_POINTS]
-        slopes = np.maximum(rates * (1 - rates), 0.05)[rows]
+        slopes = np.maximum(rates * (1 - rates), FLATTEST)[rows]
         gaps = (np.bincount(owners, values * weights) / runs - rates)[rows] / slopes
         noises = seen.noise / (runs[rows] * slopes)
         distances = self._distances(points[rows], points[rows])
         if is_stale:
-            some = slice(POINTS_FOR_A_KERNEL)
+            some = slice(MOST_POINTS // 2)
             self._height, self._density = max(
-                product(np.multiply(HEIGHTS, seen.noise**0.5), DENSITIES),
+                product(HEIGHTS * np.sqrt(seen.noise), DENSITIES),
                 key=lambda kernel: _evidence(
                     distances[some, some], gaps[some], noises[some], *kernel
                 ),
