@@ -21,6 +21,7 @@ LEAST_RELEVANCE = 0.01  # a run less likely than this to be inside is ignored, f
 STRONGEST_RUN = 4.0  # in log likelihood, so that one outlier of a metric cannot move a face
 DISCOUNT = 0.8  # on each run's evidence, since real sweet spots are not quite boxes
 EDGE_TOLERANCE = 0.15  # in log odds, between the rate at a face and the threshold
+CHOICE_PRIOR = 0.4  # that a box with only some choices has a given one: untried ones stay out
 PRIOR_RUNS = 8  # that a usual rate counts as, since a new spot's first runs were picked for luck
 
 
@@ -91,9 +92,9 @@ class ParameterGrid:
         rows = self.categorical
         is_anchor = self.places == anchor[rows, None]
         evidence = np.where(is_anchor, 0, evidence[rows])
-        if_each = np.logaddexp(evidence, 0) - math.log(2)  # each is in or out, at even odds
+        if_each = np.logaddexp(math.log(CHOICE_PRIOR) + evidence, math.log(1 - CHOICE_PRIOR))
         takes_all = expit(logit(prior.free[rows]) + (evidence - if_each).sum(1))[:, None]
-        return np.where(is_anchor, 1, takes_all + (1 - takes_all) * expit(evidence))
+        return np.where(is_anchor, 1, takes_all + (1 - takes_all) * expit(logit(CHOICE_PRIOR) + evidence))
 
 
 class SharedFit:
@@ -267,7 +268,7 @@ class Spot:
         """
         seen = self._shared.seen
         # A low rate often means a loose fit, and must not excuse a looser one.
-        inside = max(self.rate, (self.rate + self._shared.usual_rate) / 2)
+        inside = max(self.rate, (self.rate + 2 * self._shared.usual_rate) / 3)
         inside = max(inside, seen.beyond(2 * EDGE_TOLERANCE))
         outside = min(self._rate_outside, seen.beyond(-2 * EDGE_TOLERANCE))
         slope = float(logit(inside) - logit(outside))
