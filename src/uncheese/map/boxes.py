@@ -17,12 +17,13 @@ from uncheese.stats.arrays import Floats, Mask
 PLAIN_CONDITIONS = 3  # the most in a rule that can be taken in at a glance
 PLAIN_INSIDE = 0.75  # of such a rule, that must lie in a region for it to sum that up
 ROUNDING = 0.02  # an edge's last digit is worth at most this share of the box's width
-TOUCHING_GAP = 0.005  # of a real column's width
+TOUCHING_GAP = 0.005  # of a real column's width, which runs cannot tell from no gap
 SHARED_LOADOUTS = 0.04  # of either rule's, for two rules to be of one region
 HITS_FOR_A_SHARE = 1000  # which measure it to within a few percent
 TRIES_A_HIT = 20  # at most, in a box that features or exclusions leave nearly empty
+LAST_DIGITS = 1e-12  # of a number, that adding steps may get wrong
 SLIVER = 1e-9  # of a step or a range: more than rounding error, and less than anyone means
-SWEET_SHARE = 0.9  # of a window as wide as the precision
+SWEET_SHARE = 0.9  # of a window as wide as the precision, since rules never tile exactly
 
 
 class Group(NamedTuple):
@@ -104,9 +105,9 @@ class Box:
         inside = np.ones(len(table), np.bool_)
         for column in self.bounded:
             # Three steps of 0.1 lie a hair past 0.3, and must count as inside.
-            ends = np.array([self.low[column], self.high[column]])
-            low, high = ends + (-1, 1) * np.abs(ends) * 1e-12
-            inside &= (table[:, column] >= low) & (table[:, column] <= high)
+            low, high = self.low[column], self.high[column]
+            inside &= table[:, column] >= low - LAST_DIGITS * abs(low)
+            inside &= table[:, column] <= high + LAST_DIGITS * abs(high)
         for column, indexes in self.choices:
             inside &= _is_among(table[:, column], indexes)
         for group in self.groups:

@@ -156,7 +156,7 @@ class Race:
             return held
         (means, errors), weights = tallies.estimates, np.zeros(len(self._survey.picks))
         for block in blocks.values():
-            top = min(SETTINGS.top_choices, math.ceil(math.sqrt(len(block))))
+            top = min(SETTINGS.top_choices, math.isqrt(len(block)))
             drawn = np.sort(self._rng.normal(means[block], errors[block]))  # as Thompson would
             bar = drawn[-top - 1 : len(block) - top + 1].mean()
             in_top = ndtr((means[block] - bar) / errors[block])

@@ -193,7 +193,7 @@ class Confirmation:
     def _for_regions(self, room: int) -> list[WantedRun]:
         """Narrows the intervals, first those with the fewest runs for their region's size."""
         wanted: list[WantedRun] = []
-        weights = {
+        weights = {  # never zero, though a share may be
             rule_set: math.sqrt(self._builder.share(rule_set)) + 1e-9
             for rule_set in self._rule_sets
         }

@@ -123,6 +123,7 @@ class BoxModel:
         rates = sum(spot.rate for spot in self.spots)
         shared.usual_rate = (rates + 2 * seen.beyond(CLEARLY)) / count
         widths = np.reshape([spot.widths for spot in self.spots], (-1, parameters))
+        # Half a width, and less since the prior of a face has a long tail.
         shared.reach = (widths.sum(0) + 2 * USUAL_WIDTH) / count / 3
         usually_free = max(parameters - USUALLY_MATTER, 1) / max(parameters, USUALLY_MATTER + 1)
         shared.free = ((widths > SPANS_ALL).sum(0) + usually_free) / (count - 1)

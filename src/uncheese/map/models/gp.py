@@ -18,9 +18,9 @@ from uncheese.stats.arrays import Floats, Indexes, Singles
 
 KNOTS = 160  # a fit's cost goes with their square
 MOST_RUNS = 12_000  # in one fit or one prediction, which bounds the time and the memory
-LAYOUT_RUNS = 1200  # from which the knots and the directions are taken
+LAYOUT_RUNS = 1200  # that the knots and the directions are taken from: several for each knot
 REFIT_GROWTH = 1.3  # of the runs from one fit to the next, so that all fits cost a few of the last
-STRETCH = 1.3  # the length scale's step from one fit to the next
+STRETCH = 1.3  # the length scale's step between fits, which lets it keep up with the runs
 FIRST_FINENESS = 5  # length scales along the space's diagonal, in a fit from scratch
 FINEST = 200  # length scales along a range, beyond which single precision loses the distances
 HIGHEST = 12  # in log odds; a deterministic game would drive the height up without end
@@ -122,6 +122,7 @@ class _Fit:
             curvature = data.weights * np.maximum(means * (1 - means), FLATTEST / 2)
             scaled = basis * np.sqrt(curvature, dtype=np.float32)[:, None]
             prior = np.append(np.full(len(knots), height**-2), 0.1)  # the constant is all but free
+            # The last term covers the rounding of a sum in single precision.
             root = cholesky(scaled.T @ scaled + np.diag(prior + 1e-6 * curvature.sum()), lower=True)
             spread = _inverse(root)
             pull = curvature * log_odds + data.weights * (data.values - means)

@@ -37,7 +37,7 @@ class Model(Protocol):
 
 
 def expected_at(mean: Floats, spread: Floats) -> Floats:
-    """Returns the rate, averaged over uncertain log odds."""
+    """Returns the rate, averaged over uncertain log odds (MacKay's probit approximation)."""
     return np.asarray(expit(mean / np.sqrt(1 + np.pi / 8 * spread**2)))
 
 

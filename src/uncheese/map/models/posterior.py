@@ -94,7 +94,9 @@ class ParameterGrid:
         evidence = np.where(is_anchor, 0, evidence[rows])
         if_each = np.logaddexp(math.log(CHOICE_PRIOR) + evidence, math.log(1 - CHOICE_PRIOR))
         takes_all = expit(logit(prior.free[rows]) + (evidence - if_each).sum(1))[:, None]
-        return np.where(is_anchor, 1, takes_all + (1 - takes_all) * expit(logit(CHOICE_PRIOR) + evidence))
+        return np.where(
+            is_anchor, 1, takes_all + (1 - takes_all) * expit(logit(CHOICE_PRIOR) + evidence)
+        )
 
 
 class SharedFit:
