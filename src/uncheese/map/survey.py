@@ -87,7 +87,7 @@ class Tallies:
             runs, gaps = trials[block], excess[block] / np.maximum(trials[block], 1)
             trust = (runs / (runs + SETTINGS.prior_runs)) ** 2
             variance = trust @ (gaps**2 - noise / np.maximum(runs, 1)) / (trust.sum() or 1)
-            weights[block] = max(noise / max(variance, noise / SETTINGS.prior_runs), 2)
+            weights[block] = max(noise / max(float(variance), noise / SETTINGS.prior_runs), 2)
         return usual + excess / (trials + weights), np.sqrt(noise / (trials + weights))
 
     def of_pair(self, one: int, other: int) -> Floats:

@@ -187,7 +187,7 @@ class Fitter:
         failed = sum(fails.values(), np.zeros(len(gains), np.int16))
         inside = np.flatnonzero(failed == 0)
         # A rule that adds little to those it overlaps must not buy that with many conditions.
-        at_stake = max(self._gains[inside] @ (self._covers[inside] > 0), 0)
+        at_stake = max(float(self._gains[inside] @ (self._covers[inside] > 0)), 0)
 
         def best_for(index: int) -> tuple[Mask, float]:
             rows = np.flatnonzero(failed == fails[index]) if index in fails else inside
