@@ -24,6 +24,7 @@ from uncheese.stats.arrays import Floats, Indexes, Mask
 Sparse: TypeAlias = "csr_array[np.float64]"
 
 SPREAD = 2  # of the priors, in log odds: an effect may well turn an even chance into 90%
+STRONG = 1.5  # in log odds, the effect that a term is tested for; luck mimics a weaker one
 
 
 class Suspects(NamedTuple):
@@ -148,9 +149,9 @@ class EffectsModel:
 
     def _grown(self, table: Floats, insides: Mask, residuals: "_Residuals") -> list[Box]:
         """Returns the best new terms, of which no two rest on the same runs."""
-        usual, clearly = bounded_logit(residuals.values.mean()), self.seen.clearly
-        self._lift = max(logit(self.seen.threshold) - usual, clearly / 2) + clearly
-        shifts = self._lift, clearly, -clearly
+        usual, strong = bounded_logit(residuals.values.mean()), STRONG * math.sqrt(self.seen.noise)
+        self._lift = max(logit(self.seen.threshold) - usual, strong / 2) + strong
+        shifts = self._lift, strong, -strong
         gains = np.array([residuals.gains(shift) for shift in shifts])
         trials = [*self._new_pairs(table, gains), *self._narrowed_terms(table, insides, gains)]
         grown: list[Box] = []

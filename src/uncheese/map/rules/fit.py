@@ -25,6 +25,7 @@ STRICT_BAR = 0.75  # while rules are added, or one loose box would swallow sever
 WARY_BAR = 0.92  # in a second fit, for holes that one large rule would rather swallow
 MUCH_DULL = 0.05  # of the gain, lost to dull points, from which a second fit is worth its time
 OVERLAP_GAIN = 0.025  # for covering a point again, since a fat rule is cheaper to prove
+OVERLAP_STAKE = 0.7  # of an overlap, that conditions are charged on; more leaves slants rough
 RULE_CHARGE = 0.0008  # of all the gain, times a rule's place in the list, which must stay readable
 MOST_LOSSES = 6  # starts in a row that add nothing, after which only the given ones are tried
 MOST_SWEEPS = 4  # over a rule's columns; the charges can make two conditions take turns for ever
@@ -187,7 +188,7 @@ class Fitter:
         failed = sum(fails.values(), np.zeros(len(gains), np.int16))
         inside = np.flatnonzero(failed == 0)
         # A rule that adds little to those it overlaps must not buy that with many conditions.
-        at_stake = max(float(self._gains[inside] @ (self._covers[inside] > 0)), 0)
+        at_stake = OVERLAP_STAKE * max(float(self._gains[inside] @ (self._covers[inside] > 0)), 0)
 
         def best_for(index: int) -> tuple[Mask, float]:
             rows = np.flatnonzero(failed == fails[index]) if index in fails else inside
