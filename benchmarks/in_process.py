@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from uncheese.games import open_game
-from uncheese.hunt.context import HuntConfig
+from uncheese.hunt.search import HuntConfig
 from uncheese.runner.episode import Host
 from uncheese.runs import GOAL, Ending, Hit, Outcome
 from uncheese.scan.search import new_scan

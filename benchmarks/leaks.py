@@ -7,7 +7,7 @@ from itertools import product
 from benchmarks.in_process import one_step
 from benchmarks.jobs import print_table
 from uncheese import Scenario
-from uncheese.hunt.context import HuntConfig
+from uncheese.explore.context import HuntConfig
 from uncheese.hunt.search import new_hunt
 from uncheese.runs import GameInfo
 from uncheese.search.budget import Budget, Limits

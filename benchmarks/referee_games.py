@@ -6,8 +6,7 @@ from benchmarks.in_process import run_player
 from benchmarks.referee_classes import GAMES
 from uncheese import Scenario
 from uncheese.games import open_game
-from uncheese.hunt.context import HuntConfig
-from uncheese.hunt.search import new_hunt
+from uncheese.hunt.search import HuntConfig, new_hunt
 from uncheese.runner.episode import Host
 from uncheese.runs import Run
 from uncheese.search.budget import Budget, Limits

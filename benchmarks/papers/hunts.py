@@ -8,8 +8,8 @@ from statistics import fmean, median, stdev
 from benchmarks.jobs import print_table, read_options, run_jobs
 from benchmarks.papers.figures import new_figure, save
 from benchmarks.papers.problems import changed, soccer_scenario
+from uncheese.explore.context import HuntConfig
 from uncheese.games import open_game
-from uncheese.hunt.context import HuntConfig
 from uncheese.hunt.search import new_hunt
 from uncheese.runner.episode import Host
 from uncheese.runs import Purpose, Run

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.jobs import print_table
 from benchmarks.speed.bare import steps_a_second
-from benchmarks.speed.scenarios import GAMES, LENGTH, scenario_text, timed
+from benchmarks.speed.scenarios import GAMES, scenario_text, timed
 from uncheese import Study, load_scenario
 
-BARE_SECONDS = 3
+BARE_SECONDS = 5
 COMMANDS = ("scan", "hunt", "map")
 
 
@@ -23,17 +23,12 @@ def row_of(name, text, commands, seconds):
     with TemporaryDirectory() as folder:
         Path(folder, "game.toml").write_text(text)
         scenario = load_scenario(Path(folder, "game.toml"))
-        step = 1 / steps_a_second(scenario, LENGTH, BARE_SECONDS)
+        bare = steps_a_second(scenario, BARE_SECONDS)
         for command in commands:
             budget = ["--time", f"{seconds}s", "--workers", "1"]
             spent = timed(folder, command, "game.toml", *budget, "--out", command)
-            study = Study(Path(folder, command))
-            steps, runs = study.status.steps, study.status.runs
-            # The loop resets as often as the study did, unless that loaded snapshots instead.
-            has_loaded = study.info.snapshots and command != "map"
-            length = LENGTH if has_loaded else max(round(steps / runs), 1)
-            ratios.append(f"{steps / spent / steps_a_second(scenario, length, BARE_SECONDS):.0%}")
-    row = [name, f"{1000 * step:.1f}", *ratios]
+            ratios.append(f"{Study(Path(folder, command)).status.steps / spent / bare:.0%}")
+    row = [name, f"{1000 / bare:.1f}", *ratios]
     print(*row, file=sys.stderr)
     return row
 

@@ -15,17 +15,16 @@ from uncheese.scenario.sections import AtariGame, CommandGame, GymnasiumGame, Py
 from uncheese.search.plans import INDEXES
 
 
-def steps_a_second(scenario, length, seconds):
-    """Plays runs of this length. Opening the game is not timed."""
-    rng, steps = random.Random(0), 0
+def steps_a_second(scenario, seconds):
+    """Plays as a player does, who begins again only when the game is over. Opening is not timed."""
+    rng, steps, is_over = random.Random(0), 0, False
     with _opened(scenario) as (actions, reset, step):
+        reset(0)
         began = time.perf_counter()
         while (spent := time.perf_counter() - began) < seconds:
-            reset(steps)
-            for action in rng.choices(actions, k=length):
-                steps += 1
-                if step(action):
-                    break
+            if is_over:
+                reset(steps)
+            steps, is_over = steps + 1, step(rng.choice(actions))
     return steps / spent
 
 

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.jobs import print_table
 from benchmarks.speed.bare import steps_a_second
-from benchmarks.speed.scenarios import LENGTH, flock, scenario_text, timed
+from benchmarks.speed.scenarios import flock, scenario_text, timed
 from uncheese import load_scenario
 
 CASES = {"small": ("Flock", "player.x >= 6"), "large": ("LargeFlock", "player.x >= 60")}
@@ -31,7 +31,7 @@ def times_of(name, goal):
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "game.toml").write_text(scenario_text(game, goal, action))
-        pace = steps_a_second(load_scenario(folder / "game.toml"), LENGTH, 3)
+        pace = steps_a_second(load_scenario(folder / "game.toml"), 3)
         for command in commands_in(folder):
             (counts := folder / "steps").write_text("")
             seconds = timed(folder, *command, FLOCK_STEPS=str(counts))

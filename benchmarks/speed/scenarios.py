@@ -31,6 +31,7 @@ GAMES = {
         "score > 9000",
         "1",
     ),
+    "gymnasium-pong": ('gymnasium = "ALE/Pong-v5"', "score > 20", "0"),
     "atari": ('atari = "ms_pacman"\nframes = 18', "score > 90000", "LEFT"),
 }
 

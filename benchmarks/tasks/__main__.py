@@ -3,21 +3,16 @@
 Tune on the tasks that it runs by default. Run --held-out only to accept a change.
 """
 
-import hashlib
-import json
 import math
 import os
-import shutil
-import subprocess
-import sys
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, median, median_low
 
-from benchmarks.jobs import CACHE, option_parser, print_table, run_jobs
+from benchmarks.jobs import option_parser, print_table, run_jobs
 from benchmarks.tasks.catalog import PROJECTS, TASKS, is_held_out, task_named
 from benchmarks.tasks.peers import PEERS, has_peers, steps_to_meet
+from benchmarks.tasks.versions import ROOT, frozen, studied
 
-ROOT = Path(__file__).parents[2]
 FAR_BEHIND = 2  # times a peer's steps
 
 
@@ -29,35 +24,6 @@ def read_options():
     parser.add_argument("--godot", type=Path, metavar="FOLDER", help="scan each project in it too")
     parser.add_argument("--seeds", type=int, default=3)
     return parser.parse_args()
-
-
-def frozen(commit=None):
-    """Copies a commit's uncheese, or the working one, into the cache. Returns the folder's name.
-
-    So the source may be edited meanwhile, and results are kept for just as long as they hold.
-    """
-    sources = ["src", "bridges"]
-    index = os.environ | {"GIT_INDEX_FILE": str(CACHE / "index")}
-
-    def git(*arguments):
-        return subprocess.check_output(["git", *arguments], cwd=ROOT, env=index, text=True).strip()
-
-    CACHE.mkdir(exist_ok=True)
-    git("read-tree", commit or "HEAD")
-    if not commit:
-        git("add", *sources)
-    files = git("ls-files", "--stage", *sources)
-    name = hashlib.sha256(files.encode()).hexdigest()[:12]
-    if not (CACHE / name).exists():
-        git("checkout-index", "--all", "--force", f"--prefix={CACHE / 'part'}/")
-        shutil.move(CACHE / "part", CACHE / name)
-    return name
-
-
-def studied(name, version, seed):
-    command = [sys.executable, "-m", "benchmarks.tasks.study", name, str(seed)]
-    variables = os.environ | {"PYTHONPATH": str(CACHE / version / "src")}
-    return json.loads(subprocess.check_output(command, cwd=ROOT, env=variables))
 
 
 def by_peer(name, peer, seed):
@@ -96,9 +62,11 @@ def main():
             said = shown(steps) + f", {peer}" * (steps < math.inf)
             beside = [shown(own(name, until="met")), said]
         earlier = [shown(own(name, then))] if then else []
-        return [name, f"{tasks[name].steps:,}", *beside, shown(own(name)), *earlier]
+        lengths = [studies[name, now, seed].get("length") for seed in seeds]
+        length = median_low(filter(None, lengths)) if any(lengths) else ""
+        return [name, f"{tasks[name].steps:,}", *beside, length, shown(own(name)), *earlier]
 
-    header = ["Task", "Budget", "First met", "Best peer", "Reported"]
+    header = ["Task", "Budget", "First met", "Best peer", "Inputs", "Reported"]
     print_table(header + ([f"By {options.against}"] if then else []), map(row, names))
     print(f"It solves {sum(own(name) < math.inf for name in names)} of {len(names)} tasks.")
     behind = [name for name in raced if own(name, until="met") > FAR_BEHIND * best_peer(name)[0]]

@@ -1,6 +1,6 @@
 """Runs one task's study as a user would, on whichever uncheese is first on Python's path.
 
-python -m benchmarks.tasks.study TASK SEED
+python -m benchmarks.tasks.study TASK SEED [PART TO LEAVE OUT]
 """
 
 import json
@@ -16,7 +16,7 @@ from uncheese.search.scheduler import Scheduler
 OPTIONS = {"workers": 1, "max_findings": 1}
 
 
-def measured(task, seed):
+def measured(task, seed, without=()):
     """Returns the steps until a plain run first met the goal, and until it was reported."""
     met, tell = math.inf, Scheduler.tell
 
@@ -26,15 +26,21 @@ def measured(task, seed):
             met = min(met, scheduler.budget.steps + outcome.steps)
         tell(scheduler, outcome)
 
-    run = getattr(uncheese, f"run_{task.verb}")
+    run, nothing = getattr(uncheese, f"run_{task.verb}"), {"reported": math.inf, "parts": []}
+    options = OPTIONS | ({"without": without} if without else {})
     with TemporaryDirectory() as out, patch.object(Scheduler, "tell", watched):
         try:
-            study = run(task.scenario, out=out, steps=task.steps, seed=seed, **OPTIONS)
+            study = run(task.scenario, out=out, steps=task.steps, seed=seed, **options)
         except uncheese.GameUnusable:  # as when no field shows what the actions do
-            return {"met": met, "reported": math.inf}
-        return {"met": met, "reported": study.status.steps if study.findings else math.inf}
+            return nothing | {"met": met}
+        parts = [each.name for each in getattr(study.results, "parts", ())]
+        if not study.findings:
+            return nothing | {"met": met, "parts": parts}
+        finding = study.findings[0]
+        length = len(finding.actions) + len(finding.policy)
+        return {"met": met, "reported": study.status.steps, "length": length, "parts": parts}
 
 
 if __name__ == "__main__":
-    name, seed = sys.argv[1:]
-    print(json.dumps(measured(task_named(name), int(seed))))
+    name, seed, *without = sys.argv[1:]
+    print(json.dumps(measured(task_named(name), int(seed), without)))

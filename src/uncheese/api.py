@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import cache
 from pathlib import Path
@@ -60,11 +60,14 @@ def run_hunt(
     max_findings: int | None = None,
     start_from: PathLike | list[str | Move] | Inputs | None = None,
     after: PathLike | None = None,
+    without: Sequence[str] = (),
     **options: Unpack[RunKeywords],
 ) -> Study:
     """Looks for short input sequences that reach the goal."""
     scenario = _as_scenario(scenario)
-    return _start("hunt", scenario, out, seed, method, options, max_findings, start_from, after)
+    return _start(
+        "hunt", scenario, out, seed, method, options, max_findings, start_from, after, without
+    )
 
 
 def run_scan(
@@ -77,6 +80,7 @@ def run_scan(
     start_from: PathLike | list[str | Move] | Inputs | None = None,
     after: PathLike | None = None,
     scene: str | None = None,
+    without: Sequence[str] = (),
     **options: Unpack[RunKeywords],
 ) -> Study:
     """Explores with no goal, for errors, broken rules, escapes, soft-locks and loops.
@@ -84,7 +88,9 @@ def run_scan(
     The scenario may be the folder of a Godot 4 project, and `scene` one of its scenes.
     """
     scenario = in_scene(_as_scenario(scenario), scene)
-    return _start("scan", scenario, out, seed, method, options, max_findings, start_from, after)
+    return _start(
+        "scan", scenario, out, seed, method, options, max_findings, start_from, after, without
+    )
 
 
 def _given(
@@ -157,6 +163,7 @@ def _start(
     max_findings: int | None = None,
     start_from: PathLike | list[str | Move] | Inputs | None = None,
     after: PathLike | None = None,
+    without: Sequence[str] = (),
 ) -> Study:
     if method not in METHODS[verb]:
         raise UsageError(f"{verb} has no method {method!r}. {did_you_mean(method, METHODS[verb])}")
@@ -177,6 +184,7 @@ def _start(
         file=stored.file.name if stored.file else None,
         attached=run_options.attach,
         max_findings=max_findings,
+        without=list(without),
     )
     if out is not None:
         require_empty(Path(out))

@@ -276,6 +276,15 @@ class ScanEffort(Record):
     is_deaf: bool = False  # whatever it played, the game showed the same states
 
 
+class PartCost(Record):
+    """What one part of a search has spent, and what it has found for that."""
+
+    name: str
+    runs: int
+    steps: int
+    news: float = 0.0  # by how much it has made the archive grow, if it explores
+
+
 class Results(Record):
     """All that a study has found."""
 
@@ -307,6 +316,7 @@ class Results(Record):
     silenced: list[Finding] = []  # the accepted findings that were met again, with their copies
     absences: dict[str, str] = {}  # by formula, why no state could answer it, or nothing
     notes: list[str] = []  # sentences for the summary
+    parts: list[PartCost] = []
 
     @property
     def share(self) -> float:

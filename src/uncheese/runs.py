@@ -2,20 +2,20 @@
 
 import math
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Protocol, Self
 
 from annotated_types import Interval
 from pydantic import ConfigDict, Field, with_config
 
-from uncheese.cells import CellGrid
-from uncheese.offers import ODDS_IN_PLAY, Lore, Worth, is_offer
+from uncheese.offers import Worth, is_offer
 from uncheese.signatures import Signature
 
 State = dict[str, Any]
 Values = dict[str, Any]
+Row = dict[str, float]  # a state's numbers by their names
 # Automatic ones are copies of an object. After an approximate one, numbers may differ a little.
 SnapshotKind = Literal["own", "automatic", "approximate"]
 
@@ -154,57 +154,57 @@ def follow_up_steps(step_seconds: float | None) -> int:
     return max(300, round(10 / (step_seconds or 1)))
 
 
-class Timing(NamedTuple):
-    """What an explorer must know of the clock, since some screens are far slower than others."""
+class Playthrough(Protocol):
+    """A run in progress, as a player sees it."""
 
-    seconds_a_step: float  # in the study so far
-    most_seconds: float
+    steps: int  # with those that were taken back
+    played: list[Move]
+    row: Row  # the numbers of the state, if the run observes them
+    worths: dict[str, Worth]  # what its offers have brought, for the search to learn from
 
+    @property
+    def legal(self) -> Sequence[str]: ...
 
-class Habit(NamedTuple):
-    """How an explorer plays."""
+    @property
+    def is_over(self) -> bool: ...
 
-    patience: int  # moves in a row that reach nothing new, after which it gives up
-    repeats: float  # the odds of playing a move again; at 1 it does so even against a wall
-    undos: int = 0  # how often it takes back what led nowhere and tries another, before it stops
-    stops: float = 0.0  # the odds of stopping at each new cell
-    least_steps: int = 0  # that it plays whatever comes, since each run has a cost of its own
-    changes: tuple[float, ...] = ()  # for each group of buttons, the odds of a change at each move
-    offers: float = ODDS_IN_PLAY  # the odds of taking an offer at each move, outside menus
-    closes_at: int | None = None  # moves; whenever the game closes, it then starts it again once
+    @property
+    def can_undo(self) -> bool:
+        """Whether it has a snapshot to go back to, and has hit nothing that an undo would lose."""
 
+    @property
+    def names(self) -> Values:
+        """What a policy sees, which is some steps old if the run has a delay."""
 
-@dataclass(frozen=True)
-class Explorer:
-    """A player that goes on after a run's script for as long as it reaches new cells."""
+    @property
+    def state(self) -> State: ...
 
-    habit: Habit
-    seed: int  # of its own choices
-    most_steps: int  # with those that it takes back
-    most_moves: int  # without them
-    depth: int  # the moves from the reset to where it begins
-    first: Move | None  # or else it chooses
-    actions: tuple[str, ...]  # to choose among, or none for whatever is legal
-    numbered: tuple[str, ...]  # the actions that the search has met, in the order of their bits
-    weights: dict[str, tuple[float, float]]  # after a move that did something, and one that did not
-    avoided: frozenset[str]  # for this run, since they have crashed or hung the game
-    styles: dict[str, tuple[Move, ...]]  # ways to play the actions that have arguments or holds
-    fields: tuple[str, ...]  # of the grid's columns
-    defaults: "array[float]"  # for a state that lacks one
-    grid: CellGrid
-    known: bytes  # see `KnownCells`
-    lore: Lore | None = None  # if it may take the game's offers
-    timing: Timing | None = None  # only under a time limit, or the clock would change a study
+    def action_at(self, index: int) -> str | None:
+        """Returns the legal action that an index lands on, if there is any."""
+
+    def play(self, move: Move, *, is_as_asked: bool = False, rule: int | None = None) -> None:
+        """Plays a legal move by name. Unless the request lists it so, it is noted for a crash."""
+
+    def skip(self) -> None:
+        """Passes over a move of the script that is not legal."""
+
+    def save(self) -> None:
+        """Takes a snapshot, if the run takes any."""
+
+    def undo(self) -> None:
+        """Goes back to the last snapshot."""
 
 
-@dataclass(frozen=True)
-class Exploration:
-    """What an explorer learned, which includes the moves that it took back."""
+class Player(Protocol):
+    """Chooses some of a run's moves. It is pickled, and plays inside the worker.
 
-    tried: dict[int, int]  # for the keys of cells and stages, a bit for each action
-    # By action, and by whether the move before did nothing: its uses, new cells and new stages.
-    payoffs: dict[tuple[str, bool], list[int]]
-    worths: dict[str, Worth] = field(default_factory=dict)  # of the offers that it took
+    The outcome lists the moves that were played, so any run replays as a script.
+    """
+
+    @property
+    def most_steps(self) -> int: ...
+
+    def play(self, game: Playthrough) -> None: ...
 
 
 class Patience(NamedTuple):
@@ -238,7 +238,7 @@ class Run:
     step_limit: int | None = None  # counted from the reset, for a length in game time
     snapshot: bytes | None = None  # from an earlier outcome, to begin at in place of the reset
     save_every: int = 0  # moves between the snapshots that it takes, or 0 for none
-    explorer: Explorer | None = None
+    players: tuple[Player, ...] = ()  # that go on in turn when its inputs are over
     patience: Patience | None = None
     delay: int = 0  # steps by which its policy sees the state late
     follow_up: int = 0  # steps to set aside, since a scan plays on to see how a fall ends
@@ -249,7 +249,7 @@ class Run:
     def steps(self) -> int:
         """The most steps that it can take."""
         script = min(self.inputs.steps, self.step_limit or SEED_COUNT)
-        return script + self.follow_up + (self.explorer.most_steps if self.explorer else 0)
+        return script + self.follow_up + sum(player.most_steps for player in self.players)
 
     @property
     def uses_snapshots(self) -> bool:
@@ -300,7 +300,7 @@ class Hit:
     fault: Fault | None = None  # where the game itself said what was wrong
     detail: str = ""  # or else what the oracle saw, in words
     lasted: int = 1  # the steps that it took to tell, since the state in which it began
-    moves: tuple[Move, ...] | None = None  # that led to it, if an explorer took them back
+    moves: tuple[Move, ...] | None = None  # that led to it, if a player took them back
 
 
 @dataclass(frozen=True)
@@ -349,7 +349,7 @@ class Readings:
 
 
 class Branch(NamedTuple):
-    """Moves that an explorer played and took back."""
+    """Moves that a player played and took back."""
 
     after: int  # how many of the outcome's moves came before them
     moves: tuple[Move, ...]
@@ -384,13 +384,14 @@ class Outcome:
     recording: Recording | None = None  # also, unasked, of a hit that may never come again
     fault: Fault | None = None  # for an invalid start too, with the game's reason
     snapshots: dict[int, bytes] = field(default_factory=dict)  # by the moves played before each
-    exploration: Exploration | None = None
+    worths: dict[str, Worth] = field(default_factory=dict)  # of the offers that a player chose
     branches: tuple[Branch, ...] = ()
     branch_readings: Readings | None = None  # a row after each of their moves
     absences: dict[str, str] = field(default_factory=dict)  # see `Absences`
     has_quit: bool = False  # the game ended its own process
     wants_restart: bool = field(default=False, compare=False)  # it has played all that it asked to
     start_seconds: float = field(default=0.0, compare=False)  # to its first state, from any restart
+    play_seconds: float = field(default=0.0, compare=False)  # from there on
 
     def hit_by(self, oracle: str, like: Signature | None = None) -> Hit | None:
         """Returns an oracle's hit. Of several, it is the one that is most like a signature."""

@@ -19,7 +19,7 @@ def original(tmp_path_factory):
     (repository / "findings").mkdir()
     scenario = lay_out(repository / "game", crash=4)
     hunt = run_hunt(scenario, steps=12_000, out=studies / "hunt", workers=1)
-    bug = run_hunt(scenario.with_name("bug.toml"), steps=4000, out=studies / "bug", workers=1)
+    bug = run_hunt(scenario.with_name("bug.toml"), steps=8000, out=studies / "bug", workers=1)
     mapped = run_map(scenario, runs=800, out=studies / "map", workers=1)
     for study, kind in ((hunt, "exploit"), (hunt, "crash"), (bug, "bug")):
         finding = next(each for each in study.findings if each.kind == kind)

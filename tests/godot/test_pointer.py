@@ -134,12 +134,12 @@ def test_typed_offers_are_read_and_a_check_follows_the_fix(copy_of, tmp_path):
 def test_a_goal_may_read_a_later_screen_but_not_a_name_that_none_has(copy_of, tmp_path):
     file = copy_of("godot4-shop") / "riches.toml"
     study = run_hunt(file, out=tmp_path / "study", steps=8000, max_findings=1, workers=2)
-    (finding,) = study.findings
+    (finding,) = (each for each in study.findings if each.kind == "exploit")
     assert any(move.action.endswith("to Hero") for move in finding.actions)
     edit(file, "labels.Gold", "labels.Gld")
     with pytest.raises(GameUnusable, match=r"goal\.when.*no 'labels\.Gld'.*Gold"):
         run_hunt(file, out=tmp_path / "misspelt", steps=600, workers=1)
-    (checked,) = run_check(study.folder / "findings", workers=1, runs=100)
+    (checked,) = run_check(study.file_of(finding), workers=1, runs=100)
     assert checked.verdict.status in ("inconclusive", "error")
 
 

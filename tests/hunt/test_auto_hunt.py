@@ -6,8 +6,8 @@ import pytest
 from benchmarks.in_process import run_player
 from benchmarks.referee_games import hunt_here, referee_scenario, true_rate
 from uncheese import Move, Scenario
+from uncheese.explore.context import HuntConfig
 from uncheese.games import open_game
-from uncheese.hunt.context import HuntConfig
 from uncheese.hunt.search import new_hunt
 from uncheese.report import words
 from uncheese.runs import Inputs, Run

@@ -2,22 +2,22 @@
 
 import random
 import sys
-from array import array
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from uncheese import UsageError, load_scenario, run_hunt, run_scan
-from uncheese.cells import CellGrid, KnownCells
 from uncheese.connect.doctor import examine
+from uncheese.explore.offers import OfferCounts
 from uncheese.games import open_game
-from uncheese.hunt.offers import OfferCounts
-from uncheese.offers import CLOSE, RELAUNCH, Lore, Worth, blind_pick, lineage_of
+from uncheese.offers import CLOSE, ODDS_IN_PLAY, RELAUNCH, Lore, Worth, blind_pick, lineage_of
+from uncheese.players.outing import Brief, Timing
+from uncheese.players.picker import Picker
+from uncheese.players.wanderer import Wanderer
+from uncheese.players.worths import Worths
 from uncheese.runner.episode import Host
-from uncheese.runner.picker import Picker
-from uncheese.runner.worths import Worths
-from uncheese.runs import Ending, Exploration, Explorer, Habit, Inputs, Move, Outcome, Run, Timing
+from uncheese.runs import Ending, Inputs, Move, Outcome, Run
 from uncheese.study.replay import replay
 
 # A foe turns up behind a title, and only the card that its seed has dealt can hurt it.
@@ -119,9 +119,9 @@ def test_a_closer_is_learned_at_once_and_one_that_was_only_blamed_is_cleared():
     counts.learn(run('click "Exit"', "wait", 'click "Play"', has_quit=True))  # after a fade
     counts.learn(run('click "Beenden"', RELAUNCH, 'click "Play"', has_quit=True))
     assert counts.closers == {CLOSE, 'click "Exit"', 'click "Beenden"'}
-    chosen = Exploration({}, {}, {'click "Beenden"': Worth(1)})
+    chosen = {'click "Beenden"': Worth(1)}
     for _ in range(3):
-        counts.learn(replace(run('click "Beenden"', has_quit=False), exploration=chosen))
+        counts.learn(replace(run('click "Beenden"', has_quit=False), worths=chosen))
     assert counts.closers == {CLOSE, 'click "Exit"'}
 
 
@@ -132,7 +132,7 @@ def test_a_picker_comes_to_prefer_what_gets_further_to_many_that_do_nothing():
         picker = Picker(("wait",), Lore({}, frozenset()), random.Random(seed), {"ore": 0}, legal)
         ore = 0
         for moves in range(600):
-            action = picker.pick(legal, Habit(1, 0), moves) or "wait"
+            action = picker.pick(legal, moves, ODDS_IN_PLAY, None) or "wait"
             ore += action == "click Ore"
             picker.see(action, {"ore": ore}, legal)
         return ore
@@ -147,23 +147,20 @@ def test_a_picker_comes_to_prefer_the_quicker_of_two_offers_that_bring_as_much()
         picker = Picker(("wait",), Lore({}, frozenset()), random.Random(seed), {"ore": 0}, legal)
         ore = 0
         for moves in range(200):
-            picks.append(picker.pick(legal, Habit(1, 0), moves) or "wait")
+            picks.append(picker.pick(legal, moves, ODDS_IN_PLAY, None) or "wait")
             ore += picks[-1] != "wait"
             picker.see(picks[-1], {"ore": ore}, legal, costs[picks[-1]])
     assert picks.count("click Dig") > 3 * picks.count("click Blast")
 
 
-def test_an_explorer_stops_when_its_time_is_up(duel):
+def test_a_wanderer_stops_when_its_time_is_up(duel):
     scenario = load_scenario(duel)
-    habit, grid = Habit(patience=500, repeats=1, least_steps=20), CellGrid()
-    rest = ("wait",), ("wait",), {}, frozenset(), {}, (), array("d"), grid, KnownCells(1).packed()
-    explorer = Explorer(habit, 0, 500, 500, 0, Move("wait"), *rest)
+    brief = Brief(0, most_moves=500, most_steps=500, patience=500, least_steps=20)
+    timings = (None, Timing(seconds_a_step=1, most_seconds=0))
+    players = [Wanderer(replace(brief, timing=each), 1, Move("wait")) for each in timings]
     with closing(open_game(scenario)) as game:
         play = Host(scenario, game).play
-        steps = [
-            play(Run(Inputs(), 0, observe=True, explorer=replace(explorer, timing=timing))).steps
-            for timing in (None, Timing(seconds_a_step=1, most_seconds=0))
-        ]
+        steps = [play(Run(Inputs(), 0, observe=True, players=(each,))).steps for each in players]
     assert steps == [500, 20]
 
 
@@ -172,7 +169,7 @@ def test_some_runs_try_what_is_new_in_a_family_that_has_proved_dull():
     worths = dict.fromkeys(lineage_of("drag Letter to Desk"), Worth(500, 0))
     lore = Lore(worths | dict.fromkeys(lineage_of("click Ore"), Worth(500, 400)), frozenset())
     pickers = [Picker(("wait",), lore, random.Random(seed), {}, legal) for seed in range(100)]
-    firsts = [each.pick(legal, Habit(1, 0), 0) for each in pickers]
+    firsts = [each.pick(legal, 0, ODDS_IN_PLAY, None) for each in pickers]
     assert firsts.count("drag Letter to Outbox") > 15
 
 

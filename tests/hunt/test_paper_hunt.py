@@ -6,7 +6,7 @@ import pytest
 from benchmarks.in_process import GOAL_HITS
 from benchmarks.referee_games import hunt_here, referee_scenario, true_rate
 from uncheese import Scenario
-from uncheese.hunt.context import HuntConfig
+from uncheese.explore.context import HuntConfig
 from uncheese.hunt.paper import operators
 from uncheese.hunt.paper.fitness import Scale, fit, fitp, losing_position, single_fit
 from uncheese.hunt.search import new_hunt

@@ -148,10 +148,10 @@ def test_a_loadout_is_hunted_checked_and_compared(write, tmp_path):
         build(["a", "b"]), out=tmp_path / "hunt", runs=3000, max_findings=1, workers=1
     )
     assert {"a", "b"} <= set(hunted.findings[0].parameters["deck"])
-    before = mapped(build(["a", "b"]), 900, "before")
+    before = mapped(build(["a", "b"]), 2500, "before")
     assert study_document(before)["regions"][0]["rules"][0]["has"] == {"deck": [["a"], ["b"]]}
     assert statuses(before.folder / "findings") == {("present", False)}
-    after = mapped(build([]), 900, "after")
+    after = mapped(build([]), 2500, "after")
     assert statuses(before.folder / "findings") == {("fixed", True)}
     diff = run_diff(before.folder, after.folder, play=False)
     assert [change.trend for change in diff.changes] == ["gone"]

@@ -32,7 +32,7 @@ def arena(tmp_path_factory):
 @pytest.fixture(scope="session")
 def corridor(arena):
     """A hunt with an exploit that sometimes fails, and a crash."""
-    return run_hunt(arena / "corridor.toml", out=arena / "corridor", runs=400, seed=3, workers=1)
+    return run_hunt(arena / "corridor.toml", out=arena / "corridor", runs=400, seed=0, workers=1)
 
 
 @pytest.fixture(scope="session")

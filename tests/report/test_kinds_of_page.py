@@ -56,7 +56,7 @@ def pages(tmp_path_factory, arena):
 
     x = {"x": {"min": 0, "max": 0.6}, "y": {"min": 0, "max": 1}}
     easy, harder = (
-        study(f"map {base}", run_map, coin(x | {"base": base}), runs=500) for base in (0.6, 0.35)
+        study(f"map {base}", run_map, coin(x | {"base": base}), runs=1000) for base in (0.6, 0.35)
     )
     diff("diff of maps", easy, harder)
     study("band", run_map, coin(x | {"base": 0.1}, [0.3, 0.7]), runs=700)
@@ -80,7 +80,7 @@ def pages(tmp_path_factory, arena):
         study("walled", run_scan, walled, steps=8000),
     )
     never = {"never": {"rich": "gold > 60"}}
-    study("towns", run_scan, levels.level("Towns", **levels.WEALTH, **never), steps=20_000)
+    study("towns", run_scan, levels.level("Towns", **levels.WEALTH, **never), steps=20_000, seed=1)
     logger = home / "logger.py"
     logger.write_text(
         "class Game:\n    actions = ['GO']\n    reset = lambda self, seed, setup: {'x': 0}\n"
@@ -105,7 +105,7 @@ def pages(tmp_path_factory, arena):
         ),
         ("near miss", ["No exploit", "3 - x went from 3 down to 1.5", "Next:"]),
         ("policy", ["1 exploit", "DUCK", "winds_up"]),
-        ("cavern", ["1 escape and 1 soft-lock", "leaves the bounds at x=", "Soft-lock at x=1"]),
+        ("cavern", ["1 escape", "1 soft-lock", "leaves the bounds at x=", "Soft-lock at x=1"]),
         ("towns", ["1 loop", "Bug rich"]),
         ("error", ["1 error", "door.gd:7"]),
         ("map 0.6", ["1 sweet spot", "Where x is at least 0.", "uncheese diff"]),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from uncheese import run_hunt
-from uncheese.hunt.fields import FieldTable
+from uncheese.explore.fields import FieldTable
 from uncheese.runner.numbers import MOST_FIELDS
 from uncheese.runner.readings import Observer
 

@@ -8,8 +8,8 @@ import pytest
 from benchmarks.in_process import run_player, scan_here
 from benchmarks.scans.levels import BOUNDS, WEALTH, Castle, level
 from uncheese import load_scenario
+from uncheese.explore.context import HuntConfig
 from uncheese.games import open_game
-from uncheese.hunt.context import HuntConfig
 from uncheese.report import words
 from uncheese.runs import Ending, Inputs, Move, Run
 from uncheese.scan.search import new_scan

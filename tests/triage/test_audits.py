@@ -10,7 +10,7 @@ from benchmarks.leaks import LEAKS, Process, hunted
 from benchmarks.patches.builds import PROBLEMS
 from tests.map.map_games import scenario_of
 from uncheese import Scenario, run_hunt, run_map
-from uncheese.hunt.context import HuntConfig
+from uncheese.explore.context import HuntConfig
 from uncheese.hunt.search import new_hunt
 from uncheese.map import new_map
 from uncheese.report import summary, words

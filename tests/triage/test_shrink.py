@@ -68,6 +68,13 @@ def test_whatever_works_the_result_works_and_no_pass_improves_it(moves, salt):
     assert len(tried) == len(set(tried))
 
 
+def test_with_little_patience_a_long_plan_that_is_all_needed_costs_few_tries():
+    plan, tried = plan_of(random.Random(0).choices("ABCD", k=200)), []
+    passes, works = passes_for(plan, SPACE), predicate(plan.__eq__, tried)
+    assert finish(shrink(plan, passes, works, lambda: True, patience=1000)) == plan
+    assert len(tried) < 100 < len([each for one in passes for each in one(plan)]) / 4
+
+
 def test_moves_that_undo_each_other_go_together():
     def holds(plan):
         return letters(plan).count("A") == letters(plan).count("B") and has_in_order("CDC", plan)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uncheese.cells import TEXT, text_number
-from uncheese.hunt.fields import Rows
+from uncheese.explore.fields import Rows
 from uncheese.results import Site
 from uncheese.stats.arrays import Mask
 

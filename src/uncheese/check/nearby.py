@@ -11,15 +11,14 @@ from uncheese.check.effort import Effort
 from uncheese.check.neighbours import choices_along, neighbours
 from uncheese.check.presence import Presence
 from uncheese.check.retest import Retest
-from uncheese.check.way_back import show, way_back
-from uncheese.hunt.context import HuntConfig, HuntContext
-from uncheese.hunt.offers import OfferCounts
+from uncheese.check.way_back import SiteEmitter, show
+from uncheese.explore.context import HuntConfig, HuntContext
+from uncheese.explore.offers import OfferCounts
 from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.search import new_search
 from uncheese.map import map_triage
 from uncheese.results import Coverage, Finding, Results
 from uncheese.runs import Ending, Inputs, Outcome, Run
-from uncheese.scan.edges import EdgeEmitter
 from uncheese.scenario import Scenario
 from uncheese.scenario.model import Verb
 from uncheese.search.audit import Played
@@ -271,8 +270,9 @@ class NearbySearch:
         return new_search(self._new_method, hunt, budget, build.seed, earlier, is_default=True)
 
     def _new_method(self, context: HuntContext) -> Portfolio:
-        emitters = [*way_back(self.presence), *[EdgeEmitter] * (self._verb == "scan")]
-        return Portfolio(context, partial(show, self.presence, context), emitters)
+        portfolio = Portfolio(context, [SiteEmitter(context, self.presence)])
+        portfolio.explorer.watchers.append(partial(show, self.presence, context))
+        return portfolio
 
 
 class _RandomScripts:
@@ -315,7 +315,7 @@ def _as_scripts(played: Played) -> Played:
     """Returns a search's runs in a form that plays the same again, with nothing to steer it."""
     return [
         (replace(run, inputs=run.inputs.as_script(outcome.played)), outcome)
-        if run.explorer or run.patience
+        if run.players or run.patience
         else (run, outcome)
         for run, outcome in played
         if not run.uses_snapshots

@@ -12,11 +12,11 @@ from uncheese.check.neighbours import choices_along, variations
 from uncheese.check.new_errors import with_new_errors
 from uncheese.check.presence import Presence
 from uncheese.check.verdict import CheckStatus, Verdict
-from uncheese.check.way_back import show, way_back
+from uncheese.check.way_back import SiteEmitter, show
 from uncheese.errors import UsageError
-from uncheese.hunt.context import HuntConfig, HuntContext
+from uncheese.explore.context import HuntConfig, HuntContext
+from uncheese.explore.legs import Leg
 from uncheese.hunt.search import new_search
-from uncheese.hunt.walk import Leg
 from uncheese.results import Finding, Results
 from uncheese.runs import Inputs, Move, Outcome, Run
 from uncheese.scan.findings import LOOP, SOFTLOCK
@@ -147,8 +147,9 @@ class ScanCheck:
 
     def _new_scan(self, budget: Budget) -> Search:
         def method(context: HuntContext) -> Scan:
-            see = partial(self._see, context)
-            self._scan, self._context = Scan(context, [], see, way_back(self._presence)), context
+            self._scan = Scan(context, [], [SiteEmitter(context, self._presence)])
+            self._scan.explorer.watchers.append(partial(self._see, context))
+            self._context = context
             return self._scan
 
         build = self._build

@@ -19,6 +19,9 @@ MaxFindings = Annotated[int | None, Option(metavar="N", min=1, help="Stop after 
 After = Annotated[
     Path | None, Option(metavar="FINDING", help="Start each run where this finding ends.")
 ]
+Without = Annotated[
+    list[str] | None, Option(metavar="PART", help="Leave a part out, to see what it is worth.")
+]
 
 
 @with_flags
@@ -32,6 +35,7 @@ def scan(
         Path | None, Option("--from", metavar="FILE", help="Explore around these inputs first.")
     ] = None,
     after: After = None,
+    without: Without = None,
     scene: options.Scene = None,
     out: options.Out = None,
 ) -> None:
@@ -42,6 +46,7 @@ def scan(
     from uncheese.api import run_scan
 
     start = partial(run_scan, scenario, scene=scene, out=out, seed=seed, method=method)
+    start = partial(start, without=without or ())
     _run(partial(start, max_findings=max_findings, start_from=start_from, after=after), flags)
 
 
@@ -57,6 +62,7 @@ def hunt(
         Option("--from", metavar="FILE", help="Measure, shrink and improve these inputs first."),
     ] = None,
     after: After = None,
+    without: Without = None,
     out: options.Out = None,
 ) -> None:
     """Find short input sequences that reach the goal.
@@ -66,6 +72,7 @@ def hunt(
     from uncheese.api import run_hunt
 
     start = partial(run_hunt, scenario, out=out, seed=seed, method=method)
+    start = partial(start, without=without or ())
     _run(partial(start, max_findings=max_findings, start_from=start_from, after=after), flags)
 
 

@@ -1,12 +1,14 @@
 """What a hunt shows when nothing could be confirmed: its best candidates, with measured rates."""
 
-from uncheese.hunt.settings import SETTINGS
 from uncheese.results import Finding
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.stats.rates import interval
 from uncheese.triage.candidates import Candidate
 from uncheese.triage.rate import RateStandard
+
+MOST_LEADS = 3  # that a reader will look at
+LEAD_RUNS = 30  # which place a rate within a fifth or so
 
 
 class Leads:
@@ -19,7 +21,7 @@ class Leads:
     def next_task(self) -> Task[None] | None:
         """Measures a lead that has had only a few runs, which flatter it."""
         for candidate in self._contenders():
-            if candidate not in self._measured and candidate.trials < SETTINGS.lead_runs:
+            if candidate not in self._measured and candidate.trials < LEAD_RUNS:
                 return self._measure(candidate)
         return None
 
@@ -30,12 +32,12 @@ class Leads:
         for lead in sorted(leads, key=lambda lead: -lead.trials):
             distinct.setdefault(repr(lead.inputs), lead)
         leads = [lead for lead in distinct.values() if lead.successes]  # or it was a stroke of luck
-        return sorted(leads, key=lambda lead: lead.interval[0], reverse=True)[: SETTINGS.leads]
+        return sorted(leads, key=lambda lead: lead.interval[0], reverse=True)[:MOST_LEADS]
 
     def _measure(self, candidate: Candidate) -> Task[None]:
         measurement = self._exploits.measurement(candidate.trimmed, is_shown=True)
-        while measurement.scores.asked < SETTINGS.lead_runs:
-            yield from measurement.extend(SETTINGS.lead_runs // 3)
+        while measurement.scores.asked < LEAD_RUNS:
+            yield from measurement.extend(LEAD_RUNS // 3)
             self._measured[candidate] = measurement.finding(candidate.win)
 
     def _contenders(self) -> list[Candidate]:
@@ -43,7 +45,7 @@ class Leads:
         for candidate in self._exploits.best_contenders():
             if not self._exploits.auditor.is_like_a_too_fast(candidate.win.trick):
                 distinct.setdefault(candidate.win.policy_plan or candidate.win.played, candidate)
-        return list(distinct.values())[: SETTINGS.leads]
+        return list(distinct.values())[:MOST_LEADS]
 
     def _as_lead(self, candidate: Candidate) -> Finding:
         lead = self._exploits.measurement(candidate.trimmed).finding(candidate.win)

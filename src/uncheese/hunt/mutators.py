@@ -1,69 +1,18 @@
-"""Ways to make moves, and to change a plan a little."""
+"""Ways to change a script a little."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 
-from uncheese.hunt.context import HuntContext
-from uncheese.hunt.model import GameModel
-from uncheese.hunt.settings import SETTINGS
+import numpy as np
+
+from uncheese.explore.context import HuntContext
+from uncheese.explore.explorer import Explorer
+from uncheese.explore.variation import few, nudged, rollout
 from uncheese.runs import Move
-from uncheese.scenario import Choices, Range
+from uncheese.scenario import Range
 from uncheese.search.evaluator import Trial
-from uncheese.search.plans import Plan, Variable, tidy
-
-
-def rollout(context: HuntContext, count: int, first: Move | None = None) -> tuple[Move, ...]:
-    """Returns random moves.
-
-    Each rollout has its own habit of repeating, as some games need long holds.
-    """
-    repeats = context.rng.choice((0.0, 0.3, 0.6, 0.8))
-    moves = [first or context.random_move()] if count > 0 else []
-    while len(moves) < count:
-        moves.append(moves[-1] if context.rng.random() < repeats else context.random_move())
-    return tuple(moves)
-
-
-def looped(context: HuntContext, moves: tuple[Move, ...], length: int) -> tuple[Move, ...]:
-    """Repeats the last few moves, or all, up to a length."""
-    is_whole = context.rng.random() < 0.3
-    chunk = moves if is_whole else moves[-1 - few(context, SETTINGS.longest_chunk, 0.65) :]
-    return (moves + chunk * (length // (len(chunk) or 1)))[:length]
-
-
-def nudged(context: HuntContext, plan: Plan, place: int) -> Plan:
-    """Changes one value or several, by anything from a hair to a third of the range."""
-    rng = context.rng
-    variables = context.action_space.variables(plan)
-    near = [
-        variable
-        for variable in variables
-        if variable.position is None or place - 3 <= variable.position <= place
-    ]
-    variables = near if near and rng.random() < 0.5 else variables
-    scale = 0.3 * 30 ** -rng.random()
-    for variable in rng.sample(variables, min(few(context, 4), len(variables))):
-        plan = context.action_space.with_value(plan, variable, _nudge(context, variable, scale))
-    return plan
-
-
-def few(context: HuntContext, most: int, more: float = 0.5) -> int:
-    """Draws a small count: one, and with this chance each time, one more."""
-    count = 1
-    while count < most and context.rng.random() < more:
-        count += 1
-    return count
-
-
-def _nudge(context: HuntContext, variable: Variable, scale: float) -> object:
-    span = variable.parameter
-    if isinstance(span, Choices):
-        return span.near(variable.value, context.rng)
-    change = context.rng.gauss(0, scale * (span.max - span.min))
-    if span.step and abs(change) < span.step:
-        change = span.step if change > 0 else -span.step
-    return tidy(span, variable.value + change)
+from uncheese.search.plans import Plan, tidy
 
 
 @dataclass(frozen=True)
@@ -71,7 +20,7 @@ class MutationSite:
     """A plan, and the place at which it is thought to go wrong."""
 
     context: HuntContext
-    model: GameModel
+    explorer: Explorer
     win: Trial | None  # a run in which the plan met the goal
     relatives: list[Plan]
     plan: Plan
@@ -84,7 +33,7 @@ class MutationSite:
     def some_move(self) -> Move:
         """Draws a move, often one of the plan's own, which is likelier to be of use."""
         rng, moves = self.context.rng, self.plan.moves
-        return rng.choice(moves) if moves and rng.random() < 0.4 else self.context.random_move()
+        return rng.choice(moves) if moves and rng.getrandbits(1) else self.context.random_move()
 
 
 Mutator = Callable[[MutationSite], Plan]
@@ -99,7 +48,7 @@ def insert(site: MutationSite) -> Plan:
 
 
 def delete(site: MutationSite) -> Plan:
-    return site.spliced(few(site.context, 3), ())
+    return site.spliced(few(site.context), ())
 
 
 def purge(site: MutationSite) -> Plan:
@@ -113,7 +62,7 @@ def shift(site: MutationSite) -> Plan:
     """Puts a move elsewhere, which in a level is another way to the same spot."""
     rng, moves = site.context.rng, list(site.plan.moves)
     if moves:
-        other = max(site.place + rng.choice((-1, 1)) * few(site.context, SETTINGS.longest_chunk), 0)
+        other = max(site.place + rng.choice((-1, 1)) * few(site.context), 0)
         source, target = rng.sample((site.place, other), 2)
         moves.insert(target, moves.pop(min(source, len(moves) - 1)))
     return site.plan.with_moves(tuple(moves))
@@ -122,43 +71,48 @@ def shift(site: MutationSite) -> Plan:
 def copy(site: MutationSite) -> Plan:
     """Plays an earlier stretch once more."""
     start = site.context.rng.randint(0, site.place)
-    chunk = site.plan.moves[start : start + 1 + few(site.context, 3)]
+    chunk = site.plan.moves[start : start + 1 + few(site.context)]
     return site.spliced(site.context.rng.choice((0, len(chunk))), chunk)
 
 
-def cause(site: MutationSite) -> Plan:
-    """Inserts moves that are known to change something: once, or again and again."""
-    rng = site.context.rng
-    chunk = site.model.effects.draw(rng)
-    if rng.random() < 0.4:
-        return site.spliced(rng.randint(0, len(chunk)), chunk)
-    site = replace(site, place=rng.choice((0, site.place)))
-    gap, rest = rng.randint(0, 3), site.plan.moves[site.place :]
+def weave(site: MutationSite) -> Plan:
+    """Plays a few moves that were once played together: again and again, or between its own."""
+    rng, rest = site.context.rng, site.plan.moves[site.place :]
+    elites = site.explorer.archive.elites
+    moves = rng.choice(elites).route.moves() if elites else rest
+    chunk, gap = moves[-few(site.context) - rng.getrandbits(1) :], few(site.context) - 1
     starts = range(0, len(rest), gap) if gap else [0] * site.context.horizon
     return site.spliced(len(rest), sum((chunk + rest[at : at + gap] for at in starts), ()))
 
 
 def loop(site: MutationSite) -> Plan:
+    """Repeats the last few moves before the place, or all of them."""
     context = site.context
-    moves = site.plan.moves[: max(site.place + context.rng.randrange(2), 1)]
-    return site.plan.with_moves(looped(context, moves, len(moves) + context.horizon))
+    moves = site.plan.moves[: site.place + 1]
+    chunk = context.rng.choice((moves, moves[-few(context) :], moves[-1 - few(context) :]))
+    return site.plan.with_moves(moves, chunk * (1 + context.horizon // (len(chunk) or 1)))
 
 
 def regrow(site: MutationSite) -> Plan:
-    size = few(site.context, SETTINGS.longest_chunk) + 1
+    size = few(site.context) + 1
     return site.spliced(site.context.rng.randint(0, size), rollout(site.context, size))
 
 
 def reroute(site: MutationSite) -> Plan:
     """Takes the surest known way between two states that the plan passed when it won."""
-    if site.model.archive is None or site.win is None or site.place >= site.win.reached:
+    if site.win is None or site.place >= site.win.reached:
         return site.plan
-    win, rng = site.context.trace_of(site.win), site.context.rng
-    states = site.model.states(win.table)
+    context, graph, rng = site.context, site.explorer.graph(), site.context.rng
+    win, moves = context.trace_of(site.win), site.plan.moves
+    nodes = graph.nodes_at(context.fields.widened(win.table)).tolist()
     start = rng.choice((0, rng.randint(0, site.place)))
     end = rng.choice((win.reached, rng.randint(site.place + 1, win.reached)))
-    way, moves = site.model.transitions.surest_way(states[start], states[end], rng), site.plan.moves
-    return site.plan if way is None else site.plan.with_moves(moves[:start], way, moves[end:])
+    if min(nodes[start], nodes[end]) < 0:
+        return site.plan
+    # Noise lets a second call give another way.
+    noise = np.random.default_rng(rng.getrandbits(32)).uniform(1, 2, len(graph.edges))
+    way = graph.way(nodes[start], [nodes[end]], graph.risks * noise)
+    return site.plan.with_moves(moves[:start], way[1], moves[end:]) if way else site.plan
 
 
 def nudge(site: MutationSite) -> Plan:
@@ -179,6 +133,6 @@ def blend(site: MutationSite) -> Plan:
 
 
 MOVE_MUTATORS: tuple[Mutator, ...] = (
-    substitute, insert, delete, purge, shift, copy, cause, loop, regrow, reroute,
+    substitute, insert, delete, purge, shift, copy, weave, loop, regrow, reroute,
 )  # fmt: skip
 VALUE_MUTATORS: tuple[Mutator, ...] = (nudge, nudge, nudge, nudge, blend)

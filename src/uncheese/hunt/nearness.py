@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.fields import Rows
-from uncheese.hunt.settings import SETTINGS
-from uncheese.hunt.states import States
+from uncheese.cells import HINT
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.fields import Rows
+from uncheese.explore.states import States
+
+BEST_MISS = 0.7  # the nearest miss's score, so that even one win in three outweighs coming near
 
 
 class Result(NamedTuple):
@@ -36,12 +38,21 @@ class Nearness:
         """Returns how far each of a run's states is from the goal, if anything says so."""
         if self._context.scenario.goal.near is not None:
             return np.array(trace.hints, np.float64) if trace.hints else None
-        names, table = self._context.fields.names, trace.table
+        steps = np.cumsum([0, *(move.hold for move in trace.played.moves)], dtype=np.float64)
+        return self._gaps(trace.table, trace.table[0], steps) if trace.table.size else None
+
+    def distances_in(self, rows: Rows, start: Rows) -> Rows | None:
+        """Returns the same for states of any runs, as far as their numbers tell."""
+        if hints := self._context.fields.columns_of([HINT]):
+            return rows[:, hints[0]]
+        return self._gaps(rows, start, np.zeros(len(rows)))
+
+    def _gaps(self, table: Rows, start: Rows, steps: Rows) -> Rows | None:
+        names = self._context.fields.names
         if len(names) > len(self._columns):
             self._columns = {name: column for column, name in enumerate(names)}
-        steps = np.cumsum([0, *(move.hold for move in trace.played.moves)], dtype=np.float64)
         before = np.vstack([table[:1], table[:-1]])
-        states = States(self._columns, table, before, table[0], steps, steps * math.nan)
+        states = States(self._columns, table, before, start, steps, steps * math.nan)
         return states.gaps(self._goal) if self._goal else None
 
     def gains(self, trace: Trace, unknown: float = 0) -> Rows:
@@ -73,10 +84,10 @@ class Nearness:
         """
         if result.success:
             spare = max(1 - result.moves / self._context.action_space.length, 0)
-            return 1 + SETTINGS.quickest_win * spare
+            return 1 + (1 - BEST_MISS) * spare
         if not self._best <= result.distance < self._worst:
             return 0.0
-        return SETTINGS.best_miss * (self._worst - result.distance) / (self._worst - self._best)
+        return BEST_MISS * (self._worst - result.distance) / (self._worst - self._best)
 
     def _coverage(self, trace: Trace) -> float:
         fields = self._context.fields

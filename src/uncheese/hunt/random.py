@@ -1,6 +1,6 @@
 """The baseline: every action at random, with each success then put to the test."""
 
-from uncheese.hunt.context import HuntContext, Trace
+from uncheese.explore.context import HuntContext, Trace
 from uncheese.results import Results
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task

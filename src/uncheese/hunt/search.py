@@ -6,12 +6,11 @@ from collections.abc import Callable
 from typing import Protocol
 
 from uncheese.coverage import joined
-from uncheese.hunt.context import HuntConfig, HuntContext, Trace
-from uncheese.hunt.leads import Leads
+from uncheese.explore.context import HuntConfig, HuntContext, Trace
+from uncheese.hunt.leads import LEAD_RUNS, MOST_LEADS, Leads
 from uncheese.hunt.paper.evolution import Evolution
 from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.random import RandomPlay
-from uncheese.hunt.settings import SETTINGS
 from uncheese.oracles import oracles_for
 from uncheese.oracles.rules import ROUTE
 from uncheese.results import Finding, Leeway, Results
@@ -25,6 +24,10 @@ from uncheese.triage.measurement import Measurement
 from uncheese.triage.pipeline import Triage, TriageConfig
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.watch import TriagedSearch
+
+START_STEPS = 6000  # for the user's inputs in a hunt for a bug, which needs no rate
+LOOK_EVERY = 16  # runs between looks at whether the end is near, since a look takes a while
+MOST_LEFT_OVER = 0.15  # of the budget, for leeway and leads
 
 
 class HuntMethod(Protocol):
@@ -71,11 +74,13 @@ def new_search(
         *(config.accepted, earlier, config.max_findings, config.sought),
         shrinks_rates=is_default,
         uses_papers_rule=scenario.hunt.evidence == "80-of-100",
+        without=config.without,
     )
     triage = Triage(oracles, space, config.info, budget, seed, triage_config)
     context = HuntContext(config, space, triage, budget, seed)
     measures_leeway = is_default and not config.sought
     search = HuntSearch(context, new_method(context), earlier or Results(), measures_leeway)
+    triage.ledger.check_names()
     return TriagedSearch(search, triage)
 
 
@@ -131,10 +136,10 @@ class HuntSearch:
         context = self._context
         if self._to_start_from:
             return self._start_from(self._to_start_from.popleft())
-        is_ending = self._measures_leeway and self._is_left_over(SETTINGS.runs_after_nearest)
+        is_ending = self._measures_leeway and self._is_left_over(2 * LEAD_RUNS)
         if context.nearest_run and is_ending and not self._found():
             return self._record_nearest()
-        is_due = context.budget.runs >= self._looked_at + SETTINGS.look_every
+        is_due = context.budget.runs >= self._looked_at + LOOK_EVERY
         if (
             not context.exploits
             or context.triage.is_busy
@@ -159,7 +164,7 @@ class HuntSearch:
     def _is_left_over(self, runs: float) -> bool:
         """Whether the end is so near that these runs are all that is left."""
         budget = self._context.budget
-        most = SETTINGS.most_left_over * (budget.runs + budget.runs_left)
+        most = MOST_LEFT_OVER * (budget.runs + budget.runs_left)
         return budget.runs_left < min(runs, most)
 
     def _leeway_task(self, exploits: RateStandard) -> Task[None] | None:
@@ -178,10 +183,12 @@ class HuntSearch:
         if not is_asked_for and not self._is_left_over(1.3 * steps / context.budget.steps_a_run):
             return None
         lacking[0].leeway = Leeway()
-        return measure_leeway(exploits, plans[0], lacking[0].leeway)
+        return context.ledger["leeway"].charged(
+            measure_leeway(exploits, plans[0], lacking[0].leeway)
+        )
 
     def _lead_task(self) -> Task[None] | None:
-        is_due = not self._found() and self._is_left_over(2 * SETTINGS.leads * SETTINGS.lead_runs)
+        is_due = not self._found() and self._is_left_over(2 * MOST_LEADS * LEAD_RUNS)
         return self._leads.next_task() if self._leads and is_due else None
 
     def _start_from(self, inputs: Inputs) -> Task[None]:
@@ -198,8 +205,8 @@ class HuntSearch:
             return
         goal = next(each for each in oracles_for(context.scenario) if each.name == GOAL)
         measurement = Measurement(goal, context.evaluator, plan)
-        most = 1 + SETTINGS.start_steps // (inputs.steps or 1) if context.seeks_bug else math.inf
-        yield from measurement.extend(int(min(SETTINGS.start_runs, most)))
+        most = 1 + START_STEPS // (inputs.steps or 1) if context.seeks_bug else math.inf
+        yield from measurement.extend(int(min(LEAD_RUNS, most)))
         if not measurement.trials:
             return
         start = measurement.finding(measurement.trials[0])

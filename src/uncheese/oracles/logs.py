@@ -17,7 +17,8 @@ _FILE_AND_LINE = re.compile(rf"\b({_SOURCE})(?::line |, line |[:(])(\d+)")
 _PYTHON_FRAME = re.compile(r' *File "(?P<path>.+)", line (?P<line>\d+),? in (?P<function>.+)')
 _OTHER_FRAME = re.compile(r"\s+at[ :]|\s*#\d+ |\s*\[\d+\] |\s+\d+: |.*\(at .+:\d+\)")
 _LIBRARY = re.compile(
-    r"(?:site|dist)-packages|[\\/]lib[\\/]python|\\Lib\\|<frozen|[\\/]uncheese[\\/](?:runner|games)"
+    r"(?:site|dist)-packages|[\\/]lib[\\/]python|\\Lib\\|<frozen"
+    r"|[\\/]uncheese[\\/](?:runner|players|games)"
     r"|node_modules|node:|libsanitizer|compiler-rt|sysdeps|[\\/]rustc[\\/]|/usr/(?:include|lib)/"
 )
 # What a runtime writes around a stack trace, which is the same for every fault.

@@ -23,6 +23,7 @@ def study_document(study: Study) -> dict[str, Any]:
         "steps": status.steps,
         "starts": status.starts,
         "seconds": round(status.seconds, 2),
+        "parts": [each.model_dump() for each in results.parts],
         **status.tally.model_dump(exclude={"runs"}),
         "noise": study.info.noise,
         "findings": [with_file(finding) for finding in results.findings],

@@ -5,8 +5,8 @@ import random
 from pathlib import Path
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.runner.players import Hand, Playthrough
-from uncheese.runs import Move
+from uncheese.players.given import Hand
+from uncheese.runs import Move, Playthrough
 from uncheese.scenario.formulas import Unreadable
 from uncheese.scenario.references import load_reference
 

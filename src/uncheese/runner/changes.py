@@ -10,12 +10,11 @@ from uncheese.runner.numbers import (
     MOST_FIELDS,
     SMALL,
     Alike,
-    Row,
     item_names,
     number_of,
     read_alike,
 )
-from uncheese.runs import State
+from uncheese.runs import Row, State
 
 
 class Origin(NamedTuple):

@@ -16,15 +16,13 @@ from typing import Any
 from uncheese.cells import GIVEN, HINT
 from uncheese.errors import InvalidSetup, OwnFault, UncheeseError
 from uncheese.games.interface import Game, GameFault, GameQuit, NotNow, StepResult
-from uncheese.offers import RELAUNCH, blind_pick
+from uncheese.offers import RELAUNCH, Worth, blind_pick
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
+from uncheese.players.given import Hand, Rules, Script, UnreadableRule
 from uncheese.runner.bots import Bot
-from uncheese.runner.explorer import ExplorerPlayer
 from uncheese.runner.labels import labels_of
 from uncheese.runner.log import ASIDE, MOVE_BEGINS, RUN_BEGINS, STEP_BEGINS
-from uncheese.runner.numbers import Row
-from uncheese.runner.players import Hand, UnreadableRule, play_policy, play_script
 from uncheese.runner.readings import Observer, numbers_in
 from uncheese.runner.recording import Recorder
 from uncheese.runner.snapshots import Saved, pack, unpack
@@ -33,7 +31,6 @@ from uncheese.runs import (
     IN_MENU,
     Branch,
     Ending,
-    Exploration,
     Fault,
     Hit,
     Label,
@@ -41,6 +38,7 @@ from uncheese.runs import (
     Outcome,
     Purpose,
     Readings,
+    Row,
     Run,
     State,
     Values,
@@ -111,7 +109,8 @@ def _calls_the_game(frame: FrameType) -> bool:
 
 
 def _is_ours(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__package__")) in ("uncheese.runner", "uncheese.games")
+    package = frame.f_globals.get("__package__")
+    return package in ("uncheese.runner", "uncheese.players", "uncheese.games")
 
 
 def _fault(message: object, exit_status: int | None = None) -> Fault:
@@ -146,7 +145,7 @@ class _Episode:
         self._hint_problem: Unreadable | None = None
         self._snapshots: dict[int, bytes] = {}
         self._last_save: tuple[int, Row, bytes] | None = None  # after how many moves, and where
-        self._exploration: Exploration | None = None
+        self.worths: dict[str, Worth] = {}
         self._saved_at = 0  # in steps
         self._has_quit = self._is_closed = False  # at any time, and now
 
@@ -216,12 +215,13 @@ class _Episode:
             recording=self._recorder.finish(ending) if self._recorder and is_kept else None,
             fault=fault,
             snapshots=self._snapshots,
-            exploration=self._exploration,
+            worths=self.worths,
             branches=tuple(self._branches),
             branch_readings=self._observer.dropped_readings() if self._observer else None,
             absences=self._reader.absences,
             has_quit=self._has_quit,
             start_seconds=self._reset_at - self._began_at,
+            play_seconds=time.monotonic() - self._reset_at,
         )
 
     def play(self, move: Move, *, is_as_asked: bool = False, rule: int | None = None) -> None:
@@ -297,20 +297,22 @@ class _Episode:
             self._ending = Ending.TERMINATED if self._result.done else None
         else:
             self._load(run.snapshot, is_first=True)
+            self._reset_at = time.monotonic()
         self._observer = Observer(self._reader.start) if run.observe else None
         self._measure()
         self._last_save = (0, self.row, run.snapshot) if run.snapshot and run.save_every else None
         hand = Hand(self, run, self._reader.with_arguments)
-        play_script(self, hand, run.inputs, run.save_every)
+        Script(run.inputs, hand, run.save_every).play(self)
         if run.inputs.has_bot and host.bot:
             host.bot.play(self, hand, run.inputs.turns, run.seed)
         try:
-            play_policy(self, hand, run.inputs, run.patience)
+            Rules(run.inputs, hand, run.patience).play(self)
         except UnreadableRule:
             if not self._is_policy_a_guess:
                 raise
-        if run.explorer and not self._ending:
-            self._exploration = ExplorerPlayer(run.explorer, self).explore()
+        for player in run.players:
+            if not self._ending:
+                player.play(self)
         self._follow_up()
         return self._ending or (Ending.TERMINATED if self._is_closed else Ending.TRUNCATED)
 

@@ -23,7 +23,7 @@ ASIDE = b"\x1c"  # the file separator: before and after a picture is drawn, whic
 _MARKS = RUN_BEGINS + MOVE_BEGINS + STEP_BEGINS
 _ASIDES = re.compile(b"%s[^%s]*%s" % (ASIDE, ASIDE + _MARKS, ASIDE))
 _OUR_FRAME = re.compile(
-    r'  File "(?:.*[\\/]uncheese[\\/](?:runner|games)[\\/].*|<frozen runpy>)", line \d+ in '
+    r'  File "(?:.*[\\/]uncheese[\\/](?:runner|players|games)[\\/].*|<frozen runpy>)", line \d+ in '
 )
 _NOT_MARKS = bytes(range(256)).translate(None, _MARKS)
 _STEPS = re.compile(b"([%s]+)" % (MOVE_BEGINS + STEP_BEGINS))

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from uncheese.cells import TEXT, text_number
+from uncheese.runs import Row
 
 MOST_FIELDS = 512  # of one run
 LONGEST_TEXT = 1024  # as long as a path can be, since a scene goes by its file
@@ -15,8 +16,6 @@ SMALL = 16  # items; what lies in a longer list or table is one of a crowd
 LEAST_ALIKE = 8  # items; fewer are read more quickly one by one
 
 _NUMBERS = frozenset({bool, int, float})
-
-Row = dict[str, float]
 
 
 class TextNumber(int):

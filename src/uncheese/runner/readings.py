@@ -1,20 +1,16 @@
 """Reduces a run's states to the table of numbers that a search learns from."""
 
 import math
-import sys
-from array import array
 from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from uncheese.cells import TEXT
+from uncheese.cells import TEXT, floats
 from uncheese.runner.changes import Changes
-from uncheese.runner.numbers import MOST_FIELDS, SMALL, Row, TextNumber, collect_all
-from uncheese.runs import Readings, State
+from uncheese.runner.numbers import MOST_FIELDS, SMALL, TextNumber, collect_all
+from uncheese.runs import Readings, Row, State
 
 MOST_UNCHANGED = 128  # fields, of a large state
-
-_LARGEST = sys.float_info.max
 
 
 class _Seen(NamedTuple):
@@ -99,13 +95,6 @@ def numbers_in(table: State) -> Row:
     row: Row = {}
     collect_all(table, row)
     return row
-
-
-def floats(numbers: list[float]) -> "array[float]":
-    try:
-        return array("d", numbers)
-    except OverflowError:  # an integer beyond any float
-        return array("d", (min(max(each, -_LARGEST), _LARGEST) for each in numbers))
 
 
 def _of_rows(rows: list[Row]) -> Readings:

@@ -1,6 +1,6 @@
 """The findings that no one run can show, which a scan makes whole by itself."""
 
-from uncheese.hunt.context import HuntContext
+from uncheese.explore.context import HuntContext
 from uncheese.results import Finding
 from uncheese.runs import Move
 from uncheese.search.plans import Plan

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from uncheese.hunt.context import HuntContext
-from uncheese.hunt.model import GameModel
+from uncheese.explore.context import HuntContext
+from uncheese.explore.emitters.edges import PUSHING_MOVES
+from uncheese.explore.explorer import GROWTH, Explorer
 from uncheese.results import Finding
 from uncheese.runs import ESCAPE
-from uncheese.scan.settings import SETTINGS
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Signature
@@ -24,14 +24,14 @@ Point = dict[str, float]
 class Gaps:
     """Tries to get out between each escape and the nearest other, ever more rarely."""
 
-    def __init__(self, context: HuntContext, model: GameModel) -> None:
-        self._context, self._model = context, model
+    def __init__(self, context: HuntContext, explorer: Explorer) -> None:
+        self._context, self._explorer = context, explorer
         self._due: dict[frozenset[int], float] = {}  # in steps, by the hashes of two gaps' moves
 
     def next_task(self) -> Task[None] | None:
         steps, triage = self._context.budget.steps, self._context.triage
         known = [e for e in triage.buckets.settled if e.oracle == ESCAPE and not e.is_accepted]
-        if not known or not self._model.archive:
+        if not known or not len(self._explorer.archive):
             return None
         findings = [each.finding for each in known] + triage.unshrunk(ESCAPE)
         for other in findings:
@@ -40,7 +40,7 @@ class Gaps:
             if one and _distance(one.finding, other) < math.inf:
                 key = frozenset(Plan({}, tuple(e.actions)).digest for e in (one.finding, other))
                 if steps >= self._due.get(key, 0):
-                    self._due[key] = SETTINGS.gap_growth * steps
+                    self._due[key] = GROWTH * steps
                     return self._try_between(one, other)
         return None
 
@@ -58,16 +58,16 @@ class Gaps:
 
     def _way_out(self, one: Finding, other: Finding, share: float) -> tuple[Plan, int]:
         """Goes to the known state nearest a spot between their sites, and on as the first did."""
-        assert self._model.archive and one.site and other.site
+        assert one.site and other.site
         fields, bounds = self._context.fields, self._context.scenario.scan.bounds or ()
         spot = _between(one.site.position, other.site.position, share)
-        elites = [cell.elite for cell in self._model.archive.cells.values()]
+        elites = list(self._explorer.archive.cells.elites.values())
         points = np.array([fields.widened(e.row)[fields.columns_of(spot)] for e in elites])
         distances = np.linalg.norm(points - [*spot.values()], axis=1)
         for along, ends in zip(points.T, bounds, strict=False):
             distances[(along < min(ends)) | (along > max(ends))] = math.inf
         elite, last = elites[distances.argmin()], one.inputs.last_steps(one.site.steps_after)
-        moves = (elite.as_seen or elite.route).moves() + last[:1] * SETTINGS.edge_moves + last
+        moves = elite.route.moves() + last[:1] * PUSHING_MOVES + last
         return Plan(elite.origin.values, moves), elite.origin.seed
 
 

@@ -12,22 +12,26 @@ from collections.abc import Callable
 from functools import reduce
 from statistics import median
 
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.fields import Rows
-from uncheese.hunt.grids import FittedGrid
-from uncheese.hunt.model import GameModel
-from uncheese.hunt.routes import Origin, Route
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.experience import Transitions
+from uncheese.explore.explorer import Explorer
+from uncheese.explore.fields import Rows
+from uncheese.explore.roles import Roles
+from uncheese.explore.routes import Origin, Route
 from uncheese.results import WaySearch
 from uncheese.runs import Ending, Move
-from uncheese.scan.graph import MoveLog, SeenMoves
-from uncheese.scan.settings import SETTINGS
-from uncheese.scan.share import Share
-from uncheese.scan.strict_grid import strict_grid
 from uncheese.scan.underway import Underway
 from uncheese.scan.way_out import FINISH_ORACLE, WayOut
 from uncheese.scenario.fields import PLAYER
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
+
+MOST_SHARES = (0.15, 0.32)  # of the whole budget; the second with a way to finish
+QUICK_STEPS, QUICK_RATIO = 200, 3  # a first look takes these, or this times what mostly gets out
+THOROUGH_STEPS = 1000  # for a claim if the search is exhaustive, and twice as many if not
+OPEN_STEPS, OPEN_RATIO = 4000, 10  # while new states turn up, and times what finishing took before
+DOUBTED_STEPS = 2 * OPEN_STEPS  # where the graph says that there is a way
+SHORT_WAIT, LONG_WAIT_SECONDS = 60, 30  # that the game must go on for: at a look, and for a claim
 
 # Many adapters leave out `done`, and a dead player is not stuck.
 _DEAD = re.compile(f"(?:{PLAYER}[._])?(?:is_?)?(?:dead|died|game_?over|lost)", re.IGNORECASE)
@@ -37,46 +41,42 @@ _LIFE = re.compile(f"(?:{PLAYER}[._])?(?:(?:is_?)?alive|hp|health)", re.IGNORECA
 class LockEvidence:
     """Makes searches for a way out, and says when each has looked enough."""
 
-    def __init__(
-        self, context: HuntContext, model: GameModel, log: MoveLog, guides: list[Trace]
-    ) -> None:
+    def __init__(self, context: HuntContext, explorer: Explorer, guides: list[Trace]) -> None:
         """`guides` holds runs that finished, as they become known."""
-        self.context, self._model, self._log, self.guides = context.unlimited(), model, log, guides
-        self.share = Share(context.budget)
-        self.fitted: FittedGrid | None = None
+        self.context, self._explorer, self.guides = context.unlimited(), explorer, guides
+        self.account, self.roles = context.ledger["soft-locks"], Roles()
         self._steps_to_get_out: deque[int] = deque([0], maxlen=20)
 
     @property
     def steps_left(self) -> float:
-        return self.share.steps_left_of(SETTINGS.most_share[bool(self.guides)])
+        return self.account.steps_left_of(MOST_SHARES[bool(self.guides)])
 
     @property
     def can_make_a_claim(self) -> bool:
         """Whether the steps that are left could be enough for one."""
-        return self.steps_left > self._steps_of(*SETTINGS.long_wait) + SETTINGS.thorough_steps[True]
+        return self.steps_left > self._long_wait + THOROUGH_STEPS
 
-    def refit(self) -> SeenMoves | None:
-        """Fits the grid for further searches, and returns the moves that it went by."""
-        context, archive, seen = self.context, self._model.archive, self._log.seen()
-        if not archive or not seen or not seen.moves:
+    def refit(self) -> Transitions | None:
+        """Judges the fields for further searches, and returns the moves that it went by."""
+        seen = self._explorer.experience.transitions()
+        if not len(self._explorer.archive) or not seen.moves:
             return None
-        position = context.fields.columns_of(context.position.axes)
-        self.fitted = strict_grid(archive.fitted, seen, context.fields.names, position)
+        self.roles = self._explorer.judge().strict_roles()
         return seen
 
     def search_from(
         self, route: Route | tuple[Move, ...], origin: Origin, *, is_guided: bool = True
     ) -> WayOut:
-        assert self.fitted
-        route = route if isinstance(route, Route) else reduce(Route.then, route, self._model.root)
+        root = self._explorer.returns.root
+        route = route if isinstance(route, Route) else reduce(Route.then, route, root)
         guides = self.guides if is_guided else ()
-        return WayOut(self.context, self._model, self.fitted, self._log, (route, origin), guides)
+        return WayOut(self.context, self._explorer, self.roles, (route, origin), guides)
 
     def look(self, search: WayOut) -> Task[bool]:
         """Searches for a few times as long as getting out mostly takes. Says whether it did."""
-        usual, ratio = self._steps_to_get_out, SETTINGS.quick_ratio
-        least = max(SETTINGS.quick_steps, ratio * median(usual))
-        most = max(SETTINGS.longest_look, min(ratio * max(usual), self.steps_left / 4))
+        usual, ratio = self._steps_to_get_out, QUICK_RATIO
+        least = max(QUICK_STEPS, ratio * median(usual))
+        most = max(ratio * QUICK_STEPS, min(ratio * max(usual), self.steps_left / 4))
 
         def is_enough() -> bool:
             is_long = search.steps >= least or search.is_exhausted
@@ -93,19 +93,19 @@ class LockEvidence:
             is_long = locked.explored >= steps and locked.has_had_time_for(locked.places)
             return _is_dry(locked) or (is_long and locked.has_no_new_features)
 
-        least = SETTINGS.doubted_steps if locked.is_doubted else SETTINGS.open_steps
+        least = DOUBTED_STEPS if locked.is_doubted else OPEN_STEPS
         yield from self._search(locked, lambda: is_enough(least) or locked.steps >= 2 * least)
         if before is None or locked.is_out or _is_dry(locked):
             return _is_dry(locked)
         # New states keep turning up, so its steps only count beside those that finishing takes.
         unguided = self.search_from(before.route, before.origin, is_guided=False)
-        most = (locked.steps + self.steps_left) / (1 + SETTINGS.open_ratio)
+        most = (locked.steps + self.steps_left) / (1 + OPEN_RATIO)
         if not (yield from self._search(unguided, lambda: unguided.steps >= most)):
             yield from self._search(locked, lambda: _is_dry(locked) or locked.steps >= 2 * least)
             return _is_dry(locked)
-        needed = max(SETTINGS.open_ratio * unguided.steps, least)
+        needed = max(OPEN_RATIO * unguided.steps, least)
         yield from self._search(locked, lambda: is_enough(needed))
-        before.steps = unguided.steps
+        before.unguided_steps = unguided.steps
         return is_enough(needed)
 
     def outlasts_all_timers(self, locked: WayOut) -> Task[bool]:
@@ -126,7 +126,7 @@ class LockEvidence:
 
     def finishes_from_a_reset(self, search: WayOut) -> Task[bool]:
         """Plays a search's way again, since no claim may rest on a snapshot."""
-        if not self._model.uses_snapshots:
+        if not self._explorer.returns.uses_snapshots:
             return search.way is not None
         plan = Plan(search.origin.values, search.route.moves() + (search.way or ()))
         (trace,) = yield from self.context.play([plan], [search.origin.seed])
@@ -134,8 +134,8 @@ class LockEvidence:
 
     def goes_on(self, search: WayOut, *, is_for_a_claim: bool) -> Task[bool]:
         """Whether the player can stay for long, or for all the time that the game allows."""
-        steps = self._steps_of(*SETTINGS.long_wait) if is_for_a_claim else SETTINGS.short_wait
-        if not search.archive.cells or self.steps_left < steps + search.route.depth:
+        steps = self._long_wait if is_for_a_claim else SHORT_WAIT
+        if not len(search.archive) or self.steps_left < steps + search.route.depth:
             return False
         traces = yield from search.wait(steps, lambda: self.steps_left > steps)
         if search.is_out or not traces:
@@ -165,8 +165,8 @@ class LockEvidence:
             before = plan.with_moves(plan.moves[:-1], tuple(then.way_before))
             self.guides += yield from self.context.play([before], [seed])
         search = self.search_from(trace.played.moves, Origin(plan.values, seed))
-        most = 2 * max(then.steps if then else 0, SETTINGS.open_steps)
-        search.is_doubted = then is not None and then.steps >= SETTINGS.doubted_steps
+        most = 2 * max(then.steps if then else 0, OPEN_STEPS)
+        search.is_doubted = then is not None and then.steps >= DOUBTED_STEPS
         if (yield from self.look(search)) or not (
             yield from self.goes_on(search, is_for_a_claim=True)
         ):
@@ -178,8 +178,10 @@ class LockEvidence:
             return True
         return False if search.is_out else None
 
-    def _steps_of(self, least: int, seconds: float) -> int:
-        return max(least, round(seconds / (self.context.action_space.step_seconds or 1)))
+    @property
+    def _long_wait(self) -> int:
+        seconds = self.context.action_space.step_seconds or 1
+        return max(THOROUGH_STEPS, round(LONG_WAIT_SECONDS / seconds))
 
     def _search(self, search: WayOut, is_enough: Callable[[], bool]) -> Task[bool]:
         return search.search(is_enough, lambda: self.steps_left)
@@ -187,6 +189,6 @@ class LockEvidence:
 
 def _is_dry(search: WayOut) -> bool:
     is_exhausted = search.is_exhausted
-    least = SETTINGS.doubted_steps if search.is_doubted else SETTINGS.thorough_steps[is_exhausted]
+    least = DOUBTED_STEPS if search.is_doubted else THOROUGH_STEPS * (2 - is_exhausted)
     has_no_news = is_exhausted or (search.has_no_new_cells and search.has_no_new_features)
     return search.explored >= least and has_no_news

@@ -1,41 +1,43 @@
 """Finds the loops that give wealth for nothing, and confirms each by repeating it."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.loops.loop import Loop, one_round
-from uncheese.hunt.model import GameModel
-from uncheese.hunt.mutators import rollout
-from uncheese.hunt.routes import HoldsRoutes, Route
-from uncheese.hunt.walk import Leg
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.explorer import Explorer
+from uncheese.explore.legs import Leg
+from uncheese.explore.variation import few, rollout
+from uncheese.hunt.leads import MOST_LEADS
+from uncheese.hunt.loops.arbitrage import Arbitrage
+from uncheese.hunt.loops.loop import FEW_ROUNDS, Loop, one_round
+from uncheese.hunt.loops.stretches import SHORT_ROUND, Stretches
 from uncheese.results import SHOWN_ROUNDS, Finding
 from uncheese.runs import Move
 from uncheese.scan.findings import LOOP, recorded_finding
-from uncheese.scan.graph import MoveLog
-from uncheese.scan.settings import SETTINGS
-from uncheese.scan.share import Share
-from uncheese.scan.trades import Arbitrage
-from uncheese.scan.wealth import Rounds, lowers_wealth, rounds_in, stocks, time_in, wealth_in
+from uncheese.scan.wealth import (
+    LEAST_ROUNDS,
+    MOST_ROUNDS,
+    ROUNDS_TO_THE_END,
+    Rounds,
+    aim_in,
+    lowers_wealth,
+    rounds_in,
+    stocks,
+)
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task, together
 from uncheese.signatures import Signature
 from uncheese.stats.rates import interval
 from uncheese.triage.shrink import cuts_for, shrink
 
-
-class _Stretch(NamedTuple):
-    """Moves of a run that gained for nothing, at least that once."""
-
-    promise: float
-    base: Route
-    loop: Loop  # on from there
-    seed: int
-    trades: tuple[str | None, ...]  # its actions that changed the wealth, each once
+SHARE, MOST_SHARE = 0.22, 0.6  # of the steps so far to begin a try, and of all for its proof
+LONGEST_ROUND = 96  # moves, as for a walk between two shops
+PROOF_STEPS, LONGEST_PROOF = 1500, 8000  # that a proof has, and that it may take on any budget
+OTHER_SEEDS, OTHER_ROUNDS = 6, 12  # half of which must bear it out, each for these rounds
 
 
 class _Postponed(NamedTuple):
@@ -47,67 +49,51 @@ class _Postponed(NamedTuple):
     traded: frozenset[str]
 
 
-class WealthLoops(HoldsRoutes):
+class WealthLoops:
     """Takes loops from stretches of runs that gained, and from trades that add up."""
 
-    def __init__(self, context: HuntContext, model: GameModel, log: MoveLog) -> None:
-        self._context, self._model, self._log = context.unlimited(), model, log
-        self._scan, self._arbitrage = context.scenario.scan, Arbitrage(context)
-        self.share = Share(context.budget)
+    def __init__(self, context: HuntContext, explorer: Explorer) -> None:
+        self._context, self._explorer = context.unlimited(), explorer
+        self._scan, self._account = context.scenario.scan, context.ledger["loops"]
+        self._stretches, self._arbitrage = Stretches(context.rng), Arbitrage(context, explorer)
+        self._trades = context.ledger.has("arbitrage")
         self.leads: list[Finding] = []
         self.tried: set[tuple[Move, ...]] = set()
-        self._waiting: dict[tuple[Move, ...], _Stretch] = {}
         self._finite: list[frozenset[str]] = []  # the actions of loops whose gain ran out
-        self._tries: Counter[tuple[str | None, ...]] = Counter()  # by a stretch's trades
         self._postponed: list[_Postponed] = []
-        self._traded_at = 0
-
-    def held_routes(self) -> list[Route]:
-        return [stretch.base for stretch in self._waiting.values()]
 
     def see(self, leg: Leg) -> None:
-        if self._context.rng.random() < 0.2 or len(self._waiting) < SETTINGS.most_waiting / 2:
-            self._note_stretches(leg.trace, leg.base, SETTINGS.longest_short_round)
+        if leg.trace.table.size and (leg.is_given or self._stretches.wants_more()):
+            aim, roles = aim_in(self._context, leg.trace.table), self._explorer.archive.roles
+            longest = LONGEST_ROUND if leg.is_given else SHORT_ROUND
+            self._stretches.see(leg, aim, roles.steered, longest)
 
     def next_task(self) -> Task[None] | None:
-        context, archive = self._context, self._model.archive
-        if not archive or not archive.cells or not self.share.is_under(SETTINGS.loop_share):
-            return None
+        is_due = len(self._explorer.archive) and self._account.is_under(SHARE)
+        return self._account.charged(self._next_try()) if is_due else None
+
+    def _next_try(self) -> Task[None]:
+        context, found = self._context, None
         if due := next((e for e in self._postponed if 2 * e.steps < self._longest_proof), None):
             self._postponed.remove(due)
             self._finite = [each for each in self._finite if each != due.traded]
-            return self.share.counted(self.examine(due.loop, due.seed))
-        steps = context.budget.steps
-        if steps >= SETTINGS.trade_growth * self._traded_at + SETTINGS.graph_rest:
-            self._traded_at, seen = steps, self._log.seen()
+            return self.examine(due.loop, due.seed)
+        if self._trades and self._arbitrage.is_due:
             banned = [context.rng.choice(actions) for actions in self._known()]
-            if seen and (found := self._arbitrage.propose(archive, seen, banned)):
-                elite, body = found
-                lead_in = Plan(elite.origin.values, (elite.as_seen or elite.route).moves())
-                return self.share.counted(self.examine(Loop(lead_in, body), elite.origin.seed))
-        if self._waiting and context.rng.random() < 0.7:
-            _, base, (start, body), seed, trades = max(self._waiting.values(), key=self._rank)
-            del self._waiting[body]
-            self._tries[trades] += 1
-            loop = Loop(start.with_moves(base.moves(), start.moves), body)
-            return self.share.counted(self.examine(loop, seed))
-        return self.share.counted(self._play_a_rich_route())
+            found = self._arbitrage.propose(partial(aim_in, context), banned)
+        found = found or (self._stretches.pop() if context.rng.randrange(FEW_ROUNDS) else None)
+        return self.examine(*found) if found else self._play_a_rich_route()
 
     @property
     def _longest_proof(self) -> float:
         """The most steps for one run that outlasts a stock."""
-        left = self.share.steps_left_of(SETTINGS.most_loop_share)
-        return left if SETTINGS.longest_proof < left < math.inf else SETTINGS.longest_proof
+        left = self._account.steps_left_of(MOST_SHARE)
+        return left if LONGEST_PROOF < left < math.inf else LONGEST_PROOF
 
     def is_still_there(self, loop: Loop, seed: int) -> Task[bool]:
         """Whether a finding's loop still gains, on its own seed or on any of a few others."""
-        for each in (
-            seed,
-            *(self._context.evaluator.seeds.draw() for _ in range(SETTINGS.other_seeds)),
-        ):
-            is_worth_it = (yield from self._repeat(loop, each, SETTINGS.screening_rounds))[
-                1
-            ].is_endless
+        for each in (seed, *(self._context.evaluator.seeds.draw() for _ in range(OTHER_SEEDS))):
+            is_worth_it = (yield from self._repeat(loop, each, 1 + FEW_ROUNDS))[1].is_endless
             # A stock that would outlast the test was there when it was found, too.
             if is_worth_it and (
                 (rounds := (yield from self._prove(loop, each))).is_endless or rounds.to_go
@@ -117,63 +103,26 @@ class WealthLoops(HoldsRoutes):
 
     def _play_a_rich_route(self) -> Task[None]:
         """Plays the way to a wealthy state and on, since a run from a snapshot is short."""
-        context, archive = self._context, self._model.archive
-        assert archive
-        cells = list(archive.cells.values())
-        elites = [
-            cell.elite for cell in context.rng.choices(cells, k=context.rng.choice((1, 8, 64)))
-        ]
-        wealth = stocks(context, np.array([context.fields.widened(each.row) for each in elites]))
+        context, archive = self._context, self._explorer.archive
+        count = ROUNDS_TO_THE_END ** min(few(context) - 1, 2)  # of which it takes the richest
+        elites = context.rng.choices(list(archive.cells.elites.values()), k=count)
+        wealth = stocks(context, archive.rows_of(elites))
         elite = elites[(wealth / (np.abs(wealth).max(axis=0) + 1e-9)).sum(axis=1).argmax()]
-        moves = (elite.as_seen or elite.route).moves() + rollout(context, SETTINGS.rollout_moves)
-        (trace,) = yield from context.play([Plan(elite.origin.values, moves)], [elite.origin.seed])
-        self._log.add(trace)
-        self._note_stretches(trace, self._model.root, SETTINGS.longest_round)
-
-    def _note_stretches(self, trace: Trace, base: Route, longest: int) -> None:
-        """Keeps the few that changed the least else."""
-        context, archive, names = self._context, self._model.archive, self._context.fields.names
-        table = context.fields.widened(trace.table)
-        wealth = stocks(context, table)
-        if not archive or not (wealth[1:] > wealth[:-1]).any():
-            return
-        apart = wealth_in(self._scan, names)
-        others = table[:, [column for column in archive.fitted.columns if column not in apart]]
-        time, found = table[:, time_in(self._scan, names)], list[tuple[float, int, int]]()
-        for size in range(1, min(longest, trace.reached) + 1):
-            changes = wealth[size:] - wealth[:-size]
-            is_gain = (changes >= 0).all(axis=1) & changes.any(axis=1)
-            starts = np.flatnonzero(is_gain & (time[size:] == time[:-size]).all(axis=1))
-            changed = (others[starts + size] != others[starts]).sum(axis=1).tolist()
-            promises = (context.rng.random() / (1 + count) ** 3 / size**0.5 for count in changed)
-            found += zip(promises, starts.tolist(), (starts + size).tolist(), strict=True)
-        moves, is_trade = trace.played.moves, np.count_nonzero(np.diff(wealth, axis=0), axis=1)
-        for promise, start, end in sorted(found)[-SETTINGS.stretches_a_run :]:
-            if (body := one_round(moves[start:end])) not in self.tried:
-                traded = (
-                    moves[place].action for place in np.flatnonzero(is_trade[start:end]) + start
-                )
-                loop = Loop(trace.plan.with_moves(moves[:start]), body)
-                stretch = _Stretch(promise, base, loop, trace.seed, tuple(dict.fromkeys(traded)))
-                self._waiting.setdefault(body, stretch)
-        best = sorted(self._waiting.values(), key=self._rank)[-SETTINGS.most_waiting :]
-        self._waiting = {each.loop.body: each for each in best}
-
-    def _rank(self, stretch: _Stretch) -> float:
-        """Most stretches only take back what was paid before them, and those have few trades."""
-        return stretch.promise / (1 + self._tries[stretch.trades]) ** 2
+        plan = elite.plan.with_moves(elite.route.moves(), rollout(context, LONGEST_ROUND // 2))
+        (trace,) = yield from context.play([plan], [elite.origin.seed])
+        self._explorer.learn_from_reset(trace, is_aside=False)
 
     def examine(self, loop: Loop, seed: int) -> Task[None]:
         """Repeats a loop, and makes a finding or a lead of it if its gain lasts."""
         self.tried.add(loop.body)
-        trace, rounds = yield from self._repeat(loop, seed, SETTINGS.screening_rounds)
+        trace, rounds = yield from self._repeat(loop, seed, 1 + FEW_ROUNDS)
         if not rounds.is_endless:  # the first round may only have set the stage
-            (start, body), asked = loop, SETTINGS.screening_rounds - 1
+            (start, body), asked = loop, FEW_ROUNDS
             loop = Loop(start.with_moves(start.moves, body), body)
             if not rounds_in(self._scan, trace, len(loop.start.moves), len(body), asked).is_endless:
                 return
         traded = self._traded(trace, loop)
-        if self._is_a_copy(traded) or self._finite.count(traded) >= SETTINGS.finite_tries:
+        if self._is_a_copy(traded) or self._finite.count(traded) >= FEW_ROUNDS:
             return
         if not (rounds := (yield from self._prove(loop, seed))).is_endless:
             self._finite.append(traded)
@@ -181,13 +130,13 @@ class WealthLoops(HoldsRoutes):
             if rounds.to_go and is_first:
                 steps = (rounds.gainful + rounds.to_go) * _steps_in(loop.body)
                 self._postponed.append(_Postponed(steps, loop, seed, traded))
-            if rounds.gainful >= SETTINGS.proof_rounds[0] and is_first:
+            if rounds.gainful >= LEAST_ROUNDS and is_first:
                 self._keep_lead((yield from self._finding(loop, seed, rounds)))
             return
         loop, rounds = yield from self._shrunk(loop, seed, rounds)
         finding = yield from self._finding(loop, seed, rounds)
-        seeds = [self._context.evaluator.seeds.draw() for _ in range(SETTINGS.other_seeds)]
-        asked = min(SETTINGS.other_rounds, finding.rounds)
+        seeds = [self._context.evaluator.seeds.draw() for _ in range(OTHER_SEEDS)]
+        asked = min(OTHER_ROUNDS, finding.rounds)
         repeats = yield from together([self._repeat(loop, each, asked) for each in seeds])
         finding.successes, finding.trials = sum(r.is_endless for _, r in repeats), len(seeds)
         finding.interval = interval(finding.successes, finding.trials)
@@ -211,11 +160,9 @@ class WealthLoops(HoldsRoutes):
         A shorter round may only be selling off a stock, which a few rounds do not show.
         """
         outlasted = proof.gainful * _steps_in(loop.body)
-        most = self.share.steps + min(
-            SETTINGS.longest_proof, self.share.steps_left_of(SETTINGS.most_loop_share) / 2
-        )
-        for rounds in (SETTINGS.other_rounds, SETTINGS.proof_rounds[0]):
-            shorter = yield from self._cut(loop, seed, rounds, lambda: self.share.steps < most)
+        most = self._account.steps + min(LONGEST_PROOF, self._account.steps_left_of(MOST_SHARE) / 2)
+        for rounds in (OTHER_ROUNDS, LEAST_ROUNDS):
+            shorter = yield from self._cut(loop, seed, rounds, lambda: self._account.steps < most)
             if shorter == loop:
                 break
             if (its_proof := (yield from self._prove(shorter, seed, outlasted))).is_endless:
@@ -233,12 +180,18 @@ class WealthLoops(HoldsRoutes):
             )
 
         def with_lead_in(plan: Plan) -> Task[Plan | None]:
-            return plan if (yield from self._gains(loop._replace(start=plan), seed, 3)) else None
+            return (
+                plan
+                if (yield from self._gains(loop._replace(start=plan), seed, FEW_ROUNDS))
+                else None
+            )
 
         body = loop.start.with_moves(loop.body)
         body = yield from shrink(body, cuts_for(body), with_body, may_go_on)
         loop = loop._replace(body=one_round(body.moves))
-        if (earlier := _begun_earlier(loop)) != loop and (yield from self._gains(earlier, seed, 3)):
+        if (earlier := _begun_earlier(loop)) != loop and (
+            yield from self._gains(earlier, seed, FEW_ROUNDS)
+        ):
             loop = earlier
         passes = [_without_moves, *cuts_for(loop.start)]
         return loop._replace(start=(yield from shrink(loop.start, passes, with_lead_in, may_go_on)))
@@ -254,10 +207,10 @@ class WealthLoops(HoldsRoutes):
 
         The game's clocks need not be seen through again, if a like loop has `outlasted` them.
         """
-        (least, most), steps = SETTINGS.proof_rounds, _steps_in(loop.body)
-        asked = min(max(SETTINGS.proof_steps // steps, least), most)
-        asked = max(min(asked, SETTINGS.longest_proof // steps), SETTINGS.rounds_to_the_end)
-        for count in (min(asked, SETTINGS.other_rounds), asked):
+        steps = _steps_in(loop.body)
+        asked = min(max(PROOF_STEPS // steps, LEAST_ROUNDS), MOST_ROUNDS)
+        asked = max(min(asked, LONGEST_PROOF // steps), ROUNDS_TO_THE_END)
+        for count in (min(asked, OTHER_ROUNDS), asked):
             if not (rounds := (yield from self._repeat(loop, seed, count))[1]).is_endless:
                 return rounds._replace(to_go=0)
         while (
@@ -279,12 +232,12 @@ class WealthLoops(HoldsRoutes):
         plan = start.with_moves(start.moves, body * count)
         run = context.evaluator.run(plan, seed, new_process=new_process)
         (trace,) = yield from context.play_runs([plan], [run])
-        clocks = context.coverage.clocks() if count >= SETTINGS.rounds_to_the_end else ()
+        clocks = context.coverage.clocks() if count >= ROUNDS_TO_THE_END else ()
         return trace, rounds_in(self._scan, trace, len(start.moves), len(body), count, clocks)
 
     def _holds_for_a_player(self, loop: Loop, finding: Finding) -> Task[bool]:
         """Whether it also gains in a new process, and costs nothing that a float would hide."""
-        asked = min(finding.rounds, SETTINGS.proof_rounds[0])
+        asked = min(finding.rounds, LEAST_ROUNDS)
         _, rounds = yield from self._repeat(loop, finding.seed, asked, new_process=True)
         lead_in = yield from self._context.evaluator.play_once(
             loop.start, finding.seed, record=True
@@ -329,7 +282,7 @@ class WealthLoops(HoldsRoutes):
 
     def _keep_lead(self, lead: Finding) -> None:
         is_new = not any(lead.signature.matches(each.signature) for each in self.leads)
-        if is_new and len(self.leads) < SETTINGS.most_leads:
+        if is_new and len(self.leads) < MOST_LEADS:
             self.leads.append(lead)
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from uncheese.hunt.context import HuntContext
-from uncheese.hunt.fields import Rows
-from uncheese.hunt.model import GameModel
-from uncheese.hunt.mutators import rollout
-from uncheese.hunt.routes import Origin
-from uncheese.hunt.walk import Leg
+from uncheese.explore.context import HuntContext
+from uncheese.explore.explorer import Explorer
+from uncheese.explore.fields import Rows
+from uncheese.explore.legs import Leg
+from uncheese.explore.routes import Origin
+from uncheese.explore.variation import rollout
 from uncheese.runs import Move
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
@@ -22,8 +22,8 @@ class Responsiveness:
     Clocks, enemies and luck go the same way on one seed, so they hide nothing.
     """
 
-    def __init__(self, context: HuntContext, model: GameModel) -> None:
-        self._context, self._model = context, model
+    def __init__(self, context: HuntContext, explorer: Explorer) -> None:
+        self._context, self._explorer = context, explorer
         self._firsts: dict[tuple[int, int], tuple[Move, Rows]] = {}  # by seed and depth
         self._comparisons = 0
         self._has_responded = False
@@ -44,7 +44,7 @@ class Responsiveness:
     def _compare(self, origin: Origin, moves: int) -> Task[None]:
         plans = [Plan(origin.values, rollout(self._context, moves)) for _ in range(2)]
         for trace in (yield from self._context.play(plans, [origin.seed] * 2)):
-            self._model.learn(Leg(trace, origin, self._model.root))
+            self._explorer.learn_from_reset(trace, is_aside=False)
 
     def see(self, leg: Leg) -> None:
         if self._has_responded or leg.trace.outcome.faulted:

@@ -5,26 +5,28 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.fields import Rows
-from uncheese.hunt.model import GameModel
-from uncheese.hunt.replays import as_whole
-from uncheese.hunt.states import Mask
-from uncheese.hunt.walk import Leg
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.explorer import Explorer
+from uncheese.explore.fields import Mask, Rows
+from uncheese.explore.graph import Graph
+from uncheese.explore.legs import Leg
+from uncheese.explore.replays import as_whole
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
 from uncheese.oracles.rules import ROUTE
 from uncheese.results import Finding
 from uncheese.runs import Purpose
-from uncheese.scan.graph import Graph, MoveLog, cell_bins
-from uncheese.scan.settings import SETTINGS
-from uncheese.scan.share import Share
 from uncheese.scan.way_out import FINISH_ORACLE
 from uncheese.search.evaluator import Trial
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.triage.once_evidence import OnceEvidence
 from uncheese.triage.shrink import needed_actions
+
+SHARE = 0.15  # of the steps, since routes only show that nothing is wrong
+MOST_ROUTES, MOST_TRIES = 3, 8  # to one destination, that are shown and that are shrunk
+DETOUR = 8  # moves that are worth playing to shun one of another route
+FAR_BINS, FAR_SHARE = 1.5, 0.3  # a route is another if this much of it is no neighbour of the rest
 
 
 @dataclass
@@ -48,14 +50,12 @@ class _Destination:
 class Routes:
     """A route is another if it passes through other places, or does without an action."""
 
-    def __init__(
-        self, context: HuntContext, model: GameModel, log: MoveLog, earlier: list[Finding]
-    ) -> None:
-        self._context, self._model, self._log = context, model, log
+    def __init__(self, context: HuntContext, explorer: Explorer, earlier: list[Finding]) -> None:
+        self._context, self._explorer = context, explorer
         oracles = (each for each in oracles_for(context.scenario) if each.kind == ROUTE)
         self._destinations = {oracle.name: _Destination(oracle) for oracle in oracles}
         self._earlier = list(earlier)
-        self.share = Share(context.budget)
+        self._account = context.ledger["routes"]
         self.finishing: list[Trace] = []  # runs from a plain reset
 
     @property
@@ -92,22 +92,22 @@ class Routes:
         return None
 
     def next_task(self) -> Task[None] | None:
-        if not self.share.is_under(SETTINGS.route_share):
+        if not self._account.is_under(SHARE):
             return None
         destinations = self._destinations.values()
         for each in destinations:
             for route in each.routes:
                 if route.hit:
-                    return self.share.counted(self._shrink(each, route))
+                    return self._account.charged(self._shrink(each, route))
         for each in sorted(destinations, key=lambda each: each.tried_at):
-            has_room = 0 < len(each.routes) < SETTINGS.most_routes
-            if has_room and each.tries < SETTINGS.most_route_tries and self._is_due(each):
+            has_room = 0 < len(each.routes) < MOST_ROUTES
+            if has_room and each.tries < MOST_TRIES and self._is_due(each):
                 each.tried_at = self._context.budget.steps
-                return self.share.counted(self._try_others(each))
+                return self._account.charged(self._try_others(each))
         return None
 
     def _is_due(self, destination: _Destination) -> bool:
-        return self._context.budget.steps >= SETTINGS.route_growth * destination.tried_at
+        return self._context.budget.steps >= (1 + SHARE) * destination.tried_at
 
     def _take_over(self, route: Finding) -> Task[None]:
         if destination := self._destinations.get(route.oracle):
@@ -169,7 +169,7 @@ class Routes:
         """Plays a plan from a plain reset. If it arrives, returns the run so far and its hit."""
         context = self._context
         (trace,) = yield from context.play([plan], [seed])
-        self._log.add(trace)
+        self._explorer.experience.add(trace)
         evaluator = replace(context.evaluator, oracle=destination.oracle.name)
         hit = evaluator.as_trial(plan, seed, trace.outcome)
         length = hit.signature.length
@@ -186,10 +186,11 @@ class Routes:
 
     def _detours(self, destination: _Destination) -> list[Plan]:
         """Returns ways through the graph that shun the known routes' places, or one action."""
-        context, archive, seen = self._context, self._model.archive, self._log.seen()
-        if not archive or not seen or destination.oracle.name not in seen.hits:
+        context, archive = self._context, self._explorer.archive
+        seen = self._explorer.experience.transitions()
+        if not len(archive) or destination.oracle.name not in seen.hits:
             return []
-        graph, first = Graph(seen, cell_bins(archive.fitted.grid)), destination.routes[0].trace
+        graph, first = Graph(seen, archive.roles.cell), destination.routes[0].trace
         (start,) = graph.nodes_at(context.fields.widened(first.table[:1])).tolist()
         ends = np.unique(graph.node_of[seen.hits[destination.oracle.name]]).tolist()
         shunned = {
@@ -200,25 +201,23 @@ class Routes:
         if context.position.axes:
             known = np.concatenate([self._points(each.trace.table) for each in destination.routes])
             marks.insert(0, _is_near(self._points(graph.rows), known)[graph.heads])
-        costs = ((1 + SETTINGS.detour_cost * each).astype(np.float64) for each in marks)
+        costs = ((1 + DETOUR * each).astype(np.float64) for each in marks)
         ways = (graph.way(start, ends, each) for each in costs if start >= 0)
         return [first.plan.with_moves(way[1]) for way in ways if way and way[1]]
 
     def _is_different(self, destination: _Destination, route: _Route) -> bool:
         points, actions = self._points(route.trace.table), set(route.finding.signature.actions)
         for other in destination.routes:
-            is_apart = (
-                np.mean(~_is_near(points, self._points(other.trace.table))) >= SETTINGS.far_share
-            )
+            is_apart = np.mean(~_is_near(points, self._points(other.trace.table))) >= FAR_SHARE
             if not is_apart and actions >= set(other.finding.signature.actions):
                 return False
         return True
 
     def _points(self, table: Rows) -> Rows:
         """Returns the position in each row, in bins. Other rooms lie far off."""
-        context, archive, position = self._context, self._model.archive, self._context.position
+        context, archive, position = self._context, self._explorer.archive, self._context.position
         table = context.fields.widened(table)
-        widths = dict(archive.fitted.grid.place) if archive else {}
+        widths = {column: width or 1 for column, width in archive.roles.place}
         axes = [column for column in context.fields.columns_of(position.axes) if column in widths]
         rooms = table[:, context.fields.columns_of(filter(None, [position.room]))]
         scaled = table[:, axes] / np.array([widths[column] for column in axes], np.float64)
@@ -226,4 +225,4 @@ class Routes:
 
 
 def _is_near(points: Rows, others: Rows) -> Mask:
-    return np.asarray(KDTree(others).query(points)[0] <= SETTINGS.far_bins)
+    return np.asarray(KDTree(others).query(points)[0] <= FAR_BINS)

@@ -1,29 +1,27 @@
 """The method of a scan: a hunt's exploring, in turn with searches that start from what it found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from uncheese.hunt.context import HuntConfig, HuntContext, Trace
-from uncheese.hunt.emitters import EmitterMaker
+from uncheese.explore.context import HuntConfig, HuntContext, Trace
+from uncheese.explore.emitters.base import Emitter
+from uncheese.hunt.explorers import length_notes, new_explorer
 from uncheese.hunt.loops.loop import Loop
-from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.search import new_search
-from uncheese.hunt.walk import Leg
 from uncheese.results import Finding, Results, ScanEffort
 from uncheese.runs import Inputs, Move
-from uncheese.scan.edges import EdgeEmitter
 from uncheese.scan.findings import LOOP, SOFTLOCK
 from uncheese.scan.gaps import Gaps
-from uncheese.scan.graph import MoveLog
 from uncheese.scan.lock_evidence import LockEvidence
 from uncheese.scan.loops import WealthLoops
 from uncheese.scan.responsive import Responsiveness
 from uncheese.scan.routes import Routes
-from uncheese.scan.settings import SETTINGS
 from uncheese.scan.softlocks import SoftLocks
 from uncheese.search.budget import Budget
 from uncheese.search.task import Task
 from uncheese.triage.watch import TriagedSearch
+
+FIRST_STEPS = 600  # of exploring, before the other searches have anything to start from
 
 
 def new_scan(
@@ -38,41 +36,41 @@ class Scan:
     """Exploring waits while one of the other searches has a task, since each builds run on run."""
 
     def __init__(
-        self,
-        context: HuntContext,
-        routes: list[Finding],
-        see: Callable[[Leg], None] | None = None,
-        emitters: Sequence[EmitterMaker] = (),
+        self, context: HuntContext, routes: list[Finding], more: Sequence[Emitter] = ()
     ) -> None:
-        """`see` and `emitters` are as for a `Portfolio`."""
-        self._context, self._log, self._watcher = context, MoveLog(context), see
-        self._explorer = Portfolio(context, self._see, [EdgeEmitter, *emitters])
-        model, sought = self._explorer.model, context.config.sought
-        self._routes = Routes(context, model, self._log, routes)
-        self._evidence = LockEvidence(context, model, self._log, self._routes.finishing)
-        self._locks = SoftLocks(model, self._evidence)
-        self._loops = WealthLoops(context, model, self._log)
+        """`more` are emitters that take turns with the general ones."""
+        self._context, sought = context, context.config.sought
+        self.explorer = explorer = new_explorer(context, more)
+        self._routes = Routes(context, explorer, routes)
+        self._evidence = LockEvidence(context, explorer, self._routes.finishing)
+        self._locks = SoftLocks(explorer, self._evidence)
+        self._loops = WealthLoops(context, explorer)
         kinds = {sought.kind} if sought else {SOFTLOCK, LOOP}
-        self._seeks_loops = LOOP in kinds and bool(context.scenario.scan.wealth)
+        seeks_loops = LOOP in kinds and bool(context.scenario.scan.wealth)
         self._searches: list[Gaps | Routes | SoftLocks | WealthLoops] = []
-        self._searches += [] if sought else [Gaps(context.unlimited(), model)]
-        self._searches += [self._locks] * (SOFTLOCK in kinds) + [self._loops] * self._seeks_loops
+        self._searches += [] if sought else [Gaps(context.unlimited(), explorer)]
+        self._searches += [self._locks] * (SOFTLOCK in kinds) + [self._loops] * seeks_loops
         self._searches += [] if sought else [self._routes]
-        self._responsiveness = Responsiveness(context, model)
+        self._responsiveness = Responsiveness(context, explorer)
+        explorer.watchers += [self._routes.see, self._responsiveness.see]
+        explorer.watchers += [self._loops.see] * seeks_loops
+        self._exploring = context.ledger[explorer.name]
         self._is_busy = False
 
     def next_task(self) -> Task[None] | None:
         if self._is_busy:
             return None
         task = self._routes.urgent_task() or self._responsiveness.next_task()
-        if self._context.budget.steps >= SETTINGS.first_steps:
+        if self._context.budget.steps >= FIRST_STEPS:
             for search in self._searches:
                 task = task or search.next_task()
         self._is_busy = task is not None
-        return self._alone(task) if task else self._explorer.next_task()
+        if task:
+            return self._alone(task)
+        return (task := self.explorer.next_task()) and self._exploring.charged(task)
 
     def start_from(self, traces: list[Trace]) -> None:
-        self._explorer.start_from(traces)
+        self.explorer.start_from(traces)
 
     def results(self) -> Results:
         locks, loops, routes = self._locks, self._loops, self._routes
@@ -82,11 +80,11 @@ class Scan:
             reached=routes.reached,
             scan_effort=ScanEffort(
                 examined_states=locks.examined,
-                way_out_steps=self._evidence.share.steps,
+                way_out_steps=self._evidence.account.steps,
                 loops_tried=len(loops.tried),
                 is_deaf=self._responsiveness.is_deaf,
             ),
-            notes=self._explorer.results().notes,
+            notes=self.explorer.notes + length_notes(self._context, self.explorer),
         )
 
     def is_still_there(self, finding: Finding, inputs: Inputs) -> Task[bool | None]:
@@ -110,12 +108,3 @@ class Scan:
     def _alone(self, task: Task[None]) -> Task[None]:
         yield from task
         self._is_busy = False
-
-    def _see(self, leg: Leg) -> None:
-        self._log.add(leg.trace)
-        self._routes.see(leg)
-        self._responsiveness.see(leg)
-        if self._watcher:
-            self._watcher(leg)
-        if self._seeks_loops:
-            self._loops.see(leg)

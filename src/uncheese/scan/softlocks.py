@@ -3,35 +3,42 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from heapq import nsmallest
 
 import numpy as np
 
 from uncheese.cells import TEXT
-from uncheese.hunt.archive import Elite
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.fields import Rows
-from uncheese.hunt.model import GameModel
-from uncheese.hunt.routes import HoldsRoutes, Origin, Route
+from uncheese.explore.bins import columns_in, keys_of
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.explorer import JUDGED_NUMBERS, Explorer
+from uncheese.explore.fields import Rows
+from uncheese.explore.graph import Graph
+from uncheese.explore.legs import Elite
+from uncheese.explore.roles import FEW
+from uncheese.explore.routes import HoldsRoutes, Origin, Route
+from uncheese.explore.straighten import detours
+from uncheese.hunt.leads import MOST_LEADS
 from uncheese.results import Finding
 from uncheese.runs import Ending
 from uncheese.scan.findings import SOFTLOCK, is_so_in_a_new_process, recorded_finding
-from uncheese.scan.graph import cell_bins, keys_of
 from uncheese.scan.lock_evidence import LockEvidence
-from uncheese.scan.settings import SETTINGS
 from uncheese.scan.suspects import Examined, Suspects
+from uncheese.scan.underway import COUNTER_VALUES
 from uncheese.scan.way_out import FINISH_ORACLE, WayOut
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Extent, Signature
-from uncheese.triage.shrink import ShrinkPass, cuts_for, shrink
+from uncheese.triage.shrink import PATIENCE, ShrinkPass, cuts_for, shrink
+
+SHARES = (0.05, 0.24)  # of the steps so far, to begin on a suspect; the second with a way to finish
+GROWTH, REST = 1.12, 200  # of the steps, before the graph is worth working out again
+SHRINKING_STEPS = 1500
 
 
 class SoftLocks(HoldsRoutes):
     """Examines one suspect at a time. With no way to finish known, it looks for small places."""
 
-    def __init__(self, model: GameModel, evidence: LockEvidence) -> None:
-        self._context, self._model, self._evidence = evidence.context, model, evidence
+    def __init__(self, explorer: Explorer, evidence: LockEvidence) -> None:
+        self._context, self._explorer, self._evidence = evidence.context, explorer, evidence
         self.leads: list[Finding] = []
         self.examined = 0
         self._suspects: Suspects | None = None
@@ -44,29 +51,26 @@ class SoftLocks(HoldsRoutes):
         self._states = Examined()
 
     def held_routes(self) -> list[Route]:
-        return [each for _, elite in self._ranked for each in (elite.route, elite.as_seen) if each]
+        return [elite.route for _, elite in self._ranked]
 
     def next_task(self) -> Task[None] | None:
-        context, share, has_finish = (
-            self._context,
-            self._evidence.share,
-            bool(self._evidence.guides),
-        )
-        if not has_finish and (len(self.leads) >= SETTINGS.most_leads or not context.position.axes):
+        context, account = self._context, self._evidence.account
+        has_finish = bool(self._evidence.guides)
+        if not has_finish and (len(self.leads) >= MOST_LEADS or not context.position.axes):
             return None
-        if not share.is_under(SETTINGS.suspect_share[has_finish]) or self._evidence.steps_left <= 0:
+        if not account.is_under(SHARES[has_finish]) or self._evidence.steps_left <= 0:
             return None
         if self._postponed and 2 * self._postponed[0][0] < self._evidence.steps_left:
-            return share.counted(self.examine_route(*self._postponed.pop(0)[1:]))
+            return account.charged(self.examine_route(*self._postponed.pop(0)[1:]))
         if self._is_cut_short and not self._evidence.can_make_a_claim:
             return None
-        if context.budget.steps >= SETTINGS.graph_growth * self._ranked_at + SETTINGS.graph_rest:
+        if context.budget.steps >= GROWTH * self._ranked_at + REST:
             self._rank()
         while self._ranked and self._suspects and self._suspects.has_finished == has_finish:
             feature, elite = self._ranked.pop()
             is_free = feature in self._suspects.features_of(self._states.free)
             if not is_free and not any(elite.row is row for row in self._states.doomed):
-                return share.counted(self._examine(feature, elite))
+                return account.charged(self._examine(feature, elite))
         return None
 
     def examine_route(self, plan: Plan, seed: int) -> Task[None]:
@@ -85,12 +89,12 @@ class SoftLocks(HoldsRoutes):
 
     def _rank(self) -> None:
         self._ranked_at, self._ranked = self._context.budget.steps, []
-        evidence, archive, seen = self._evidence, self._model.archive, self._evidence.refit()
-        if not (archive and seen and evidence.fitted):
+        evidence, archive, seen = self._evidence, self._explorer.archive, self._evidence.refit()
+        if not seen:
             return
         if self._suspects and self._suspects.has_finished != (FINISH_ORACLE in seen.hits):
             self._states = Examined()  # a way on now means a way to finish
-        self._suspects = suspects = Suspects(self._context, archive, seen, evidence.fitted.grid)
+        self._suspects = suspects = Suspects(self._context, archive, seen, evidence.roles)
         for self._trusts_graph in (True, False)[: 1 + suspects.has_finished]:
             self._ranked = suspects.ranked(self._states, trusts_graph=self._trusts_graph)
             if self._ranked:
@@ -99,7 +103,7 @@ class SoftLocks(HoldsRoutes):
     def _examine(self, feature: int, elite: Elite) -> Task[None]:
         evidence, states, locked = self._evidence, self._states, None
         self.examined += 1
-        deep = evidence.search_from(elite.as_seen or elite.route, elite.origin)
+        deep = evidence.search_from(elite.route, elite.origin)
         is_stuck = not evidence.is_dead(elite.row) and not (yield from self._glance(deep))
         if is_stuck and (yield from evidence.goes_on(deep, is_for_a_claim=False)):
             self._ranked, self._ranked_at = [], 0
@@ -165,46 +169,53 @@ class SoftLocks(HoldsRoutes):
 
     def _shrunk(self, locked: WayOut, whole: Trace) -> Task[WayOut | None]:
         """Cuts moves out of the way to a soft-lock, while its last move does the same there."""
-        context, share, moves = self._context, self._evidence.share, locked.route.moves()
-        (values, seed), grid = locked.origin, locked.archive.fitted.grid
-        columns = [column for column, _ in cell_bins(grid)]
-        most = share.steps + min(SETTINGS.shrinking_steps, self._evidence.steps_left / 6)
+        context, account, moves = self._context, self._evidence.account, locked.route.moves()
+        (values, seed), roles = locked.origin, locked.archive.roles
+        columns, axes = columns_in(roles.cell), context.fields.columns_of(context.position.axes)
+        place = tuple(each for each in roles.place if each[0] in axes) or roles.place
+        traces, most = [whole], account.steps + min(SHRINKING_STEPS, self._evidence.steps_left / 6)
 
         def last_effect(trace: Trace, depth: int) -> tuple[list[int], list[bool]]:
             rows = context.fields.widened(trace.table[depth - 1 : depth + 1])
-            return keys_of(rows, grid.place).tolist(), (rows[0] != rows[1])[columns].tolist()
+            return keys_of(rows[1:], place).tolist(), (rows[0] != rows[1])[columns].tolist()
 
         def works(plan: Plan) -> Task[Plan | None]:
             (trace,) = yield from context.play([plan.with_moves(plan.moves, moves[-1:])], [seed])
             depth = len(plan.moves) + 1
             is_whole = trace.reached >= depth and trace.outcome.ending is Ending.TRUNCATED
-            return (
-                plan
-                if is_whole and last_effect(trace, depth) == last_effect(whole, len(moves))
-                else None
-            )
+            if not is_whole or last_effect(trace, depth) != last_effect(whole, len(moves)):
+                return None
+            traces.append(trace)
+            return plan
+
+        def without_detours(plan: Plan) -> list[Plan]:
+            rows = context.fields.widened(traces[-1].table[: len(plan.moves) + 1])
+            cuts = sorted(detours(keys_of(rows, place).tolist()), key=lambda e: e.start - e.end)
+            return [plan.with_moves(plan.moves[: e.start], plan.moves[e.end :]) for e in cuts]
 
         plan = Plan(values, moves[:-1])
         passes: list[ShrinkPass] = [
-            partial(self._ways_to, whole.table[len(moves) - 1]),
+            partial(self._ways_to, whole.table[[0, len(moves) - 1]]),
+            without_detours,
             *cuts_for(plan),
         ]
-        shorter = yield from shrink(plan, passes, works, lambda: share.steps < most)
+        shorter = yield from shrink(plan, passes, works, lambda: account.steps < most, PATIENCE / 2)
         if shorter is plan:
             return None
         search = self._evidence.search_from(shorter.moves + moves[-1:], locked.origin)
         return None if (yield from self._glance(search)) else search
 
-    def _ways_to(self, row: Rows, plan: Plan) -> list[Plan]:
-        """Returns the archive's shortest routes to a state's place, which cuts cannot come to."""
-        assert self._model.archive
-        keys = self._model.archive.fitted.grid.keys(self._context.fields.widened(row).tolist())
-        cells = self._model.archive.cells.values()
-        here = [cell for cell in cells if cell.keys.place == keys.place]
-        here.sort(key=lambda cell: -cell.elite.route.depth)
-        routes = {cell.keys.stage: cell.elite.route for cell in here}.values()
-        shortest = nsmallest(SETTINGS.other_ways, routes, key=lambda route: route.depth)
-        return [plan.with_moves(each.moves()) for each in shortest if each.depth < len(plan.moves)]
+    def _ways_to(self, ends: Rows, plan: Plan) -> list[Plan]:
+        """Returns the shortest known ways between two states, each of which ignores one field."""
+        seen, roles = self._explorer.experience.transitions(JUDGED_NUMBERS), self._evidence.roles
+        ends, ways = self._context.fields.widened(ends), []
+        for ignored in [None, *roles.place, *roles.marks[:FEW]]:
+            graph = Graph(seen, tuple(each for each in roles.cell if each != ignored))
+            start, end = graph.nodes_at(ends).tolist()
+            if min(start, end) >= 0 and (way := graph.way(start, [end])):
+                ways.append(way[1])
+        ways = sorted(dict.fromkeys(ways), key=len)
+        return [plan.with_moves(each) for each in ways if len(each) < len(plan.moves)]
 
     def _settle(self, locked: WayOut, before: WayOut | None = None) -> Task[WayOut | None]:
         """Makes a finding or a lead of a state that seems locked, or of one before it.
@@ -271,12 +282,12 @@ class SoftLocks(HoldsRoutes):
             is_sure = yield from is_so_in_a_new_process(context, plan, seed)
         finding.search = locked.summary()
         if before and before.way:
-            finding.search.steps_before = before.steps
+            finding.search.steps_before = before.unguided_steps or before.steps
             finding.search.way_before = list(context.action_space.in_holds(before.way))
         self.leads = [lead for lead in self.leads if not lead.signature.matches(signature)]
         if is_sure or self._is_known(signature):
             context.triage.buckets.add(finding)
-        elif len(self.leads) < SETTINGS.most_leads:
+        elif len(self.leads) < MOST_LEADS:
             self.leads.append(finding)
 
     def _replay(self, search: WayOut) -> Task[Trace]:
@@ -293,16 +304,16 @@ class SoftLocks(HoldsRoutes):
 
 def signature_of(context: HuntContext, locked: WayOut, trace: Trace) -> Signature:
     """Returns what a route's last move changed for good, or else where the player is kept."""
-    depth, fitted, position = locked.route.depth, locked.archive.fitted, context.position
-    if not depth or not locked.archive.cells or len(trace.table) <= depth:
+    depth, roles, position = locked.route.depth, locked.archive.roles, context.position
+    if not depth or not len(locked.archive) or len(trace.table) <= depth:
         return Signature(length=depth)
     rows, (before, after) = locked.rows, context.fields.widened(trace.table[depth - 1 : depth + 1])
-    axes = context.fields.columns_of(position.axes) or list(fitted.grid.motion)
-    changed = (c for c, _ in cell_bins(fitted.grid) if c not in axes and before[c] != after[c])
+    axes = context.fields.columns_of(position.axes) or list(roles.axes)
+    changed = (c for c, _ in roles.cell if c not in axes and before[c] != after[c])
     lost = (c for c in changed if before[c] not in rows[:, c])
     # A counter never goes back either, but that locks nothing.
-    steady = (c for c in lost if len(np.unique(rows[:, c])) <= SETTINGS.counter_values)
-    names = sorted({re.sub(r"\d+", "#", fitted.fields[c].removesuffix(TEXT)) for c in steady})
+    steady = (c for c in lost if len(np.unique(rows[:, c])) <= COUNTER_VALUES)
+    names = sorted({re.sub(r"\d+", "#", roles.fields[c].removesuffix(TEXT)) for c in steady})
     place: dict[str, Extent] = {
         context.fields.names[c]: (float(rows[:, c].min()), float(rows[:, c].max()))
         for c in axes + context.fields.columns_of(filter(None, [position.room]))

@@ -5,30 +5,35 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from uncheese.cells import Bins, CellGrid
-from uncheese.hunt.archive import Archive, Elite
-from uncheese.hunt.context import HuntContext
-from uncheese.hunt.fields import Rows
-from uncheese.hunt.states import Mask
-from uncheese.scan.graph import Graph, Keys, SeenMoves, cell_bins, keys_of, stage_bins
-from uncheese.scan.settings import SETTINGS
+from uncheese.explore.archive import Archive
+from uncheese.explore.bins import Bins, Keys, keys_of
+from uncheese.explore.context import HuntContext
+from uncheese.explore.experience import Transitions
+from uncheese.explore.fields import Mask, Rows
+from uncheese.explore.graph import Graph
+from uncheese.explore.legs import Elite
+from uncheese.explore.roles import LARGE_STATE, Roles
 from uncheese.scan.way_out import FINISH_ORACLE
+
+REMEMBERED_STATES = 2000
+TRIES_A_FEATURE = 3  # that show nothing, before it is given up
+SUSPECTS = 12  # from one graph, which is soon out of date
+SMALL_SHARE, SMALL_PLACES = 0.2, 30  # a trap has at most this share of the places, and this many
+OF_A_STAGE = 0.3  # a whole stage's weight beside one field's; a cell's is its square
 
 
 class Examined:
     """What the searches for a way out have shown of the states that they began in."""
 
     def __init__(self) -> None:
-        self.free: deque[Rows] = deque(maxlen=SETTINGS.remembered_states)
-        self.locked: deque[Rows] = deque(maxlen=SETTINGS.remembered_states)
-        self.doomed: deque[Rows] = deque(maxlen=SETTINGS.remembered_states)  # or else unclear
+        self.free: deque[Rows] = deque(maxlen=REMEMBERED_STATES)
+        self.locked: deque[Rows] = deque(maxlen=REMEMBERED_STATES)
+        self.doomed: deque[Rows] = deque(maxlen=REMEMBERED_STATES)  # or else unclear
         self.tries: Counter[int] = Counter()  # by feature, that came to neither of the first two
 
     def given_up(self) -> Keys:
         tries = self.tries.items()
-        return np.array(
-            [key for key, count in tries if count >= SETTINGS.tries_a_feature], np.uint64
-        )
+        return np.array([key for key, count in tries if count >= TRIES_A_FEATURE], np.uint64)
 
 
 class Suspects:
@@ -39,25 +44,23 @@ class Suspects:
     """
 
     def __init__(
-        self, context: HuntContext, archive: Archive, seen: SeenMoves, grid: CellGrid
+        self, context: HuntContext, archive: Archive, seen: Transitions, roles: Roles
     ) -> None:
         self._context, self._archive = context, archive
-        self._graph = graph = Graph(seen, cell_bins(grid))
+        self._graph = graph = Graph(seen, roles.cell)
         self.has_finished = FINISH_ORACLE in seen.hits
-        places = keys_of(graph.rows, grid.place)
-        share, most = SETTINGS.small_place
-        self._small_place = min(int(share * len(np.unique(places))), most)
+        places = keys_of(graph.rows, roles.place)
+        self._small_place = min(int(SMALL_SHARE * len(np.unique(places))), SMALL_PLACES)
         if self.has_finished:
             self._is_safe = graph.leading_to(np.unique(graph.node_of[seen.hits[FINISH_ORACLE]]))
         else:
             self._is_safe = graph.leading_to(np.flatnonzero(self._is_roomy(places)))
         self._safe_keys = set(graph.keys[self._is_safe].tolist())
         varies = np.ptp(graph.rows, axis=0) > 0
-        singles = [each for each in stage_bins(grid) + grid.details if varies[each[0]]]
-        of_a_stage, of_a_cell = SETTINGS.feature_weights
-        self._kinds: dict[Bins, float] = {cell_bins(grid): of_a_cell, stage_bins(grid): of_a_stage}
-        self._kinds |= {(each,): 1 for each in singles[: SETTINGS.most_feature_columns]}
-        self._kinds |= {(each,): 1 for each in grid.place} | {grid.place: 1}
+        singles = [each for each in roles.stage + roles.details if varies[each[0]]]
+        self._kinds: dict[Bins, float] = {roles.cell: OF_A_STAGE**2, roles.stage: OF_A_STAGE}
+        self._kinds |= {(each,): 1 for each in singles[:LARGE_STATE]}
+        self._kinds |= {(each,): 1 for each in roles.place} | {roles.place: 1}
 
     def are_safe(self, rows: Rows) -> list[bool]:
         """Says of each state whether a way on is known from its cell."""
@@ -80,8 +83,8 @@ class Suspects:
         A cell may hold both safe states and others. So a caller with steps to spare does not trust
         the graph, and gets the features that no search has yet got out from.
         """
-        graph, cells = self._graph, self._archive.cells.values()
-        elites = [cell.elite for cell in cells if not cell.elite.is_doomed]
+        graph, cells = self._graph, self._archive.cells
+        elites = [each for each in cells.elites.values() if not each.is_doomed]
         if not elites or not self._is_safe.any():
             return []
         features = self.features_of(graph.rows)
@@ -99,7 +102,7 @@ class Suspects:
         scores[~np.isin(names, own[is_open])] = 0
         depths = np.array([elite.route.depth for elite in elites], float)
         ranked = []
-        for best in np.argsort(scores, kind="stable")[-SETTINGS.suspects :]:
+        for best in np.argsort(scores, kind="stable")[-SUSPECTS:]:
             if scores[best]:
                 has_it = is_open & (own == names[best]).any(axis=1)
                 ranked.append((int(names[best]), elites[np.where(has_it, depths, np.inf).argmin()]))

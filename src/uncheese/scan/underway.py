@@ -13,15 +13,17 @@ import numpy as np
 
 from uncheese.cells import TEXT
 from uncheese.ends import has_a_trend, is_one_way, samples_to_the_end
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.routes import Origin, Route
-from uncheese.hunt.walk import Leg
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.legs import Leg
+from uncheese.explore.routes import Origin, Route
 from uncheese.runs import Ending, Move
-from uncheese.scan.settings import SETTINGS
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 
 Moves = tuple[Move, ...]
+
+COUNTER_VALUES = 12  # of a field, after which it is a counter and another is no news
+DRIVING_ROUNDS = 16  # that show whether a field goes on changing, even at an uneven pace
 
 
 class _Drive(NamedTuple):
@@ -64,7 +66,7 @@ class NewValues:
     def goes_one_way(self, column: int, name: str) -> bool:
         """Whether a number mostly moves in one direction, or a text keeps changing."""
         if name.endswith(TEXT):
-            return len(self.known[column]) > SETTINGS.counter_values
+            return len(self.known[column]) > COUNTER_VALUES
         return column in self._trending or 2 * abs(self._net[column]) > self._changes[column]
 
 
@@ -101,7 +103,7 @@ class Underway:
 
     def _drive_on(self, column: int, drive: _Drive) -> Task[bool]:
         """Repeats a drive, and says whether that has settled its field."""
-        way, rounds = drive.base.moves() + drive.moves, SETTINGS.driving_rounds
+        way, rounds = drive.base.moves() + drive.moves, DRIVING_ROUNDS
         is_clock = yield from self._is_a_clock(column, drive.round)
         trace = yield from self._play(way + drive.round * rounds)
         limits, has_driven = self._limits(trace), False
@@ -121,7 +123,7 @@ class Underway:
         is_time_up = trace.outcome.ending is not Ending.TRUNCATED and is_clock
         if has_driven and not is_time_up:
             self._ended.runs.append(trace)
-        return has_driven or is_clock
+        return has_driven
 
     def _goes_on(self, trace: Trace, first: int, column: int) -> bool:
         """Whether a field took a new value late in a run's rounds, and that was no mere noise."""
@@ -147,7 +149,7 @@ class Underway:
         if locking and others:
             stand_in = context.action_space.move(others[-1], context.rng)
             moves = tuple(stand_in if each.action == locking.action else each for each in moves)
-        table = (yield from self._play(moves * SETTINGS.driving_rounds)).table
+        table = (yield from self._play(moves * DRIVING_ROUNDS)).table
         late = table[len(table) // 2 :, column].tolist() if column < table.shape[1] else [0]
         return len(set(late)) > 1 if self._is_text(column) else is_one_way(late)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from uncheese.cells import TEXT
 from uncheese.ends import is_one_way, samples_to_the_end
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.fields import ABSENT, Rows
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.fields import ABSENT, Rows
+from uncheese.hunt.loops.aims import Aim
 from uncheese.runs import Ending, State
-from uncheese.scan.settings import SETTINGS
 from uncheese.scenario.fields import fields_of
 from uncheese.scenario.scan import Scan
 
@@ -18,6 +18,8 @@ from uncheese.scenario.scan import Scan
 CAPS = frozenset({*(10**n - 1 for n in range(2, 8)), 255, 32767, 65535})
 ROUND_CAPS = frozenset(10**n for n in range(3, 8))  # which count if they cut a round's gain short
 DIGITS = 12  # of a fraction; what differs beyond them is only the rounding of floats
+ROUNDS_TO_THE_END = 8  # that are enough if the game then ends, or the gain is capped
+LEAST_ROUNDS, MOST_ROUNDS = 60, 300  # of a proof, to outlast a chest, a shop or a daily limit
 
 
 def wealth_in(scan: Scan, names: Sequence[str]) -> list[int]:
@@ -39,6 +41,14 @@ def stocks(context: HuntContext, table: Rows) -> Rows:
         ..., wealth_in(context.scenario.scan, context.fields.names)
     ]
     return _without_rounding_errors(np.where(wealth == ABSENT, 0, wealth))
+
+
+def aim_in(context: HuntContext, table: Rows) -> Aim:
+    """Returns the aim of gaining any wealth in no time."""
+    scan, names = context.scenario.scan, context.fields.names
+    wealth, time = wealth_in(scan, names), time_in(scan, names)
+    times = context.fields.widened(table)[:, time]
+    return Aim(stocks(context, table), np.ones(len(wealth)), times, wealth + time)
 
 
 def _without_rounding_errors(rows: Rows) -> Rows:
@@ -90,12 +100,12 @@ def rounds_in(
     # What comes in whatever is played, until the game ends, is only its score.
     has_ended = has_ended and any(names[column] not in clocks for column in gained)
     is_cut_short = has_ended or any(_is_capped(rows[:, column]) for column in gained)
-    is_cut_short = is_cut_short and gainful >= SETTINGS.rounds_to_the_end and not has_run_out
+    is_cut_short = is_cut_short and gainful >= ROUNDS_TO_THE_END and not has_run_out
     gain = {names[column]: float(f"{gains[:, column].mean():.4g}") for column in gained}
     if is_cut_short:
         return Rounds(gainful, True, gain)
     # A count that has got past its nearest limit is just a count.
-    ahead = limits if asked <= SETTINGS.proof_rounds[1] else ()
+    ahead = limits if asked <= MOST_ROUNDS else ()
     stocks_to_go = [samples_to_the_end(each, ahead) for each in drawn_on]
     stocks_to_go += map(samples_to_the_end, gains.T[gained].tolist())  # a gain may dwindle too
     to_go = max(*stocks_to_go, *map(samples_to_the_end, rows.T[others].tolist()), 0)

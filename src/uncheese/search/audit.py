@@ -102,7 +102,8 @@ class Auditor:
 
         However slow a start is, fewer could not tell a trick that often wins from a reliable one.
         """
-        return claim.runs_to_doubt * (1 if self.is_repeatable else 2)  # with no replay to compare
+        # With no replay to compare, twice as many would only just keep to the study's error.
+        return claim.runs_to_doubt if self.is_repeatable else 7 * claim.runs_to_doubt // 3
 
     def seconds_for(self, restarts: int, paced_steps: float = 0) -> float:
         """Estimates how long an audit waits for the game."""
@@ -269,7 +270,9 @@ def _scores_as_high(
     new_process: bool = False,
 ) -> Task[bool]:
     """Plays the latest runs again in another way, and compares scores in place of states."""
-    usual, scores = _scores(played, claim), Scores()
+    # Runs that were already played in that way would hide a difference.
+    others = [each for each in played if not (new_process and each[0].new_process)]
+    usual, scores = _scores(others, claim), Scores()
     scores.add(map(claim.score, so_far))
     if not usual:
         return True

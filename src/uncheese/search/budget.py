@@ -49,6 +49,8 @@ class Budget:
     steps: int = 0
     seconds: float = 0.0
     runs_at_last_tick: int = 0
+    timed_steps: int = 0  # those that took the workers `play_seconds`
+    play_seconds: float = 0.0
 
     def tick(self, seconds: float) -> None:
         self.seconds, self.runs_at_last_tick = seconds, self.runs
@@ -104,6 +106,11 @@ class Budget:
         """Returns how many runs a wait costs, which is none unless there is a time limit."""
         is_timed = self.limits.seconds is not None and self.seconds
         return seconds * self.runs_at_last_tick / self.seconds if is_timed else 0.0
+
+    def steps_in(self, seconds: float) -> float:
+        """Returns the steps that a worker's wait costs, which is none with no time limit."""
+        is_timed = self.limits.seconds is not None and self.play_seconds
+        return seconds * self.timed_steps / self.play_seconds if is_timed else 0.0
 
     def runs_left_of(self, steps: int) -> float:
         """Returns how many more runs of this many steps there is room for."""

@@ -72,6 +72,8 @@ class Scheduler:
         self._reserved_steps -= run.steps
         self.budget.runs += 1
         self.budget.steps += outcome.steps
+        self.budget.timed_steps += outcome.steps
+        self.budget.play_seconds += outcome.play_seconds
         batch.outcomes.append(outcome)
         if len(batch.outcomes) == batch.size:
             self._advance(batch.task, batch.outcomes)

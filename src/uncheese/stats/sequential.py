@@ -85,7 +85,6 @@ class RateAbove(SequentialTest):
     threshold: float
     level: float
     most: float  # runs
-    least: int = 0  # trials, for a narrower interval than the proof needs
     hopeless: float = 0.2
     credit: int = 4  # successes that the screening before it is worth, when deciding to go on
     grace: int = 30  # runs
@@ -99,10 +98,13 @@ class RateAbove(SequentialTest):
         needs_too_long_a_streak = (
             trials + 2 * needed > self.most + self.grace and trials > self.grace
         )
-        is_spent = scores.asked >= max(self.most, self.least)
-        if is_spent or needs_too_long_a_streak or (needed and odds < self.hopeless):
+        if (
+            scores.asked >= self.most
+            or needs_too_long_a_streak
+            or (needed and odds < self.hopeless)
+        ):
             return 0
-        return min(max(needed, self.least - trials), max(trials, 8))
+        return min(needed, max(trials, 8))
 
     def passes(self, scores: Scores) -> bool:
         return is_above(*scores.counts, self.threshold, self.level)

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from uncheese.hunt.context import HuntConfig
+from uncheese.explore.context import HuntConfig
 from uncheese.hunt.search import METHODS as HUNT_METHODS
 from uncheese.hunt.search import new_hunt
 from uncheese.map import METHODS as MAP_METHODS
@@ -187,6 +187,7 @@ def _new_search(
         *asked,
         from_finding=spec.from_finding,
         start_seed=spec.start_seed,
+        without=spec.without,
         workers=workers,
     )
     if spec.verb == "scan":

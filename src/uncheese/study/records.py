@@ -28,6 +28,7 @@ class StudySpec(Record):
     after: Inputs | None = None
     start_seed: int | None = None  # on which a person played those
     accepted: list[Finding] = []
+    without: list[str] = []  # parts of the search that are left out
 
     def load_scenario(self) -> Scenario:
         file = self.folder / self.file if self.file else None

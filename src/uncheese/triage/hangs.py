@@ -23,6 +23,10 @@ class KnownHang:
         for inputs in passed:
             self.see_pass(inputs)
 
+    def is_always_after(self, action: str) -> bool:
+        """Whether this action has hung the game wherever it was played."""
+        return self._names == [action] and self._guesses[:1] == [self._in_order]
+
     def see_pass(self, played: Inputs) -> None:
         """Drops each guess by which this run would have hung."""
         while self._guesses and self._guesses[0](played):
@@ -71,6 +75,9 @@ class HangAvoidance:
     def add(self, finding: Finding) -> None:
         if finding.actions and finding.successes == finding.trials > 0:
             self._hangs.append(KnownHang(finding.inputs, self._passed))
+
+    def always_hangs(self, action: str) -> bool:
+        return any(hang.is_always_after(action) for hang in self._hangs)
 
     def avoid(self, run: Run) -> Run:
         """Returns the run to play instead. A map observes none, and its script is left alone."""

@@ -1,17 +1,20 @@
 """Measures whether a person can do an exploit: the tolerance of its values and timing."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from uncheese.results import Leeway, Rate, Tolerance
+from uncheese.runs import Run
 from uncheese.scenario import Choices, Range
 from uncheese.search.plans import ActionSpace, Plan, Variable, tidy
 from uncheese.search.task import Task
 from uncheese.stats.rates import interval
 from uncheese.stats.sequential import AboutAsOften, Scores
-from uncheese.triage.measurement import score_of
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
+
+TELLING_RUNS = 8  # the fewest that can show a rate to be above or below a half
 
 
 def runs_needed(space: ActionSpace, plan: Plan) -> int:
@@ -26,8 +29,8 @@ def measure_leeway(standard: RateStandard, plan: Plan, leeway: Leeway) -> Task[N
     if plan.policy:
         yield from _measure_reaction(standard, plan, leeway)
     early, late = _mistimed(plan)
-    leeway.early = yield from _rate(standard, early)
-    leeway.late = yield from _rate(standard, late)
+    leeway.early = yield from _rate_of_any(standard, early)
+    leeway.late = yield from _rate_of_any(standard, late)
     fixed = len(space.inputs(plan).actions) - len(plan.moves)
     for variable in space.variables(plan):
         place = None if variable.position is None else fixed + variable.position
@@ -58,17 +61,15 @@ def _other_choices(standard: RateStandard, variable: Variable) -> list[Any]:
 
 def _measure_reaction(standard: RateStandard, plan: Plan, leeway: Leeway) -> Task[None]:
     """Measures a policy whose player sees each state as late as a person reacts."""
-    evaluator, scores = standard.evaluator, Scores()
+    evaluator = standard.evaluator
     seconds = evaluator.action_space.step_seconds
     delay = round(SETTINGS.reaction_seconds / seconds) if seconds else 1
     leeway.reaction_seconds = SETTINGS.reaction_seconds if seconds else None
-    for count in SETTINGS.reaction_runs:
-        seeds = [evaluator.seeds.draw() for _ in range(count - scores.asked)]
-        runs = [replace(evaluator.run(plan, seed), delay=delay) for seed in seeds]
-        scores.add(map(score_of, (yield from evaluator.play_runs([plan] * len(runs), runs))))
-        leeway.reaction = _as_rate(scores)
-        if len(set(scores.values)) < 2:
-            return
+
+    def late_run() -> Run:
+        return replace(evaluator.run(plan, evaluator.seeds.draw()), delay=delay)
+
+    leeway.reaction = yield from _rate(standard, late_run)
 
 
 def _mistimed(plan: Plan) -> tuple[list[Plan], list[Plan]]:
@@ -84,18 +85,24 @@ def _mistimed(plan: Plan) -> tuple[list[Plan], list[Plan]]:
     return early, late
 
 
-def _rate(standard: RateStandard, plans: list[Plan]) -> Task[Rate | None]:
-    if not plans:
-        return None
-    evaluator, scores = standard.evaluator, Scores()
-    trials = yield from evaluator.play(evaluator.rng.choices(plans, k=SETTINGS.timing_runs))
-    scores.add(map(score_of, trials))
-    return _as_rate(scores)
+def _rate_of_any(standard: RateStandard, plans: list[Plan]) -> Task[Rate | None]:
+    evaluator = standard.evaluator
+
+    def run() -> Run:
+        return evaluator.run(evaluator.rng.choice(plans), evaluator.seeds.draw())
+
+    return (yield from _rate(standard, run)) if plans else None
 
 
-def _as_rate(scores: Scores) -> Rate:
-    successes, valid = scores.counts
-    return Rate(successes=successes, trials=valid, interval=interval(successes, valid))
+def _rate(standard: RateStandard, new_run: Callable[[], Run]) -> Task[Rate]:
+    """Measures a rate until it is clear whether most runs work."""
+    scores, (low, high) = Scores(), (0.0, 1.0)
+    while scores.asked < SETTINGS.timing_runs and low < 1 / 2 < high:
+        outcomes = yield [new_run() for _ in range(TELLING_RUNS)]
+        scores.add(map(standard.claim.score, outcomes))
+        low, high = interval(*scores.counts)
+    successes, trials = scores.counts
+    return Rate(successes=successes, trials=trials, interval=(low, high))
 
 
 def _edge(

@@ -17,6 +17,8 @@ from uncheese.stats.rates import interval
 from uncheese.stats.sequential import Scores
 from uncheese.triage.settings import SETTINGS
 
+FEW_RUNS = 10  # that are enough for a rate that claims nothing, if they all end alike
+
 
 def score_of(trial: Trial) -> float:
     """Returns 1 for a hit and 0 for none. A run with an invalid start is in no rate."""

@@ -12,7 +12,7 @@ from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Signature
 from uncheese.stats.sequential import AnySuccess, Scores
-from uncheese.triage.measurement import new_finding
+from uncheese.triage.measurement import FEW_RUNS, new_finding
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.sites import locate
 
@@ -41,7 +41,7 @@ class OnceEvidence:
         self.needs_a_reset = False  # it happens in a used process, and not in a new one
         self._site: Site | None = None
         self._attempts = 1  # at each plan: more for a hit that its seed does not always bring
-        self._runs = self._steps = self._recurrences = 0
+        self._runs = self._recurrences = 0
         self._scores = Scores()  # on other seeds
         self._chatter: list[Signature] = []
 
@@ -132,7 +132,6 @@ class OnceEvidence:
     def works(self, plan: Plan) -> Task[Plan | None]:
         scores = yield from self._replay(plan, self._attempts, new_process=self._is_logged_once)
         self._runs += scores.asked * (SETTINGS.runs_a_restart if self._is_logged_once else 1)
-        self._steps += scores.asked * self._steps_of(plan)
         self._recurrences += any(scores.values)
         return _up_to_the_hit(self._latest) if any(scores.values) else None
 
@@ -140,8 +139,7 @@ class OnceEvidence:
         effort, steps = self._oracle.effort, self._steps_of(self.plan)
         if self._runs >= effort.shrinking_runs or self._recurrences >= effort.recurrences:
             return False
-        is_cheap = self._steps < SETTINGS.shrinking_steps + SETTINGS.least_shrinking_runs * steps
-        return is_cheap and self._budget.runs_left_of(steps) > 3  # to record and locate it
+        return self._budget.runs_left_of(steps) > 3  # to record and locate it
 
     def take_simpler(self, plan: Plan) -> None:
         self._best = self._latest
@@ -156,16 +154,23 @@ class OnceEvidence:
             if self._auditor.follows_wall_clock and (yield from self._needs_speed()):
                 self._best = self._reproduced
             yield from self._locate()
-        affordable = max(
-            SETTINGS.measuring_steps // self._steps_of(self.plan), SETTINGS.least_other_seeds
+        evaluator, is_dear, plan = self._evaluator, self._is_logged_once, self.plan
+        steps = self._steps_of(plan)
+        affordable = min(
+            max(SETTINGS.measuring_steps // steps, FEW_RUNS),
+            SETTINGS.measuring_share * self._budget.runs_left_of(steps),
         )
-        evaluator, is_dear = self._evaluator, self._is_logged_once
-        count = min(
-            self._oracle.effort.other_seeds, SETTINGS.measured_from if is_dear else affordable
-        )
-        seeds = [evaluator.seeds.draw() for _ in range(count)]
-        runs = [evaluator.run(self.plan, seed, new_process=is_dear) for seed in seeds]
-        trials = yield from evaluator.play_runs([self.plan] * count, runs)
+        most = int(max(affordable * (not is_dear), SETTINGS.measured_from))
+        most = min(most, self._oracle.effort.other_seeds)
+        trials: list[Trial] = []
+        while count := min(most - len(trials), FEW_RUNS):
+            runs = [
+                evaluator.run(plan, evaluator.seeds.draw(), new_process=is_dear)
+                for _ in range(count)
+            ]
+            trials += yield from evaluator.play_runs([plan] * count, runs)
+            if all(t.success and t.signature.shares_cause(self._best.signature) for t in trials):
+                break
         trials = [trial for trial in trials if not trial.outcome.invalid]
         if not self._best.signature.is_logged:
             self._chatter = _scattered_causes(self._best.signature, trials)

@@ -15,6 +15,7 @@ from uncheese.scenario.absences import joined
 from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
 from uncheese.search.evaluator import Evaluator, Trial
+from uncheese.search.ledger import Ledger
 from uncheese.search.plans import ActionSpace, Plan
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
@@ -27,7 +28,17 @@ from uncheese.triage.once import OnceStandard
 from uncheese.triage.once_evidence import OnceEvidence
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
-from uncheese.triage.shrink import Predicate, is_route, needed_actions, passes_for, shrink, tails
+from uncheese.triage.shrink import (
+    PATIENCE,
+    Predicate,
+    ShrinkPass,
+    in_holds,
+    is_route,
+    needed_actions,
+    passes_for,
+    shrink,
+    tails,
+)
 from uncheese.triage.shrink_offers import after_relaunch, without_offers
 from uncheese.triage.sites import with_level
 
@@ -44,6 +55,7 @@ class TriageConfig:
     sought: Finding | None = None  # only hits that could be this finding are of interest
     shrinks_rates: bool = True  # the paper's method and random play report what they found as it is
     uses_papers_rule: bool = False
+    without: Sequence[str] = ()  # parts of the search to leave out
 
 
 class Triage:
@@ -66,7 +78,7 @@ class Triage:
         self._earlier = earlier = config.earlier or Results()
         self.buckets, self.hangs = Buckets(), HangAvoidance()
         self.auditor = Auditor(replace(info, leaks=info.leaks or earlier.leaks), budget)
-        self._info = info
+        self._info, self.ledger = info, Ledger(budget, config.without)
         # A search that knows the states along a long route can shrink it more cheaply.
         self.straighten: Straighten | None = None
         self.rates: dict[str, RateStandard] = {}
@@ -94,7 +106,6 @@ class Triage:
         self._working_on: Oracle | None = None
         self._is_confirming = False
         self._own_runs = self._search_runs = self._last_news_at = 0
-        self.steps_alone = 0  # for which a scan has waited while a hit was looked into
         self._last_states: set[int] = set()
         self._offered = set(info.actions or ())
         self._absences = dict(earlier.absences)
@@ -126,6 +137,8 @@ class Triage:
             return False
         if oracle is None:
             return True
+        if self._config.max_findings == 1:  # which this hit may well be
+            return False
         if oracle.is_slow:  # until it is known, the search would only pay for it again
             return False
         if self._config.uses_papers_rule:  # which tests every success, and would fall behind
@@ -234,6 +247,7 @@ class Triage:
             "error_spent": results.error_spent | spent,
             "leaks": self.auditor.leaks and not self._info.leaks,
             "absences": self._absences,
+            "parts": self.ledger.costs(),
             "silenced": self.buckets.silenced(),
             "notes": results.notes + self.auditor.notes + notes,
         }
@@ -291,10 +305,10 @@ class Triage:
     @property
     def _is_early(self) -> bool:
         """Whether shrinking should wait, since later tours often meet a hit by a shorter way."""
-        seconds, config = self._budget.limits.seconds, self._config
-        if not (seconds and self._info.has_offers) or config.max_findings or config.sought:
+        budget, config, seconds = self._budget, self._config, self._budget.limits.seconds
+        if not self._info.has_offers or config.max_findings or config.sought:
             return False
-        return self._budget.seconds < SETTINGS.early_time * seconds
+        return (budget.seconds / seconds if seconds else budget.share_spent) < SETTINGS.early_share
 
     def _urgency(self, standard: Standard) -> tuple[bool, bool]:
         """Orders the oracles. Where runs are long, only the first may get its turn."""
@@ -309,11 +323,8 @@ class Triage:
 
     def _alone(self, standard: Standard, task: Task[None]) -> Task[None]:
         def work() -> Task[None]:
-            began, is_alone = self._budget.steps, not self.lets_search_go_on
-            yield from task
+            yield from self.ledger["triage"].charged(task)
             self._working_on = None
-            if is_alone and GOAL not in self._standards:
-                self.steps_alone += self._budget.steps - began
 
         self._working_on = standard.oracle
         return work()
@@ -325,11 +336,19 @@ class Triage:
 
         It reports after each step, since the budget may end.
         """
+        ledger, last_step, terms = self.ledger, math.inf, evidence.plan.terms
+        is_asked_for = self._config.max_findings or oracle.name == GOAL
 
         def works(plan: Plan) -> Task[Plan | None]:
+            nonlocal last_step, terms
             if simpler := (yield from evidence.works(plan)):
                 evidence.take_simpler(simpler)
                 report()
+                if (
+                    is_asked_for and 2 * simpler.terms <= terms
+                ):  # it goes on for as long as that pays
+                    last_step = max(last_step, self._last_step_for_shrinking(simpler))
+                    terms = simpler.terms
             return simpler
 
         def has_time() -> bool:
@@ -338,38 +357,44 @@ class Triage:
         def may_shrink() -> bool:
             return has_time() and evidence.may_shrink()
 
-        last_step = self._last_step_for_shrinking()
-        report()
-        is_reproduced = yield from evidence.reproduce()
-        report()
-        if is_reproduced:
-            if self._space.takes_offers:  # in such a game, the first listed action waits
-                thin = partial(without_offers, Move(self._space.names[0]))
-                yield from shrink(evidence.plan, [after_relaunch, thin], works, may_shrink)
-            if is_route(evidence.plan) and self.straighten and not oracle.is_slow:
-                yield from shrink(evidence.plan, [tails], works, may_shrink)
-                if is_route(evidence.plan) and may_shrink():
-                    yield from self.straighten(evidence.first_hit, evidence.plan, works, has_time)
-            passes = passes_for(evidence.plan, self._space, evidence.first_hit)
-            yield from shrink(evidence.plan, passes, works, may_shrink)
-            yield from evidence.measure()
-            report()
-        return is_reproduced
+        def shrunk(*passes: ShrinkPass) -> Task[Plan]:
+            task = shrink(evidence.plan, passes, works, may_shrink, PATIENCE)
+            return ledger["shrinking"].charged(task)
 
-    def _last_step_for_shrinking(self) -> float:
-        """A scan is after all that is wrong, so one long finding must not take all its steps."""
-        budget, config = self._budget, self._config
-        is_open_ended = (
-            GOAL not in self._standards and not config.max_findings and not config.sought
-        )
-        goal = self._standards.get(GOAL)
-        is_beside_a_goal = goal is not None and self._working_on not in (None, goal.oracle)
-        is_only_timed = budget.limits.seconds and not (budget.limits.steps or budget.limits.runs)
-        if self._info.has_offers and is_only_timed and (is_open_ended or is_beside_a_goal):
-            return budget.steps + SETTINGS.scan_shrinking_share * budget.runs_left_of(1)
-        if not is_open_ended or budget.limits.steps is None:
-            return math.inf
-        return budget.steps + SETTINGS.scan_shrinking_share * (budget.limits.steps - budget.steps)
+        report()
+        is_reproduced = yield from ledger["proving"].charged(evidence.reproduce())
+        report()
+        if not is_reproduced:
+            return False
+        last_step = self._last_step_for_shrinking(evidence.plan)
+        if self._space.takes_offers:  # in such a game, the first listed action waits
+            yield from shrunk(after_relaunch, partial(without_offers, Move(self._space.names[0])))
+        if is_route(evidence.plan) and self.straighten and not oracle.is_slow:
+            yield from shrunk(tails)
+            if is_route(evidence.plan) and may_shrink():
+                task = self.straighten(evidence.first_hit, evidence.plan, works, has_time)
+                yield from ledger["straightening"].charged(task)
+        yield from shrunk(*passes_for(evidence.plan, self._space, evidence.first_hit))
+        if (held := in_holds(self._space, evidence.plan)) and not may_shrink():
+            yield from works(held[0])
+        yield from ledger["proving"].charged(evidence.measure())
+        report()
+        return evidence.finding() is not None
+
+    def _last_step_for_shrinking(self, plan: Plan) -> float:
+        """Lets a hit's shrinking cost half as much as the study has so far, or some of its runs.
+
+        A scan is after all that is wrong, so there one finding takes only a share of what is left.
+        A hunt that will spend its whole budget anyway gives its goal at least that share.
+        """
+        budget, config, goal = self._budget, self._config, self._standards.get(GOAL)
+        runs = SETTINGS.shrinking_runs * self._space.inputs(plan).steps
+        steps = max(SETTINGS.shrinking_steps, runs, budget.steps / 2)
+        share = SETTINGS.shrinking_share * budget.runs_left_of(1)
+        is_asked_for = config.max_findings or config.sought
+        if self._working_on is not goal.oracle if goal else not is_asked_for:
+            return budget.steps + min(steps, share)
+        return budget.steps + (steps if is_asked_for else max(steps, share))
 
     def _confirm(self, standard: OnceStandard, evidence: OnceEvidence) -> Task[None]:
         self._is_confirming = True
@@ -399,8 +424,8 @@ class Triage:
         is_unshrunk = finding.evidence == "rate" and not self._config.shrinks_rates
         if signature.code or is_unshrunk or finding.policy:  # which has no rule to spare
             return
-        needed, plan = yield from needed_actions(
-            evidence.plan, signature.actions, self._space, evidence.works, self._rng
+        needed, plan = yield from self.ledger["naming"].charged(
+            needed_actions(evidence.plan, signature.actions, self._space, evidence.works, self._rng)
         )
         finding.signature = replace(signature, actions=needed)
         if signature.place and plan != evidence.plan:

@@ -231,7 +231,7 @@ class RateStandard:
             sum(each.successes for each in alike),
             sum(each.trials for each in alike),
         )
-        is_untried = not any(each.proofs for each in alike)
+        is_untried = sum(each.proofs for each in alike) < 2  # the first may have come too early
         return (
             is_untried and chance_above(successes, trials, self.threshold) > SETTINGS.last_call_odds
         )

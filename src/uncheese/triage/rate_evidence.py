@@ -24,20 +24,33 @@ if TYPE_CHECKING:
 
 
 class RateEvidence:
-    """Proves first and shrinks after, so that an early end of the budget loses no finding."""
+    """Proves first and shrinks after, so that an early end of the budget loses no finding.
+
+    Where that is safe it shrinks first, and so needs only the shorter plan's proof.
+    """
 
     def __init__(self, standard: "RateStandard", candidate: Candidate) -> None:
         self._standard, self._candidate, self.first_hit = standard, candidate, candidate.win
         self._proof: Measurement | None = None  # the latest that held
+        self._pilot: Measurement | None = None  # stands in for a proof while a plan is shrunk
         plan = candidate.paused.runs.plan if candidate.paused else candidate.trimmed
         self._chain = [plan]  # each simpler than the one before
         self._has_lost = candidate.successes < candidate.trials  # on some seed, so luck has a part
         self._site: Site | None = None
-        self._reserve = 0.0  # runs kept to prove the shrunk plan
+        self._reserve = with_margin(
+            standard.cost_of(candidate)
+        )  # runs kept to prove the shrunk plan
 
     @property
     def plan(self) -> Plan:
         return self._proof.plan if self._proof else self._chain[0]
+
+    @property
+    def _known(self) -> Measurement:
+        """The runs that a simpler plan must match."""
+        known = self._proof or self._pilot
+        assert known
+        return known
 
     def finding(self) -> Finding | None:
         if self._proof is None:
@@ -48,12 +61,23 @@ class RateEvidence:
         return finding
 
     def reproduce(self) -> Task[bool]:
+        if not (yield from self._may_work_at_real_speed()):
+            return False
+        if self._has_room_to_shrink_first():
+            pilot = self._standard.measurement(self.plan)
+            yield from pilot.extend(SETTINGS.same_on_every_seed_runs)
+            for trial in pilot.trials:
+                self._candidate.note(trial)
+            if len(pilot.wins) < len(pilot.trials):
+                return False  # so the search has yet to show that it is worth a proof
+            self._pilot = pilot if pilot.wins and pilot.played_the_same else None
+        return self._pilot is not None or (yield from self._prove_as_found())
+
+    def _prove_as_found(self) -> Task[bool]:
         standard, candidate = self._standard, self._candidate
         most = SETTINGS.proof_margin * min(standard.cost_of(candidate), 2000)
         if standard.is_search_exhausted:
             most = max(most, min(standard.runs_left_for(self.plan), SETTINGS.longest_last_proof))
-        if not (yield from self._may_work_at_real_speed()):
-            return False
         proof = candidate.paused or standard.new_proof(self.plan, self.first_hit)
         candidate.paused, has_paused = proof, False
 
@@ -78,13 +102,21 @@ class RateEvidence:
         yield from self._locate()
         return True
 
+    def _has_room_to_shrink_first(self) -> bool:
+        """Whether it has shown no sign of luck, and the budget is in no danger of ending."""
+        standard, own = self._standard, self._candidate
+        runs = [own.win, *own.wins]
+        is_steady = len({each.outcome.digest for each in runs}) == 1 and not self._has_lost
+        is_ample = standard.runs_left_for(self.plan) > 2 * self._reserve
+        is_usual = standard.shrinks and not standard.uses_papers_rule
+        return is_steady and is_ample and is_usual and not (own.proofs or own.paused)
+
     def works(self, plan: Plan) -> Task[Plan | None]:
         """Tests that a plan hits about as often as the proven one.
 
         It plays the proof's own seeds, on which a harmless change wins and loses just as that did.
         """
-        proof = self._proof
-        assert proof
+        proof = self._known
         successes, trials = proof.scores.counts
         has_no_chance = successes == trials and proof.played_the_same
         other = self._standard.measurement(plan)
@@ -110,29 +142,29 @@ class RateEvidence:
         return plan.with_moves(plan.moves[: max(win.moves_used for win in other.wins)])
 
     def may_shrink(self) -> bool:
-        assert self._proof
         # A policy seldom takes all the turns that it may.
-        steps = max(trial.outcome.steps for trial in self._proof.trials)
-        return self._standard.shrinks and self._standard.budget.runs_left_of(steps) > self._reserve
+        steps = max(trial.outcome.steps for trial in self._known.trials)
+        # Where a proof already stands, it is no loss if the shorter plan's is cut off.
+        needed = self._reserve / (SETTINGS.proof_margin if self._proof else 1)
+        return self._standard.shrinks and self._standard.budget.runs_left_of(steps) > needed
 
     def take_simpler(self, plan: Plan) -> None:
         self._chain.append(plan)
 
     def measure(self) -> Task[None]:
-        standard, chain, unshrunk = self._standard, self._chain, self._proof
-        # Where runs are plenty, a few more give the reader a narrower interval.
-        least = (
-            0 if standard.auditor.leaks else int(min(standard.runs_left_for(self.plan) / 40, 100))
-        )
-        assert self._proof
+        standard, chain, unshrunk = self._standard, self._chain, self._known
         # Small losses add up unseen. If the shortest does not hold, one from halfway may.
         for index in filter(None, dict.fromkeys((len(chain) - 1, len(chain) // 2))):
-            proof = standard.new_proof(chain[index], self._proof.wins[0])
-            if (yield from self._prove(proof, self._reserve, least)) is self._proof:
+            proof = standard.new_proof(chain[index], unshrunk.wins[0])
+            if (yield from self._prove(proof, self._reserve)) is self._proof:
+                self._candidate.is_retired = True
                 break
-        if self._proof is not unshrunk:
+        if self._proof is None:
+            yield from self._prove_as_found()
+        elif self._proof is not unshrunk:
             yield from self._locate()
-        yield from self._proof.record_both_ends()
+        if self._proof:
+            yield from self._proof.record_both_ends()
 
     def _locate(self) -> Task[None]:
         assert self._proof
@@ -146,7 +178,6 @@ class RateEvidence:
         self,
         begun: Proof,
         most: float,
-        least: int = 0,
         play: Callable[[int], Task[None]] | None = None,
     ) -> Task[Measurement]:
         """Tests and audits a plan. The runs that it returns are now the proof, if that held."""
@@ -154,7 +185,7 @@ class RateEvidence:
         proof = begun.runs
         test: SequentialTest = FixedCount(standard.threshold)
         if not standard.uses_papers_rule:
-            test = RateAbove(standard.threshold, begun.level, most, least)
+            test = RateAbove(standard.threshold, begun.level, most)
             if standard.is_search_exhausted:
                 test = replace(test, hopeless=SETTINGS.last_proof_hopeless)
         if not (yield from test.run(proof.scores, play or proof.extend)):

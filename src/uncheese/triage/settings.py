@@ -10,7 +10,7 @@ class TriageSettings:
     # Sharing the budget with the search
     ample_runs: int = 4000  # with more than this left, the search goes on beside triage
     most_share: float = 0.5  # of the runs, for hits that need no rate and were not asked about
-    early_time: float = 0.65  # of a time limit, before a game with offers has its hits shrunk
+    early_share: float = 0.65  # of the budget, before a game with offers has its hits shrunk
     free_runs: int = 300  # that such hits may have beyond that share
     most_waiting: int = 200  # hits of one cause
     most_leads: int = 10  # of one oracle, among the hits that no new process has had
@@ -51,12 +51,12 @@ class TriageSettings:
 
     # Shrinking, and finding the actions that are needed
     longest_plain_plan: int = 40  # moves; a longer one is straightened first, and stored as holds
-    shrinking_steps: int = 8000  # for a hit that needs no rate, and as many more as these runs
-    scan_shrinking_share: float = 0.3  # of the steps that a scan has left, for one hit
+    shrinking_steps: int = 3000  # that any hit may have, which is all that a short one takes
+    shrinking_runs: int = 30  # and a long one: about as many as its proof
+    shrinking_share: float = 0.3  # of the steps that are left, for one hit among several
     runs_a_restart: int = 4  # of the shrinking runs, where each needs a new process
-    least_shrinking_runs: int = 20
-    measuring_steps: int = 3000  # for its rate on other seeds, but at least these runs
-    least_other_seeds: int = 10
+    measuring_steps: int = 3000  # for its rate on other seeds
+    measuring_share: float = 0.05  # of the steps that are left, if that is less
     recorded_steps: int = 40  # a longer plan is recorded only once it has shrunk
     least_rounds: int = 3  # of a loop, for it to be kept in that shape
     longest_plain_loop: int = 14  # moves; a shorter loop may lose its shape to get shorter still
@@ -69,7 +69,6 @@ class TriageSettings:
     runs_a_value: int = 12
     timing_runs: int = 30
     reaction_seconds: float = 0.25
-    reaction_runs: tuple[int, int] = (10, 30)  # the first is enough if they all end alike
     first_stride: float = 1 / 64  # of a range
     halvings: int = 4
     leeway_digits: int = 3

@@ -3,7 +3,7 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -24,6 +24,8 @@ from uncheese.triage.shrink_policies import (
     without_test,
 )
 
+PATIENCE = 1000  # steps of refused plans: all of a pass on a short plan, and a few on a long one
+
 Predicate = Callable[[Plan], Task[Plan | None]]
 """Gives the plan back, perhaps cut shorter still, if it does what the original did."""
 
@@ -32,32 +34,47 @@ ShrinkPass = Callable[[Plan], list[Plan]]
 
 
 def shrink(
-    plan: Plan, passes: list[ShrinkPass], works: Predicate, may_go_on: Callable[[], bool]
+    plan: Plan,
+    passes: Sequence[ShrinkPass],
+    works: Predicate,
+    may_go_on: Callable[[], bool],
+    patience: float = math.inf,
 ) -> Task[Plan]:
     """Returns the simplest plan that it finds to work.
 
     It tries what each pass offers, keeps whatever works, and goes round until a whole round has
-    changed nothing. So unless `may_go_on` stops it first, no pass offers a plan that works in place
-    of the result. It ends because every pass offers only simpler plans: with fewer moves, rules or
-    tests, a shorter hold or a rounder value. A plan that was refused is never tried again.
+    changed nothing. It leaves a pass whose offers have failed for `patience` steps in a row. So
+    unless that or `may_go_on` stops it, no pass offers a plan that works in place of the result. It
+    ends because every pass offers only simpler plans: with fewer moves, rules or tests, a shorter
+    hold or a rounder value. A plan that was refused is never tried again.
     """
     refused: set[Plan] = set()
+    left_at: dict[ShrinkPass, int] = {}  # the steps of the plan at which each pass was left
     while True:
         before = plan
         for shrink_pass in passes:
-            options, position = shrink_pass(plan), 0
-            while position < len(options):
+            if 2 * _steps_in(plan) > left_at.get(shrink_pass, math.inf):
+                continue
+            options, position, wasted = shrink_pass(plan), 0, 0
+            while position < len(options) and wasted < patience:
                 if not may_go_on():
                     return plan
                 option = options[position]
                 simpler = None if option in refused else (yield from works(option))
                 if simpler is None:
+                    wasted += _steps_in(option) * (option not in refused)
                     refused.add(option)
                     position += 1
                 else:  # going on from the same place, as what came before was just refused
-                    plan, options = simpler, shrink_pass(simpler)
+                    plan, options, wasted = simpler, shrink_pass(simpler), 0
+            if position < len(options):
+                left_at[shrink_pass] = _steps_in(plan)
         if plan is before:
             return plan
+
+
+def _steps_in(plan: Plan) -> int:
+    return sum(move.hold for move in plan.moves)
 
 
 def is_long(plan: Plan) -> bool:
@@ -79,7 +96,7 @@ def passes_for(plan: Plan, space: ActionSpace, win: Trial | None = None) -> list
         rounder_numbers,
         _simpler_loops,
         *(partial(_unless_in_a_loop, cut) for cut in cuts_for(plan)),
-        partial(_joined, space),
+        partial(in_holds, space),
         partial(_shorter_holds, space),
         partial(_plainer_values, space),
     ]
@@ -97,19 +114,29 @@ def needed_actions(
     """Returns the actions that a plan's trick needs, by ablation, and the plan with fewest others.
 
     A shrunk plan can still hold fillers: an action that only saves a few moves, or that stands
-    where any other would do. Two plans that differ only in those are one finding.
+    where any other would do. Two plans that differ only in those are one finding. A long route
+    affords tests of only its rarest actions, and the rest are taken to be its way of walking.
     """
-    needed, names = list(actions), [move.action for move in plan.moves]
+    needed, names, spent = list(actions), [move.action for move in plan.moves], 0
     most = min(SHORTCUT * len(names), max(space.length, len(names)))
+
+    def tried(option: Plan) -> Task[Plan | None]:
+        nonlocal spent
+        spent += _steps_in(option)
+        return works(option)
+
     for name in sorted(actions, key=names.count):
+        if spent > PATIENCE and _steps_in(plan) > SETTINGS.longest_plain_plan:
+            needed.remove(name)
+            continue
         rest = tuple(move for move in plan.moves if move.action != name)
         for moves in _made_up_to(most, rest) if len(needed) > 1 else ():
-            if without := (yield from works(plan.with_moves(moves))):
+            if without := (yield from tried(plan.with_moves(moves))):
                 plan = without
                 needed.remove(name)
                 break
         else:
-            if (yield from _any_other_will_do(plan, name, space, works, rng)):
+            if (yield from _any_other_will_do(plan, name, space, tried, rng)):
                 needed.remove(name)
     return tuple(needed), plan
 
@@ -198,7 +225,7 @@ def _without_pair(plan: Plan) -> list[Plan]:
     ]
 
 
-def _joined(space: ActionSpace, plan: Plan) -> list[Plan]:
+def in_holds(space: ActionSpace, plan: Plan) -> list[Plan]:
     """Joins like neighbours in a plan that is long, or already has holds of its own."""
     joined = space.in_holds(plan.moves)
     is_held = is_long(plan) or space.in_steps(plan.moves) != plan.moves

@@ -12,13 +12,15 @@ from uncheese.scenario.conditions import (
 )
 from uncheese.search.evaluator import Trial
 from uncheese.search.plans import Plan
+from uncheese.triage.settings import SETTINGS
 
 
 def as_script(win: Trial, plan: Plan) -> list[Plan]:
-    """Plays the moves of one of its wins, if those are no harder to learn."""
+    """Plays the moves of one of its wins, if those are few or no harder to learn."""
     has_idle_moves = win.outcome.skipped and win.reached < len(plan.moves)
     is_other = plan.policy or has_idle_moves
-    return [win.played] if is_other and win.played.terms <= plan.terms else []
+    is_easy = win.played.terms <= plan.terms or win.reached <= SETTINGS.longest_plain_loop
+    return [win.played] if is_other and is_easy else []
 
 
 def without_lead_in(plan: Plan) -> list[Plan]:

@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from uncheese.cells import GIVEN, HINT, TEXT
-from uncheese.hunt.context import Trace
-from uncheese.hunt.grids import FittedGrid
-from uncheese.hunt.settings import SETTINGS
+from uncheese.explore.context import Trace
+from uncheese.explore.roles import Roles
 from uncheese.results import Gain
 from uncheese.runs import Move
 from uncheese.search.plans import Plan
+
+STEADY_SHARE = 0.8  # of the rounds, in which a field must change the same way; luck may spoil some
+FEW_ROUNDS = 3  # that tell a loop from a one-off gain
+SHOWN_CHANGES = 4
 
 
 class Loop(NamedTuple):
@@ -33,30 +36,30 @@ def one_round(moves: tuple[Move, ...]) -> tuple[Move, ...]:
     )
 
 
-def gain_of(loop: Loop, traces: Sequence[Trace], fitted: FittedGrid) -> Gain | None:
+def gain_of(loop: Loop, traces: Sequence[Trace], roles: Roles) -> Gain | None:
     """Returns what a loop gains, if it does so up to the end of each of these runs.
 
     A gain is a lower hint. With no hint, something must be spent and won back within each round,
     and nothing be lost: so walking on is no gain.
     """
-    columns = [c for c in fitted.columns if not fitted.fields[c].endswith(TEXT)]
-    columns = [c for c in columns if not fitted.fields[c].startswith(GIVEN)]
+    columns = [c for c in roles.steered if not roles.fields[c].endswith(TEXT)]
+    columns = [c for c in columns if not roles.fields[c].startswith(GIVEN)]
     size, first = len(loop.body), len(loop.start.moves)
     rounds = min((trace.reached - first) // size for trace in traces)
     is_whole = all(
         trace.reached == len(trace.plan.moves) and not trace.outcome.skipped for trace in traces
     )
     if (
-        rounds < SETTINGS.gainful_rounds
+        rounds < FEW_ROUNDS
         or not (is_whole and columns)
-        or min(t.table.shape[1] for t in traces) < len(fitted.fields)
+        or min(t.table.shape[1] for t in traces) < len(roles.fields)
     ):
         return None
     rows = np.array([trace.table[first : first + rounds * size + 1, columns] for trace in traces])
     changes = np.diff(rows[:, ::size], axis=1)
     later = changes[:, rounds // 2 :].reshape(-1, len(columns))
-    rises, falls = ((sign * later > 0).mean(axis=0) >= SETTINGS.steady_share for sign in (1, -1))
-    names = [fitted.fields[column] for column in columns]
+    rises, falls = ((sign * later > 0).mean(axis=0) >= STEADY_SHARE for sign in (1, -1))
+    names = [roles.fields[column] for column in columns]
     if HINT in names:
         is_gain = falls[names.index(HINT)]
     else:
@@ -70,7 +73,7 @@ def gain_of(loop: Loop, traces: Sequence[Trace], fitted: FittedGrid) -> Gain | N
     return Gain(
         lead_in=list(loop.start.moves),
         loop=list(loop.body),
-        changes=dict(list(shown.items())[: SETTINGS.shown_changes]),
+        changes=dict(list(shown.items())[:SHOWN_CHANGES]),
         rounds=rounds,
         runs=len(traces),
     )

@@ -19,7 +19,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from uncheese.hunt.context import HuntContext, Trace
+from uncheese.explore.context import HuntContext, Trace
 from uncheese.hunt.paper import operators
 from uncheese.hunt.paper.fitness import Scale, fit, fitp, losing_position
 from uncheese.results import Results

@@ -8,14 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.fields import Rows
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.fields import Rows
 from uncheese.hunt.nearness import Nearness
 from uncheese.hunt.policies.log import TurnLog, coarse
-from uncheese.hunt.policies.splits import Split, SplitWriter
-from uncheese.hunt.settings import SETTINGS
+from uncheese.hunt.policies.splits import MOST_TESTS, Split, SplitWriter
 from uncheese.runs import Ending, Move, Policy
 from uncheese.stats.arrays import Singles
+
+MOST_MOVES, MOST_PAIRS, MOST_CHANGES = 40, 200, 10  # that are studied, to keep a study quick
+LEAST_EDGE, CLEAR_EDGE = 2, 4  # in standard errors: what chance gives, and more that settles it
+BEST_ADVICE = 5  # for each thing that is aimed at
+SLIGHT = 0.3  # the weight of what says little, such as a field that only counts on
 
 
 class Advice(NamedTuple):
@@ -45,7 +49,7 @@ class Lessons:
         self.labels = dict(log.labels)  # the log's may grow beyond these turns' columns
         self.writer = SplitWriter(turns.states, self.labels, rng)
         plain = {move: coarse(context, move) for move in dict.fromkeys(turns.moves)}
-        uses = Counter(map(plain.__getitem__, turns.moves)).most_common(SETTINGS.most_studied_moves)
+        uses = Counter(map(plain.__getitem__, turns.moves)).most_common(MOST_MOVES)
         self.moves = [move for move, _ in uses]
         places = {move: place for place, move in enumerate(self.moves)}
         self.played = np.array([places.get(plain[move], -1) for move in turns.moves])
@@ -71,8 +75,7 @@ class Lessons:
         self._spreads = np.nan_to_num(turns.states.now).std(axis=0)
         self.counters = {c for c in self.writer.columns if _only_counts(changes[:, c])}
         interests = {
-            c: _variety(turns.states.now[:, c])
-            * (SETTINGS.counter_weight if c in self.counters else 1)
+            c: _variety(turns.states.now[:, c]) * (SLIGHT if c in self.counters else 1)
             for c in self.writer.columns
         }
         self._relevance = {
@@ -117,18 +120,13 @@ class Lessons:
             return None
         (column,) = self._rng.choices(list(self._controls), list(self._controls.values()))
         noise = np.array([self._rng.gauss(0, 1) for _ in self.moves])
-        pushes = self._pushes[:, column] * (1 + SETTINGS.push_noise * noise)
+        pushes = self._pushes[:, column] * (1 + SLIGHT * noise)
         return Control(column, self.moves[pushes.argmax()], self.moves[pushes.argmin()])
 
     def some_column(self, among: list[int]) -> int:
         """Draws a field, and mostly one that is steered or that advice was about."""
         weights = [self._relevance.get(c, 0) + self._controls.get(c, 0) + 1e-3 for c in among]
         return self._rng.choices(among, weights)[0]
-
-    def telling_columns(self, most: int) -> list[int]:
-        """Returns the fields that seem to matter most."""
-        columns = [column for column in self.writer.columns if column not in self.counters]
-        return sorted(columns, key=lambda c: -self._relevance[c] - self._controls.get(c, 0))[:most]
 
     def partner_of(self, column: int, among: list[int]) -> int | None:
         """Draws a field to compare one with, and mostly one that is like it in name and size."""
@@ -140,7 +138,7 @@ class Lessons:
         weights = [
             (self._relevance.get(other, 0) + self._controls.get(other, 0) / 4 + 1e-3)
             / (1 + (math.log(spreads[other] / spreads[column]) / 1.5) ** 2)
-            * (1 + SETTINGS.namesake_weight * (name[-1] == self.writer.name_of(other)[-1] != "]"))
+            * (1 + CLEAR_EDGE * (name[-1] == self.writer.name_of(other)[-1] != "]"))
             for other in others
         ]
         return self._rng.choices(others, weights)[0]
@@ -155,7 +153,7 @@ class Lessons:
             return
         changing = rng.sample(self.writer.columns, len(self.writer.columns))
         changing.sort(key=lambda column: -self._controls.get(column, 0))
-        changes = changes[:, changing[: SETTINGS.studied_changes]]
+        changes = changes[:, changing[:MOST_CHANGES]]
         holds = np.array([states.holds(test.high) for test in tests], np.float32).T
         (high, high_error), (low, low_error) = (
             self._edges(mask, np.hstack([payoffs, changes, -changes]))
@@ -165,16 +163,16 @@ class Lessons:
         for side, own, other, sign in ((1, high, low, 1), (0, low, high, -1)):
             scores = np.minimum(own, sign * contrast)
             for target in range(scores.shape[2]):
-                weight = 1 if target < payoffs.shape[1] else SETTINGS.change_weight
-                best = np.argsort(-scores[:, :, target], axis=None)[: SETTINGS.advice_a_target]
+                weight = 1 if target < payoffs.shape[1] else SLIGHT
+                best = np.argsort(-scores[:, :, target], axis=None)[:BEST_ADVICE]
                 for rank, (test, move) in enumerate(
                     zip(*np.divmod(best, len(self.moves)), strict=True)
                 ):
-                    score = float(scores[test, move, target]) - SETTINGS.least_edge
+                    score = float(scores[test, move, target]) - LEAST_EDGE
                     if score > 0:
                         otherwise = self.moves[other[test, :, target].argmax()]
                         advice = Advice(tests[test][side], self.moves[move], otherwise)
-                        gain = weight * min(score / SETTINGS.clear_edge, 1) / (1 + rank)
+                        gain = weight * min(score / CLEAR_EDGE, 1) / (1 + rank)
                         self._advice[advice] = self._advice.get(advice, 0) + gain
                         if (column := tests[test].column) is not None:
                             self._relevance[column] = min(self._relevance[column] + gain, 1)
@@ -192,7 +190,7 @@ class Lessons:
                 ((mask & effects).sum(axis=0) + 0.5) / (mask.sum(axis=0) + 1)
                 for mask in (earlier, ~earlier)
             )
-            weights = np.maximum(after / without - SETTINGS.least_lift, 0) ** 2
+            weights = np.maximum(after / without - CLEAR_EDGE, 0) ** 2
             weights[self.moves.index(move)] = 0
             if weights.any():
                 enablers[move.action] = weights.tolist()
@@ -202,12 +200,12 @@ class Lessons:
         writer = self.writer
         tests = [test for column in writer.columns for test in writer.all_on(column)]
         tests += [writer.on_last(move.action or "") for move in self.moves]
-        for _ in range(min(len(writer.numeric) ** 2, SETTINGS.studied_pairs)):
+        for _ in range(min(len(writer.numeric) ** 2, MOST_PAIRS)):
             column = self.some_column(writer.numeric)
             if (other := self.partner_of(column, writer.numeric)) is not None:
                 tests.append(writer.on_pair(column, other))
         tests = list(dict.fromkeys(tests))
-        return self._rng.sample(tests, min(len(tests), SETTINGS.most_studied_tests))
+        return self._rng.sample(tests, min(len(tests), MOST_TESTS))
 
     def _edges(self, masks: Singles, targets: Singles) -> tuple[Singles, Singles]:
         """Says how much higher a target is after a move than after others, where a mask holds.
@@ -255,7 +253,7 @@ def _pushes(states: Rows, played: Singles, changes: Singles) -> Singles:
     slopes = np.linalg.solve(causes.T @ causes + np.eye(causes.shape[1]), causes.T @ effects)
     errors = (effects - causes @ slopes).std(axis=0) / np.sqrt(played.sum(axis=0))[:, None]
     pushes = slopes[: played.shape[1]] - np.median(slopes[: played.shape[1]], axis=0)
-    sizes = np.maximum(np.abs(pushes) - SETTINGS.least_edge * errors, 0)
+    sizes = np.maximum(np.abs(pushes) - LEAST_EDGE * errors, 0)
     return np.asarray(np.copysign(sizes, pushes), np.float32)
 
 

@@ -4,27 +4,26 @@ import ast
 import math
 import random
 import zlib
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from uncheese.cells import text_number
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.fields import ABSENT, Rows
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.experience import Experience
+from uncheese.explore.fields import ABSENT, Indexes, Mask, Rows
+from uncheese.explore.legs import Leg
+from uncheese.explore.states import States
 from uncheese.hunt.policies.splits import Split
-from uncheese.hunt.settings import SETTINGS
-from uncheese.hunt.states import Mask, States
 from uncheese.runs import Label, Move, Policy
 from uncheese.scenario import Range
 from uncheese.scenario.conditions import parsed
 from uncheese.search.plans import Plan
 
-Indexes = NDArray[np.intp]
-
 NO_MOVE = -1
+SAMPLED_TURNS = 4000  # which take a tenth of a second to learn from
+MOST_TEXTS = 24  # of one field, beyond which it is a message and no mode
 
 
 @dataclass
@@ -68,35 +67,28 @@ class Turns:
 
 
 class TurnLog:
-    """Keeps recent runs, and how expressions read their fields."""
+    """Reads the experience as turns, and knows how expressions read their fields."""
 
-    def __init__(self, context: HuntContext) -> None:
-        self._context = context
+    def __init__(self, context: HuntContext, experience: Experience) -> None:
+        self._context, self._experience = context, experience
         self.labels: dict[int, Label] = {}  # by column
-        self.steps = 0  # of all the runs that it has been shown
         self._columns: dict[str, int] = {}
         self._named: dict[str, Label] = {}
-        self._policy_runs: deque[Trace] = deque()
-        self._script_runs: deque[Trace] = deque()
 
-    def add(self, trace: Trace) -> None:
-        if not trace.reached or not trace.table.size or trace.outcome.faulted:
-            return
-        self.steps += trace.reached
-        runs = self._policy_runs if trace.policy_plan else self._script_runs
-        runs.append(trace)
-        if len(runs) > SETTINGS.logged_runs:
-            runs.popleft()
-        for name, label in trace.outcome.labels.items():
+    def see(self, leg: Leg) -> None:
+        for name, label in leg.trace.outcome.labels.items():
             if self._named.get(name) != label:
                 self._named[name] = label
                 self._learn_label(name, label)
 
     def sample(self, rng: random.Random) -> list[Trace]:
         """Draws runs of scripts and of policies in turn, up to a number of turns."""
-        kinds = [rng.sample(runs, len(runs)) for runs in (self._script_runs, self._policy_runs)]
+        traces = [each for each in self._experience.traces if each.reached]
+        kinds = [[t for t in traces if bool(t.policy_plan) == kind] for kind in (False, True)]
+        for runs in kinds:
+            rng.shuffle(runs)
         sample, turns = [], [0, 0]
-        while any(kinds) and sum(turns) < SETTINGS.sampled_turns:
+        while any(kinds) and sum(turns) < SAMPLED_TURNS:
             kind = min((0, 1), key=lambda each: turns[each] if kinds[each] else math.inf)
             sample.append(kinds[kind].pop())
             turns[kind] += sample[-1].reached
@@ -131,7 +123,7 @@ class TurnLog:
         if name in names:
             column = names.index(name)
             old = self.labels.get(column, label)
-            texts = tuple(dict.fromkeys(old.texts + label.texts))[: SETTINGS.most_texts]
+            texts = tuple(dict.fromkeys(old.texts + label.texts))[:MOST_TEXTS]
             guards = tuple(sorted({*old.guards, *label.guards}))
             self.labels[column] = label._replace(texts=texts, guards=guards)
             self._columns[ast.unparse(parsed(label.expression))] = column

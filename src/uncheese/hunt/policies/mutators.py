@@ -1,18 +1,21 @@
-"""Ways to make a policy, and to change one a little."""
+"""Ways to make a policy, and to change one a little.
+
+Nothing says beforehand which choice suits a game, so each is as likely as not, or one of a few.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
 
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.mutators import few, nudged
+from uncheese.explore.context import AT_END_ODDS, HuntContext, Trace
+from uncheese.explore.variation import few, nudged
 from uncheese.hunt.policies.lessons import Lessons
 from uncheese.hunt.policies.log import Turns
 from uncheese.hunt.policies.splits import Split, SplitWriter
-from uncheese.hunt.settings import SETTINGS
+from uncheese.hunt.race import FEW
 from uncheese.runs import Move, PolicyRule
 from uncheese.scenario.conditions import (
     is_guard,
@@ -34,22 +37,27 @@ class Material:
     turns: Turns  # in which the policy is meant to play otherwise
     writer: SplitWriter  # for those turns
     rules: list[PolicyRule]  # of other policies that do well
-    scripts: list[Trace]  # that came nearest
+    scripts: Sequence[Trace]  # that came nearest
     setback: int | None = None  # the turn after the last run lost most ground
 
     @property
     def rng(self) -> Random:
         return self.context.rng
 
+    def often(self) -> bool:
+        return bool(self.rng.getrandbits(1))
+
+    def at_times(self) -> bool:
+        return not self.rng.randrange(FEW)
+
     def some_move(self, condition: str | None = None) -> Move:
         """Draws a move: one that has paid, one that a good script played, or any."""
         rng, space = self.rng, self.context.action_space
-        if condition and rng.random() < SETTINGS.fitting_move_odds:
+        if condition and self.often():
             return self.lessons.some_move_where(condition)
-        kind = rng.random()
-        if kind < 0.3 and space.names:
-            return space.move(rng.choice(space.names), rng, SETTINGS.at_end_odds)
-        if kind < 0.55 and self.scripts:
+        if space.names and self.at_times():
+            return space.move(rng.choice(space.names), rng, AT_END_ODDS)
+        if self.scripts and self.often():
             move = self.lessons.telling_move(rng.choice(self.scripts))
             return move if move.action in space.styles else Move(move.action)
         return self.lessons.some_move()
@@ -58,21 +66,20 @@ class Material:
         """Draws a test of any kind, on this field or on one that seems to matter."""
         rng, writer = self.rng, self.writer
         if column not in writer.columns:
-            if not writer.columns or rng.random() < SETTINGS.last_odds:
+            if not writer.columns or self.at_times():
                 return writer.on_last(rng.choice(self.turns.moves).action or "")
             column = self.lessons.some_column(writer.columns)
         assert column is not None
-        kind = rng.random() if column in writer.numeric else 1
-        if kind < SETTINGS.change_odds:
-            return writer.on_change(column)
-        if kind < SETTINGS.change_odds + SETTINGS.pair_odds:
+        if column in writer.numeric and self.often():
+            if self.at_times():
+                return writer.on_change(column)
             other = self.lessons.partner_of(column, writer.numeric)
             return writer.on_level(column) if other is None else writer.on_pair(column, other)
         return writer.on_level(column)
 
     def suspect(self, among: list[int]) -> int:
         """Draws a field, and mostly one that was at an unusual value when the last run ended."""
-        drawn = [self.lessons.some_column(among) for _ in range(SETTINGS.suspects)]
+        drawn = [self.lessons.some_column(among) for _ in range(FEW)]
         values = np.nan_to_num(self.turns.states.now[:, drawn])
         gaps = np.abs(values[-1] - values.mean(axis=0)) / (values.std(axis=0) + 1e-30)
         return drawn[int(gaps.argmax())]
@@ -83,26 +90,23 @@ class Material:
 
     def some_rules(self) -> tuple[PolicyRule, Move]:
         """Draws a rule, and a move for where it does not hold."""
-        rng, kind = self.rng, self.rng.random()
-        if kind < SETTINGS.advice_odds and (advice := self.lessons.some_advice()):
+        kind = self.rng.choice(("advice", "control", "any"))
+        if kind == "advice" and (advice := self.lessons.some_advice()):
             return PolicyRule.of(advice.condition, advice.move), advice.otherwise
-        if kind < SETTINGS.advice_odds + SETTINGS.control_odds and (
-            control := self.lessons.some_control()
-        ):
-            test, (low, high) = self.some_split(control.column), (control.up, control.down)
-            if rng.random() < SETTINGS.swing_odds:
-                low, high = high, low
-            if rng.random() < 0.5:
+        if kind != "any" and (control := self.lessons.some_control()):
+            test = self.some_split(control.column)
+            low, high = self.rng.sample((control.up, control.down), 2)  # to hold it, or to swing it
+            if self.often():
                 return PolicyRule.of(test.low, low), high
             return PolicyRule.of(test.high, high), low
         split = self.some_split()
-        condition, rest = rng.sample((split.low, split.high), 2)
+        condition, rest = self.rng.sample((split.low, split.high), 2)
         return PolicyRule.of(condition, self.some_move(condition)), self.some_move(rest)
 
     def some_start(self, lead_in_odds: float) -> Plan:
         """Draws the values and the lead-in: none, or the beginning of a script that came near."""
         rng, space = self.rng, self.context.action_space
-        if not self.scripts or rng.random() < SETTINGS.new_values_odds:
+        if not self.scripts or self.at_times():
             return Plan(space.random_values(rng), ())
         script = rng.choice(self.scripts).played
         is_led = rng.random() < lead_in_odds
@@ -120,13 +124,11 @@ def new_policy(material: Material, lateness: float) -> Plan:
     The later in a search it is, from 0 to 1, the likelier are more rules and a lead-in.
     """
     rule, otherwise = material.some_rules()
-    if material.rng.random() < SETTINGS.other_default_odds:
+    if material.at_times():
         otherwise = material.some_move()
-    plan = material.some_start(lateness * SETTINGS.lead_in_odds).with_rules(
-        (rule, PolicyRule.of(None, otherwise))
-    )
+    plan = material.some_start(lateness / FEW).with_rules((rule, PolicyRule.of(None, otherwise)))
     plan = _enabled(material, plan, 0)
-    for _ in range(few(material.context, 3, lateness * SETTINGS.more_rules_odds) - 1):
+    for _ in range(min(few(material.context) - 1, 2) * (material.rng.random() < lateness)):
         plan = add_rule(material, plan)
     return plan
 
@@ -142,15 +144,15 @@ def add_two_rules(material: Material, plan: Plan) -> Plan:
 
 def rescue(material: Material, plan: Plan) -> Plan:
     """Adds a rule for the last turns of a run, where it died or got stuck."""
-    rng, turns, writer = material.rng, material.turns, material.writer
-    turn = max(len(turns) - 1 - int(rng.expovariate(0.3)), 0)
-    for _ in range(SETTINGS.rescue_draws):
+    turns, writer = material.turns, material.writer
+    turn = max(len(turns) - few(material.context) * few(material.context), 0)
+    for _ in range(FEW**2):
         rule = material.some_rules()[0]
-        if writer.columns and rng.random() < 0.4:
+        if writer.columns and material.often():
             column = material.suspect(writer.columns)
             test = writer.on_level(column, float(turns.states.now[turn, column]))
             condition = turns.side_at(turn, test)
-            move = material.some_move(condition) if rng.random() < 0.5 else rule.move
+            move = material.some_move(condition) if material.often() else rule.move
             rule = PolicyRule.of(condition, move)
         holds = turns.states.holds(rule.condition)
         if holds[turn] and not holds.all() and rule.move != turns.moves[turn]:
@@ -181,7 +183,7 @@ def add_fallback(material: Material, plan: Plan) -> Plan:
     rule = PolicyRule.of(None, material.some_move())
     return (
         _inserted(material, plan, rule)
-        if material.rng.random() < 0.5
+        if material.often()
         else plan.with_rules(plan.policy, (rule,))
     )
 
@@ -232,7 +234,7 @@ def add_term(material: Material, plan: Plan) -> Plan:
 def add_test(material: Material, plan: Plan) -> Plan:
     place = _place(material, plan)
     tests = tests_in(plan.policy[place].condition)
-    if sum(not is_guard(test) for test in tests) >= SETTINGS.most_tests:
+    if sum(not is_guard(test) for test in tests) >= 2:  # more are too hard to learn
         return plan
     condition = joined([*tests, *tests_in(material.some_condition())])
     return _with_rule(plan, place, replace(plan.policy[place], condition=condition))
@@ -250,10 +252,10 @@ def nudge_number(material: Material, plan: Plan) -> Plan:
         return plan
     place, match = rng.choice(numbers)
     rule, old = plan.policy[place], float(match[1])
-    change = rng.choice((-1, 1)) * (abs(old) or 1) * 0.7 * 10 ** -rng.random()
-    if is_whole := match[1].lstrip("-").isdecimal() and abs(change) < 2 and rng.random() < 0.8:
+    change = rng.choice((-1, 1)) * (abs(old) or 1) / 2 ** (FEW * rng.random())
+    if is_whole := match[1].lstrip("-").isdecimal() and abs(change) < 2 and not material.at_times():
         change = math.copysign(1, change)
-    for size in (1, 2, 4):
+    for size in (1, 2, FEW):
         ends = sorted((old + size * change / 2, old + 3 * size * change / 2))
         condition = with_number(match, old + size * change if is_whole else roundest(*ends))
         if (states.holds(condition) != states.holds(rule.condition)).any():
@@ -262,14 +264,11 @@ def nudge_number(material: Material, plan: Plan) -> Plan:
 
 
 def change_lead_in(material: Material, plan: Plan) -> Plan:
-    rng, kind = material.rng, material.rng.random()
-    if kind < 0.3:
-        return material.some_start(0.5).with_rules(plan.policy)
-    place = rng.randint(0, len(plan.moves))
-    if kind < 0.6 and plan.moves:
-        return plan.with_moves(
-            plan.moves[:place], plan.moves[place + few(material.context, 8, 0.7) :]
-        )
+    if material.at_times():
+        return material.some_start(1 / 2).with_rules(plan.policy)
+    place = material.rng.randint(0, len(plan.moves))
+    if plan.moves and material.often():
+        return plan.with_moves(plan.moves[:place], plan.moves[place + few(material.context) ** 2 :])
     return plan.with_moves(plan.moves[:place], (material.some_move(),), plan.moves[place:])
 
 
@@ -277,12 +276,12 @@ def nudge_values(material: Material, plan: Plan) -> Plan:
     return nudged(material.context, plan, len(plan.moves))
 
 
-RULE_MUTATORS: dict[Mutator, float] = {
-    add_rule: 6, add_two_rules: 1, rescue: 3, recover: 3, borrow_rule: 2, add_fallback: 0.7,
-    drop_rule: 1, move_rule: 1, change_move: 1.5, change_test: 3, add_term: 2, add_test: 1,
-    nudge_number: 3,
-}  # fmt: skip
-MUTATORS = RULE_MUTATORS | {change_lead_in: 1, nudge_values: 3}
+# Those that add or tune a rule come twice, since only they can make a policy much better.
+MUTATORS: tuple[Mutator, ...] = (
+    *(add_rule, add_rule, rescue, recover, change_test, nudge_number, nudge_values) * 2,
+    add_two_rules, borrow_rule, add_fallback, drop_rule, move_rule, change_move, add_term, add_test,
+    change_lead_in,
+)  # fmt: skip
 
 
 def _place(material: Material, plan: Plan) -> int:
@@ -298,13 +297,13 @@ def _inserted(material: Material, plan: Plan, rule: PolicyRule) -> Plan:
 
 def _enabled(material: Material, plan: Plan, place: int) -> Plan:
     """Mostly adds the move that a rule's move needs, on every other turn or once at the start."""
-    move, kind = material.lessons.some_enabler(plan.policy[place].move), material.rng.random()
+    move = material.lessons.some_enabler(plan.policy[place].move)
     if move is None or any(rule.action == move.action for rule in plan.policy):
         return plan
-    if kind < SETTINGS.enabler_odds[0]:
+    if material.often():
         rule = PolicyRule.of(material.writer.on_last(move.action or "").low, move)
         return plan.with_rules(plan.policy[: place + 1], (rule,), plan.policy[place + 1 :])
-    return plan.with_moves(plan.moves, (move,)) if kind < sum(SETTINGS.enabler_odds) else plan
+    return plan.with_moves(plan.moves, (move,)) if material.often() else plan
 
 
 def _with_rule(plan: Plan, place: int, rule: PolicyRule) -> Plan:

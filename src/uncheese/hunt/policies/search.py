@@ -1,5 +1,6 @@
 """Evolves policies. Each is screened on logged turns before it plays a step."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,19 +8,24 @@ from dataclasses import replace
 import numpy as np
 
 from uncheese.cells import HINT
-from uncheese.hunt.context import HuntContext, Trace
-from uncheese.hunt.model import GameModel
-from uncheese.hunt.nearness import Nearness
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.explorer import GROWTH, Explorer
+from uncheese.explore.roles import SMALL_STATE
+from uncheese.hunt.nearness import BEST_MISS, Nearness
 from uncheese.hunt.policies.lessons import Lessons
 from uncheese.hunt.policies.log import TurnLog, Turns
 from uncheese.hunt.policies.mutators import MUTATORS, Material, new_policy
-from uncheese.hunt.policies.simulator import Simulator, climb
 from uncheese.hunt.policies.splits import SplitWriter
-from uncheese.hunt.race import Entrant, Race
-from uncheese.hunt.settings import SETTINGS
+from uncheese.hunt.race import FEW, MOST_ENTRANTS, RACED_RUNS, Entrant, Race
 from uncheese.runs import Patience, PolicyRule
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
+
+MOST_RULES = 5  # that a player could learn
+REMEMBERED = 200  # policies, that have been drawn or tried
+STEPS_A_DRAW = 6  # a draw takes about as long as these steps of a quick game
+STEPS_A_STUDY = 150  # that policies play between two studies, which take far longer
+LEAST_PATIENCE = 6  # turns with no new state
 
 
 class Shortlist:
@@ -45,7 +51,7 @@ class Shortlist:
         behaviour = max(reversed(self._counts), key=self._counts.__getitem__)
         self._tried.add(behaviour)
         del self._counts[behaviour]
-        for oldest in list(self._counts)[: -SETTINGS.longest_shortlist]:
+        for oldest in list(self._counts)[:-REMEMBERED]:
             del self._counts[oldest], self._plans[oldest]
         return self._plans.pop(behaviour)
 
@@ -53,26 +59,27 @@ class Shortlist:
 class PolicySearch:
     """Makes policies from what the log shows, and changes those that lead their race."""
 
+    name = "policies"
+
     def __init__(
-        self, context: HuntContext, model: GameModel, nearness: Nearness, scripts: list[Trace]
+        self, context: HuntContext, explorer: Explorer, nearness: Nearness, scripts: Sequence[Trace]
     ) -> None:
         """`scripts` holds the runs of scripts that came nearest, and is kept up by the caller."""
-        self._context, self._model = context, model
+        self._context, self._explorer = context, explorer
         self._nearness, self._scripts = nearness, scripts
-        self.race: Race[Plan] = Race(context, model, nearness)
-        self.log = TurnLog(context)
+        self.race: Race[Plan] = Race(context, explorer, nearness)
+        self.log = TurnLog(context, explorer.experience)
+        explorer.watchers.append(self.log.see)
         self._lessons: Lessons | None = None
-        self._simulator: Simulator | None = None  # of those lessons
-        self._studied_at = self._raced_at_study = self._climbed_at = self._climbs = 0
-        self._distrust = 1.0  # a factor on the steps between climbs
+        self._studied_at = self._raced_at_study = 0
         self._shortlists: dict[Entrant[Plan] | None, Shortlist] = {}  # by parent
-        self._new_ones: deque[Plan] = deque(maxlen=SETTINGS.remembered_policies)  # that were tried
+        self._new_ones: deque[Plan] = deque(maxlen=REMEMBERED)  # that were tried
         self._starts: list[Plan] = []
 
     def start_from(self, plan: Plan) -> None:
         self._starts.append(plan)
 
-    def next_task(self) -> Task[object] | None:
+    def next_task(self) -> Task[None] | None:
         """Returns None if it can think of nothing new just now."""
         rng, race = self._context.rng, self.race
         if self._starts:
@@ -83,13 +90,10 @@ class PolicySearch:
         if test := race.next_test():
             return test
         self._study_if_due()
-        if self._is_climb_due() and (task := self._climbed()):
-            return task
         # Changing a policy pays once some policy comes near.
-        is_lost = max(1 - 2 * race.lead / SETTINGS.best_miss, 0)
-        least_odds = SETTINGS.new_policy_odds + SETTINGS.lost_odds * is_lost
-        new_odds = max(least_odds, 1 - len(race.tried) / SETTINGS.first_policies)
-        for _ in range(SETTINGS.draws_a_policy):
+        is_lost = max(1 - 2 * race.lead / BEST_MISS, 0)
+        new_odds = max(1 / FEW + is_lost / 2, 1 - len(race.tried) / MOST_ENTRANTS)
+        for _ in range(2 * FEW):
             is_new = not race.entrants or rng.random() < new_odds
             if task := self._new() if is_new else self._child_of(race.draw_parent()):
                 return task
@@ -99,49 +103,22 @@ class PolicySearch:
         """Plays one move on every turn, which also shows how expressions read the state."""
         context, race = self._context, self.race
         moves = [move for script in self._scripts for move in script.played.moves]
-        if not moves or len(race.tried) >= SETTINGS.first_policies:
+        if not moves or len(race.tried) >= MOST_ENTRANTS:
             return None
         rule = PolicyRule.of(None, context.rng.choice(moves))
         plan = Plan(context.action_space.random_values(context.rng), (), (rule,))
         return race.enter(Entrant(plan, plan), patience=Patience(1, ()))
 
     def _study_if_due(self) -> None:
-        is_rested = self.race.steps >= self._raced_at_study + SETTINGS.steps_a_study
-        has_grown = self.log.steps > self._studied_at * SETTINGS.study_growth
-        if self._lessons is None or (has_grown and is_rested):
-            self._raced_at_study = self.race.steps
+        moves = self._explorer.experience.moves
+        is_rested = self.race.steps >= self._raced_at_study + STEPS_A_STUDY
+        if self._lessons is None or (moves > GROWTH * self._studied_at and is_rested):
             self._lessons = Lessons(self._context, self.log, self._nearness)
-            self._studied_at, self._shortlists = self.log.steps, {}
-            self._simulator, self._climbs = None, 0
-
-    def _is_climb_due(self) -> bool:
-        """Whether to search in the simulator, which is seldom done while it misleads."""
-        rest = max(SETTINGS.steps_a_climb, self._context.budget.steps_a_run) * self._distrust
-        return self.race.steps >= self._climbed_at + rest and self._climbs < SETTINGS.climbs_a_study
-
-    def _climbed(self) -> Task[None] | None:
-        """Improves a policy in the simulator, and races the result."""
-        assert self._lessons
-        context, race, lessons = self._context, self.race, self._lessons
-        self._simulator = self._simulator or Simulator(context, lessons, self._nearness)
-        self._climbed_at, self._climbs = race.steps, self._climbs + 1
-        material = self._material(lessons.turns, lessons.writer)
-        if race.entrants and context.rng.random() < SETTINGS.climb_from_entrant_odds:
-            starts = [race.draw_parent().plan]
-        else:
-            starts = [new_policy(material, 0) for _ in range(2 * SETTINGS.climb_width)]
-        plan = _pruned(climb(self._simulator, material, starts), [lessons.turns])
-        return self._race_climbed(Entrant(plan, plan)) if self._may_enter(plan) else None
-
-    def _race_climbed(self, entrant: Entrant[Plan]) -> Task[None]:
-        lead = self.race.lead
-        yield from self.race.enter(entrant, patience=self._patience())
-        distrust = min(self._distrust * SETTINGS.distrust_growth, SETTINGS.most_distrust)
-        self._distrust = 1 if entrant.mean > lead else distrust
+            self._raced_at_study, self._studied_at, self._shortlists = self.race.steps, moves, {}
 
     def _new(self) -> Task[None] | None:
         assert self._lessons
-        turns, tried, first = self._lessons.turns, len(self.race.tried), SETTINGS.first_policies
+        turns, tried, first = self._lessons.turns, len(self.race.tried), MOST_ENTRANTS
         material = self._material(turns, self._lessons.writer)
         lateness = max(tried - first, 0) / (tried + first)
         if None not in self._shortlists:
@@ -159,14 +136,14 @@ class PolicySearch:
         """Races a new policy. If it steers badly, its two moves may be the wrong way round."""
         self._new_ones.append(plan)
         yield from self.race.enter(entrant := Entrant(plan, plan), patience=self._patience())
-        if len(plan.policy) != 2 or min(lessons.promises(plan.policy)) < SETTINGS.steering_promise:
+        if len(plan.policy) != 2 or min(lessons.promises(plan.policy)) < 1 / 2:
             return
         rule, default = plan.policy
         mirror = plan.with_rules(
             (PolicyRule.of(rule.condition, default.move), PolicyRule.of(None, rule.move))
         )
-        is_bad = entrant.mean < SETTINGS.bad_score * self.race.lead
-        if is_bad and self._may_enter(mirror) and self.race.runs < SETTINGS.mirrored_runs:
+        is_bad = entrant.mean < self.race.lead / 2
+        if is_bad and self._may_enter(mirror) and self.race.runs < 2 * RACED_RUNS:
             self._new_ones.append(mirror)
             yield from self.race.enter(Entrant(mirror, mirror), patience=self._patience())
 
@@ -179,15 +156,15 @@ class PolicySearch:
         if not runs:
             return None
         run = rng.choice([run for run in runs if not run.success] or runs)
-        others = [each for each in runs if each is not run][: SETTINGS.screened_runs]
+        others = [each for each in runs if each is not run][:2]
         turns = self.log.turns([*others, run], len(old.moves))
         material = self._material(turns, SplitWriter(turns.states, self._lessons.labels, rng))
         material = replace(material, setback=self._setback_in(run, len(old.moves)))
         before, own = turns.choices(old.policy), slice(len(old.moves) - run.reached, None)
-        if rng.random() < SETTINGS.pruning_odds:
+        if rng.getrandbits(1):
             old = _pruned(old, [turns])
         shortlist = self._shortlists.setdefault(parent, Shortlist())
-        for mutator in rng.choices(list(MUTATORS), list(MUTATORS.values()), k=self._draws()):
+        for mutator in rng.choices(MUTATORS, k=self._draws()):
             plan = mutator(material, old)
             differs = (turns.choices(plan.policy) != before)[own].any()
             if differs or plan.terms < old.terms or plan.with_rules(old.policy) != old:
@@ -209,42 +186,37 @@ class PolicySearch:
 
     def _weight_of(self, plan: Plan) -> float:
         assert self._lessons
-        return max(SETTINGS.least_promise, *self._lessons.promises(plan.policy))
+        return max(1 / (2 * FEW), *self._lessons.promises(plan.policy))
 
     def _draws(self) -> int:
         """Returns how many policies to draw for one that is played: the dearer a run, the more."""
-        draws = self._context.budget.steps_a_run / SETTINGS.steps_a_draw
-        draws += SETTINGS.first_draws / (1 + len(self.race.tried) / SETTINGS.first_policies)
-        return min(max(round(draws), SETTINGS.draws[0]), SETTINGS.draws[1])
+        draws = self._context.budget.steps_a_run / STEPS_A_DRAW
+        draws += RACED_RUNS / (1 + len(self.race.tried) / MOST_ENTRANTS)  # and the more at first
+        return min(max(round(draws), FEW), RACED_RUNS)
 
     def _material(self, turns: Turns, writer: SplitWriter) -> Material:
         assert self._lessons
-        entrants = self.race.entrants[: SETTINGS.most_entrants // 2]
+        entrants = self.race.entrants[: MOST_ENTRANTS // 2]
         rules = [rule for each in entrants for rule in each.plan.policy if rule.condition]
         return Material(self._context, self._lessons, turns, writer, rules, self._scripts)
 
     def _may_enter(self, plan: Plan) -> bool:
         has_turns = len(plan.moves) < self._context.action_space.length
-        is_short = 0 < len(plan.policy) <= SETTINGS.most_rules
+        is_short = 0 < len(plan.policy) <= MOST_RULES
         return has_turns and is_short and plan.digest not in self.race.tried
 
     def _patience(self) -> Patience | None:
         """Returns when to give up on a new policy, unless waiting may be what meets the goal."""
-        archive, context = self._model.archive, self._context
+        roles, context = self._explorer.archive.roles, self._context
         goal = context.scenario.state_expressions().get("goal.when")
-        if (
-            archive is None
-            or goal is None
-            or "step" in goal.names
-            or context.scenario.goal.from_step
-        ):
+        if goal is None or "step" in goal.names or context.scenario.goal.from_step:
             return None
         assert self._lessons
         columns = set(self._lessons.writer.columns) - self._lessons.counters
-        turns = SETTINGS.policy_patience / (1 - context.rng.random()) ** 0.5
-        if len(columns) > SETTINGS.small_state:  # some are noise, and the rest may hide a wait
-            columns, turns = set(), turns * SETTINGS.patience_in_a_large_state
-        fields = {context.fields.names[column] for column in {*columns, *archive.fitted.columns}}
+        turns = LEAST_PATIENCE / math.sqrt(1 - context.rng.random())
+        if len(columns) > SMALL_STATE:  # some are noise, and the rest may hide a wait
+            columns, turns = set(), turns * FEW
+        fields = {context.fields.names[column] for column in {*columns, *roles.steered}}
         fields |= {HINT, *(".".join(path) for path in goal.paths)}
         return Patience(int(turns), tuple(sorted(fields)))
 

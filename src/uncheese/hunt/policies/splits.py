@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncheese.hunt.fields import Rows
-from uncheese.hunt.settings import SETTINGS
-from uncheese.hunt.states import States
+from uncheese.explore.fields import Rows
+from uncheese.explore.roles import FEW
+from uncheese.explore.states import States
 from uncheese.runs import Label
 from uncheese.scenario.conditions import as_text, joined, roundest
+
+MOST_TESTS, MOST_LEVELS = 1500, 20  # that are studied at once, in all and on one field
 
 
 class Split(NamedTuple):
@@ -42,7 +44,7 @@ class SplitWriter:
     def has_many_values(self, column: int) -> bool:
         if column not in self._counts:
             self._counts[column] = len(np.unique(self._states.now[:, column]))
-        return self._counts[column] > SETTINGS.few_values
+        return self._counts[column] > FEW
 
     def all_on(self, column: int) -> Iterator[Split]:
         """Yields a few splits that between them part a field's values in most ways."""
@@ -51,13 +53,11 @@ class SplitWriter:
             return
         yield self.on_change(column)
         values = _present(self._states.now[:, column])
-        if len(distinct := np.unique(values)) <= SETTINGS.few_values:
+        if len(distinct := np.unique(values)) <= FEW:
             yield from (self._at(column, value) for value in distinct.tolist())
         yield from (self._at(column, value) for value in (0, distinct[0]) if value in distinct)
-        levels = min(
-            max(SETTINGS.most_studied_tests // len(self.columns) // 3, 3), 2 * len(distinct)
-        )
-        yield from (self.on_level(column) for _ in range(min(levels, SETTINGS.levels_a_field)))
+        levels = min(1 + MOST_TESTS // len(self.columns) // 2, 2 * len(distinct), MOST_LEVELS)
+        yield from (self.on_level(column) for _ in range(levels))
 
     def on_level(self, column: int, near: float | None = None) -> Split:
         """Compares a field with a constant. With `near`, that value is well on one side of it."""
@@ -87,7 +87,7 @@ class SplitWriter:
         """Compares a field with another, which may be negated, and shifted by a constant."""
         now, rng = self._states.now, self._rng
         name, other_name = self._labels[column].expression, self._labels[other].expression
-        if self.is_signed(column) and self.is_signed(other) and rng.random() < 0.5:
+        if self.is_signed(column) and self.is_signed(other) and rng.getrandbits(1):
             left, right = f"{name} + {other_name}", "0"
         else:
             gaps = _present(now[:, column] - now[:, other])
@@ -120,14 +120,14 @@ class SplitWriter:
     def _cut(self, values: Rows, near: float | None) -> float:
         """Draws a round number that has some of these values below it, and some not."""
         rng, values = self._rng, np.sort(values)
-        if values[0] < 0 < values[-1] and near is None and rng.random() < SETTINGS.zero_odds:
+        if values[0] < 0 < values[-1] and near is None and rng.getrandbits(1):
             return 0
-        if rng.random() < 0.5:  # or the commonest values would hide the rest
+        if rng.getrandbits(1):  # or the commonest values would hide the rest
             values = np.unique(values)
         middle = rng.random() * len(values)
         if near is not None:
-            middle = int(np.searchsorted(values, near)) + 0.5 + rng.gauss(0, len(values) / 8)
-        reach = 0.5 + len(values) * SETTINGS.cut_reach
+            middle = int(np.searchsorted(values, near)) + 0.5 + rng.gauss(0, len(values) / FEW)
+        reach = (1 + len(values) / FEW) / 2
         low, high = (
             float(values[int(min(max(end, 0), len(values) - 1))])
             for end in (middle - reach, middle + reach)

@@ -1,0 +1,1 @@
+"""Exploring a game: what hunts, scans and checks share."""

@@ -1,0 +1,68 @@
+"""Tours: long sittings from the reset, through every menu and death, as a player has them.
+
+A game with screens has much that no cell shows, and a short run would not pay for its reset.
+"""
+
+from functools import partial
+
+from uncheese.explore.archive import Archive
+from uncheese.explore.context import HuntContext
+from uncheese.explore.emitters.base import Proposal
+from uncheese.explore.emitters.resets import OnNewSeeds
+from uncheese.explore.legs import Leg
+from uncheese.offers import family_of
+from uncheese.players.wanderer import Wanderer
+from uncheese.search.plans import NO_LIMIT, Plan
+
+FIRST_MOVES, MOST_MOVES = 150, 1500  # past most titles, and what a replay can still afford
+OFFER_ODDS = (0.003, 0.02, 0.1, 0.3)  # outside menus, from an action game to one of clicks
+FRESH_SHARE, STALE_SHARE = 400, 4  # times that of the random runs that they stand in for
+PATIENCE = 3  # times the steps by which the last new kind of thing had turned up
+
+
+class Tours(OnNewSeeds):
+    """Has most of the steps while new kinds of things turn up, and then leaves them to cells."""
+
+    name, is_general = "tours", True
+
+    def __init__(self, context: HuntContext) -> None:
+        super().__init__(context)
+        self._kinds: set[str] = set()  # of fields, of their texts and of offers
+        self._tours = self._steps = self._last_news_at = 0
+
+    def share(self, archive: Archive) -> float:
+        if not self._context.action_space.takes_offers:
+            return 0
+        if self._context.triage.doubts_resets:  # so only a new process can be trusted
+            return NO_LIMIT
+        is_stale = self._steps > PATIENCE * self._last_news_at + MOST_MOVES
+        return (super().share(archive) or 1) * (STALE_SHARE if is_stale else FRESH_SHARE)
+
+    def propose(self, archive: Archive) -> Proposal:
+        context, rng = self._context, self._rng
+        self._tours += 1
+        moves = min(FIRST_MOVES + self._last_news_at // 2, MOST_MOVES)
+        is_closing = self._tours > 2 and self._tours.bit_count() == 1  # as that costs two starts
+        player = partial(
+            Wanderer,
+            fingers=self.fingers(),
+            offers=rng.choice(OFFER_ODDS),
+            closes_at=rng.randrange(moves) if is_closing else NO_LIMIT,
+        )
+        return Proposal(
+            Plan(context.action_space.random_values(rng), ()),
+            player=player,
+            patience=moves,
+            is_on_new_seed=self._tours > 2,  # two on one seed show which fields the player steers
+            needs_new_process=context.triage.doubts_resets,
+        )
+
+    def see(self, leg: Leg, *, is_own: bool) -> None:
+        outcome, known = leg.trace.outcome, len(self._kinds)
+        if not self._context.action_space.takes_offers:
+            return
+        self._kinds.update(map(family_of, outcome.offered))
+        if readings := outcome.readings:
+            self._kinds.update(readings.names, readings.texts.values())
+        self._steps += outcome.steps
+        self._last_news_at = self._steps if len(self._kinds) > known else self._last_news_at

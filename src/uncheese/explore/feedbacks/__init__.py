@@ -1,0 +1,1 @@
+"""The feedbacks, one to a file."""
