@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, islice
 from typing import Self
 
@@ -24,7 +24,7 @@ from uncheese.explore.roles import Judge, Roles
 from uncheese.explore.routes import SAVE_EVERY, HoldsRoutes, Origin, Route, Snapshot, parents_first
 from uncheese.plugins import subclasses_in
 from uncheese.runs import Move
-from uncheese.search.ledger import Rota
+from uncheese.search.ledger import Rota, Turns
 from uncheese.search.task import Task
 
 FIRST_FIT = 100  # moves, or four times fewer runs, before the fields are first judged
@@ -74,7 +74,10 @@ class Explorer(HoldsRoutes):
         self.archive = self._new_archive(roles)
         self.watchers: list[Watcher] = []  # that are shown each run
         self._emitters, self._is_local = chosen, is_local
-        self._rota = Rota(self._context.ledger, [_Turns(self, each) for each in chosen])
+        turns = [
+            Turns(e.name, partial(self._share_of, e), partial(self._task_of, e)) for e in chosen
+        ]
+        self._rota = Rota(self._context.ledger, turns)
         self._waiting: list[Leg] | None = None if is_local else []  # for the first fit
 
     @property
@@ -91,6 +94,13 @@ class Explorer(HoldsRoutes):
             return None
         self._begin_again_if_stuck()
         return self._replays.due_check(self.archive) or self._rota.next_task()
+
+    def _share_of(self, emitter: Emitter) -> float:
+        return emitter.share(self.archive)
+
+    def _task_of(self, emitter: Emitter) -> Task[float | None] | None:
+        proposal = emitter.propose(self.archive)
+        return proposal and self.play(proposal, emitter)
 
     def start_from(self, traces: Sequence[Trace]) -> None:
         """Takes runs of one plan that the user gave, or that an earlier search found."""
@@ -260,23 +270,3 @@ class Explorer(HoldsRoutes):
             if route.is_false or route.parent in false:
                 false.add(route)
         self.refit(without=false)
-
-
-@dataclass(frozen=True)
-class _Turns:
-    """An emitter as a part of its explorer's rota."""
-
-    explorer: Explorer
-    emitter: Emitter
-
-    @property
-    def name(self) -> str:
-        return self.emitter.name
-
-    @property
-    def share(self) -> float:
-        return self.emitter.share(self.explorer.archive)
-
-    def next_task(self) -> Task[float | None] | None:
-        proposal = self.emitter.propose(self.explorer.archive)
-        return proposal and self.explorer.play(proposal, self.emitter)

@@ -4,7 +4,7 @@ A race earns steps by how its best plan compares with the others' on new seeds.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from uncheese.explore.context import HuntContext, Trace
@@ -16,7 +16,7 @@ from uncheese.hunt.policies.search import PolicySearch
 from uncheese.hunt.race import FEW, RACED_RUNS, Race
 from uncheese.hunt.sequences import SequenceSearch
 from uncheese.results import Results
-from uncheese.search.ledger import Rota
+from uncheese.search.ledger import Rota, Turns
 from uncheese.search.task import Task
 
 # A race's shares, beside the explorer's 1
@@ -48,7 +48,8 @@ class Portfolio:
         racers: list[Racer] = [self._loops, self._policies] * (context.action_space.length > 1)
         self._racers = racers[:1] if context.seeks_bug else [self._sequences, *racers]
         explorer.watchers += [self._loops.see] + [self._sequences.see] * (not context.seeks_bug)
-        self._rota = Rota(context.ledger, [explorer, *(_Turns(self, r) for r in self._racers)])
+        turns = [Turns(r.name, partial(self.share_of, r), r.next_task) for r in self._racers]
+        self._rota = Rota(context.ledger, [explorer, *turns])
 
     def results(self) -> Results:
         return Results(
@@ -90,22 +91,3 @@ class Portfolio:
         if has_luck and racer is self._policies:  # the longer a script, the more luck can undo it
             least = max(least, hope * min(self._context.action_space.length / RACED_RUNS, 1) ** 2)
         return max(earned, first, least, has_news / 2)
-
-
-@dataclass(frozen=True)
-class _Turns:
-    """A racer as a part of its portfolio's rota."""
-
-    portfolio: Portfolio
-    racer: Racer
-
-    @property
-    def name(self) -> str:
-        return self.racer.name
-
-    @property
-    def share(self) -> float:
-        return self.portfolio.share_of(self.racer)
-
-    def next_task(self) -> Task[None] | None:
-        return self.racer.next_task()

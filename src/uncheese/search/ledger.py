@@ -1,7 +1,7 @@
 """Counts what each part of a study costs and finds, and shares the steps among parts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar, cast
 
@@ -108,6 +108,19 @@ class Part(Protocol):
 
         A task that returns the news that it brought has its part judged by that.
         """
+
+
+@dataclass(frozen=True)
+class Turns:
+    """A part whose share and tasks are worked out by its owner."""
+
+    name: str
+    current_share: Callable[[], float]
+    next_task: Callable[[], Task[float | None] | None]
+
+    @property
+    def share(self) -> float:
+        return self.current_share()
 
 
 @dataclass(eq=False)

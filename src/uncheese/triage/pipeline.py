@@ -344,9 +344,8 @@ class Triage:
             if simpler := (yield from evidence.works(plan)):
                 evidence.take_simpler(simpler)
                 report()
-                if (
-                    is_asked_for and 2 * simpler.terms <= terms
-                ):  # it goes on for as long as that pays
+                # It goes on for as long as that pays.
+                if is_asked_for and 2 * simpler.terms <= terms:
                     last_step = max(last_step, self._last_step_for_shrinking(simpler))
                     terms = simpler.terms
             return simpler

@@ -37,9 +37,7 @@ class RateEvidence:
         self._chain = [plan]  # each simpler than the one before
         self._has_lost = candidate.successes < candidate.trials  # on some seed, so luck has a part
         self._site: Site | None = None
-        self._reserve = with_margin(
-            standard.cost_of(candidate)
-        )  # runs kept to prove the shrunk plan
+        self._reserve = with_margin(standard.cost_of(candidate))  # runs for the last proof
 
     @property
     def plan(self) -> Plan:

@@ -63,9 +63,13 @@ class Emitter:
     def wandering(self, start: Elite | Plan, script: tuple[Move, ...] = ()) -> Proposal:
         """Proposes random play, for a patience of which each doubling gets as many steps."""
         rng = self._rng
-        patience = min(int(LEAST_PATIENCE / (1 - rng.random())), self._context.horizon)
+        patience = min(self.some_moves(), self._context.horizon)
         player = partial(Wanderer, repeats=rng.choice(REPEATS), fingers=self.fingers())
         return Proposal(start, script, player, patience)
+
+    def some_moves(self, least: int = LEAST_PATIENCE) -> int:
+        """Draws a number of moves, of which each doubling gets as many steps."""
+        return int(least / (1 - self._rng.random()))
 
     def fingers(self) -> tuple[float, ...]:
         """Draws for each group of buttons the odds of a change, if the game's buttons combine."""

@@ -48,7 +48,7 @@ class RandomRuns(OnNewSeeds):
         context = self._context
         moves = self._moves
         if context.action_space.length == NO_LIMIT:  # so each doubling gets as many steps
-            moves = min(int(2 * LEAST_PATIENCE / (1 - self._rng.random())), moves)
+            moves = min(self.some_moves(2 * LEAST_PATIENCE), moves)
         plan = Plan(context.action_space.random_values(self._rng), ())
         # The first runs are on one seed, which shows the fields that the player steers.
         self._runs += 1
@@ -68,7 +68,7 @@ class OtherSeeds(OnNewSeeds):
     name, is_general = "other-seeds", True
 
     def propose(self, archive: Archive) -> Proposal:
-        elite, moves = archive.choose(self), int(LEAST_PATIENCE / (1 - self._rng.random()))
+        elite, moves = archive.choose(self), self.some_moves()
         start = (
             elite
             if moves >= elite.route.depth
