@@ -13,6 +13,7 @@
  *     uncheese_close(u);
  *
  * Define UNCHEESE_DISABLE in a release build: it then holds no socket code and never connects.
+ * To report which code runs, build with -gdwarf-4 -DUNCHEESE_COVERAGE -fsanitize-coverage=trace-pc.
  * With MinGW, link with -lws2_32.
  */
 #ifndef UNCHEESE_H
@@ -330,6 +331,58 @@ static const char *uc_given(const uncheese *u, const char *path) {
     return uc_find(u, uc_field(u, uncheese_is_reset(u) ? "setup" : "args"), path);
 }
 
+/* ---- Coverage ---- */
+
+#ifdef UNCHEESE_COVERAGE
+#ifdef __clang__
+#define UC_UNPROBED __attribute__((no_sanitize("coverage")))
+#else
+#define UC_UNPROBED __attribute__((no_sanitize_coverage))
+#endif
+#define UC_SLOTS 65536 /* for the different blocks of one step */
+
+static uintptr_t uc_slots[UC_SLOTS];
+static unsigned short uc_taken[UC_SLOTS];
+static unsigned uc_taken_count;
+
+/* The compiler calls this in each block. It keeps the set of its callers in a hash table. */
+#ifdef __cplusplus
+extern "C"
+#endif
+UC_UNPROBED __attribute__((noinline)) void __sanitizer_cov_trace_pc(void) {
+    uintptr_t caller = (uintptr_t)__builtin_return_address(0);
+    unsigned short slot = (unsigned short)((uint32_t)caller * 2654435761u >> 16);
+    while (uc_slots[slot] && uc_slots[slot] != caller) slot++;
+    if (!uc_slots[slot] && uc_taken_count < UC_SLOTS / 2) {
+        uc_slots[slot] = caller;
+        uc_taken[__atomic_fetch_add(&uc_taken_count, 1, __ATOMIC_RELAXED)] = slot;
+    }
+}
+
+/* Names each caller by its distance from the probe, which is the same in every process. */
+UC_UNPROBED static void uc_write_what_ran(uc_text *line) {
+    static uintptr_t callers[UC_SLOTS];
+    unsigned count = 0, at;
+    char name[32];
+    for (at = __atomic_exchange_n(&uc_taken_count, 0, __ATOMIC_RELAXED); at--;) {
+        callers[count++] = uc_slots[uc_taken[at]];
+        uc_slots[uc_taken[at]] = 0;
+    }
+    uc_write(line, ",\"ran\":[");
+    while (count--) {
+        uintptr_t distance = callers[count] - (uintptr_t)__sanitizer_cov_trace_pc;
+        snprintf(name, sizeof name, "\"%ld\"", (long)(intptr_t)distance);
+        uc_write_comma(line);
+        uc_write(line, name);
+    }
+    uc_write(line, "]");
+}
+#define UC_CODE ",\"code\":\"probes\""
+#else
+#define uc_write_what_ran(line) ((void)0)
+#define UC_CODE ""
+#endif /* UNCHEESE_COVERAGE */
+
 /* ---- The conversation ---- */
 
 static void uc_send_line(uncheese *u) {
@@ -360,7 +413,7 @@ static void uc_send_hello(uncheese *u) {
     const char *const *action;
     const char *wants_nan = uc_field(u, "nan");
     u->sends_nan = wants_nan && *wants_nan == 't';
-    uc_write(&u->line, "{\"protocol\":1");
+    uc_write(&u->line, "{\"protocol\":1" UC_CODE);
     if (u->actions) {
         uc_write(&u->line, ",\"actions\":[");
         for (action = u->actions; *action; action++) {
@@ -430,6 +483,7 @@ static void uc_send_reply(uncheese *u) {
             uc_write(&u->line, u->errors.bytes);
             uc_write(&u->line, "]");
         }
+        uc_write_what_ran(&u->line);
     }
     uc_send_line(u);
     u->state.size = u->closers.size = u->legal.size = u->errors.size = u->refusal.size = 0;

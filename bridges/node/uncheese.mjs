@@ -51,6 +51,7 @@ async function answer(game, request) {
         actions: game.actions,
         step_seconds: game.stepSeconds,
         snapshots: Boolean(game.save && game.load),
+        code: globalThis.uncheeseCoverage?.code(),
       };
     case "reset":
       dice = request.seed;
@@ -73,6 +74,7 @@ async function answer(game, request) {
       throw new Error(`There is no request "${request.op}". Update uncheese.mjs.`);
   }
   const reply = { state: await game.state(), legal: await game.legal?.(), done: Boolean(await game.done?.()) };
+  reply.ran = globalThis.uncheeseCoverage?.ran();
   return errors.length ? { ...reply, errors: errors.splice(0) } : reply;
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, NamedTuple, Unpack
 
 from uncheese.errors import FileInUse, UncheeseError, UsageError, did_you_mean
 from uncheese.games.godot.preparing import in_scene, prepared
@@ -19,6 +19,7 @@ from uncheese.scenario.file import scenario_from
 from uncheese.scenario.linked_files import with_linked_files
 from uncheese.scenario.model import Verb
 from uncheese.search.budget import Limits
+from uncheese.study.changes import changed_lines
 from uncheese.study.folder import locked, make_folder, require_empty
 from uncheese.study.lifecycle import METHODS, OpenRunner, run_study
 from uncheese.study.offered_names import offered_names
@@ -34,6 +35,7 @@ from uncheese.study.seed_inputs import (
     is_text,
     read_inputs,
     seed_in,
+    ways_in,
 )
 from uncheese.study.store import Store
 from uncheese.study.study import Study
@@ -51,6 +53,16 @@ class Interrupted(KeyboardInterrupt):
         self.study = study
 
 
+class _Given(NamedTuple):
+    """What a user may tell a hunt or a scan, beside its scenario and its budget."""
+
+    max_findings: int | None = None
+    start_from: PathLike | list[str | Move] | Inputs | None = None
+    after: PathLike | None = None
+    without: Sequence[str] = ()
+    changed: str | None = None
+
+
 def run_hunt(
     scenario: Scenario | PathLike,
     *,
@@ -64,10 +76,8 @@ def run_hunt(
     **options: Unpack[RunKeywords],
 ) -> Study:
     """Looks for short input sequences that reach the goal."""
-    scenario = _as_scenario(scenario)
-    return _start(
-        "hunt", scenario, out, seed, method, options, max_findings, start_from, after, without
-    )
+    given = _Given(max_findings, start_from, after, without)
+    return _start("hunt", _as_scenario(scenario), out, seed, method, options, given)
 
 
 def run_scan(
@@ -80,28 +90,28 @@ def run_scan(
     start_from: PathLike | list[str | Move] | Inputs | None = None,
     after: PathLike | None = None,
     scene: str | None = None,
+    changed: str | None = None,
     without: Sequence[str] = (),
     **options: Unpack[RunKeywords],
 ) -> Study:
     """Explores with no goal, for errors, broken rules, escapes, soft-locks and loops.
 
-    The scenario may be the folder of a Godot 4 project, and `scene` one of its scenes.
+    The scenario may be the folder of a Godot 4 project, and `scene` one of its scenes. With
+    `changed`, a git revision, it aims at the code that differs from that. `start_from` may be an
+    earlier study.
     """
     scenario = in_scene(_as_scenario(scenario), scene)
-    return _start(
-        "scan", scenario, out, seed, method, options, max_findings, start_from, after, without
-    )
+    given = _Given(max_findings, start_from, after, without, changed)
+    return _start("scan", scenario, out, seed, method, options, given)
 
 
-def _given(
-    scenario: Scenario,
-    spec: StudySpec,
-    start_from: PathLike | list[str | Move] | Inputs | None,
-    after: PathLike | None,
-    runner: Callable[[], Runner],
+def _read(
+    given: _Given, scenario: Scenario, spec: StudySpec, runner: Callable[[], Runner]
 ) -> dict[str, Any]:
     """Reads the inputs and the findings that the user hands to a search."""
-    asked = scenario.asking(spec.verb)
+    asked, start_from, after, ways = scenario.asking(spec.verb), given.start_from, given.after, []
+    if isinstance(start_from, str | os.PathLike) and Path(start_from).is_dir():
+        ways, start_from = ways_in(Study(start_from)), None
 
     def read(path: Path, lead_in: Inputs | None) -> Inputs:
         names = offered_names(path, asked, runner(), spec.seed, lead_in) if is_text(path) else ()
@@ -125,6 +135,7 @@ def _given(
         "start_seed": next((seed for seed in map(seed_in, files) if seed is not None), None),
         "after": lead_in,
         "accepted": accepted_findings(asked),
+        "ways": ways,
     }
 
 
@@ -137,7 +148,7 @@ def run_map(
     **options: Unpack[RunKeywords],
 ) -> Study:
     """Learns where in parameter space the goal is too easy."""
-    return _start("map", _as_scenario(scenario), out, seed, method, options)
+    return _start("map", _as_scenario(scenario), out, seed, method, options, _Given())
 
 
 def resume(study: PathLike, **options: Unpack[RunKeywords]) -> Study:
@@ -160,10 +171,7 @@ def _start(
     seed: int,
     method: str,
     options: RunKeywords,
-    max_findings: int | None = None,
-    start_from: PathLike | list[str | Move] | Inputs | None = None,
-    after: PathLike | None = None,
-    without: Sequence[str] = (),
+    given: _Given,
 ) -> Study:
     if method not in METHODS[verb]:
         raise UsageError(f"{verb} has no method {method!r}. {did_you_mean(method, METHODS[verb])}")
@@ -171,6 +179,7 @@ def _start(
         raise UsageError(f"--seed must be a whole number from 0 to 2^63 - 1, not {seed}.")
     check_question(scenario, verb)
     run_options = RunOptions.of(scenario, options)
+    changed = None if given.changed is None else changed_lines(given.changed, scenario.code_folder)
     ready = prepared(scenario, run_options.listener.notice)
     # With no file to look it up in, a finding carries what was worked out.
     stored = scenario if scenario.file else ready
@@ -183,8 +192,9 @@ def _start(
         folder=stored.folder,
         file=stored.file.name if stored.file else None,
         attached=run_options.attach,
-        max_findings=max_findings,
-        without=list(without),
+        max_findings=given.max_findings,
+        without=list(given.without),
+        changed=changed,
     )
     if out is not None:
         require_empty(Path(out))
@@ -196,8 +206,7 @@ def _start(
             return stack.enter_context(closing(run_options.open_runner(asked)))
 
         if verb != "map":
-            given = _given(scenario, spec, start_from, after, runner)
-            spec = StudySpec(**dict(spec) | given)
+            spec = StudySpec(**dict(spec) | _read(given, scenario, spec, runner))
         return _begin(spec, out, run_options, lambda _: runner())
 
 

@@ -31,6 +31,12 @@ class Pad(NamedTuple):
             return rng.choice(self.others)
         return self.actions.get(frozenset(pressed - {""}))
 
+    def opposite_of(self, action: str) -> str:
+        """Returns the action that presses the other button of each pair."""
+        pairs = [group for group in self.groups if len(group) == 2]
+        others = {one: other for pair in pairs for one, other in (pair, pair[::-1])}
+        return self.actions.get(frozenset(others.get(n, n) for n in action.split("+")), action)
+
 
 @lru_cache(maxsize=16)
 def pad_of(actions: tuple[str, ...]) -> Pad:

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 RELAUNCH = "relaunch"  # all that a game offers once it has closed itself
 CLOSE = "close the window"
+SHORTCUT = "shortcut:"  # the verb of what no player can do, and no game lists as legal
+GO_TO = f"{SHORTCUT} go to"
 PRESS = "press"  # the verb of a key
 
 ODDS_IN_PLAY = 0.01  # of taking an offer, such as the pause, in place of a listed action
@@ -48,6 +50,10 @@ class Lore(NamedTuple):
 def is_offer(action: str) -> bool:
     """Whether a name could be an offer's, and so need not be among a game's listed actions."""
     return " " in action or action == RELAUNCH
+
+
+def is_a_shortcut(action: str) -> bool:
+    return action.startswith(SHORTCUT)
 
 
 def sounds_final(action: str) -> bool:

@@ -71,6 +71,14 @@ class WaySearch(Record):
     way_before: Moves = []  # the moves with which it did
 
 
+class FailingLine(Record):
+    """A line of the game's code that failed the first time that it ran."""
+
+    file: str
+    function: str
+    text: str
+
+
 class Site(Record):
     """Where a finding happened, and how the state there differed from that at the reset."""
 
@@ -80,6 +88,7 @@ class Site(Record):
     level: dict[str, Interval] = {}  # how far along each axis the search had got
     values: dict[str, bool | int | str] = {}  # of the room, and of flags and texts
     counts: dict[str, int] = {}
+    line: Annotated[FailingLine | None, _LEFT_OUT_IF_EMPTY] = None
 
 
 class Finding(Record):
@@ -111,6 +120,8 @@ class Finding(Record):
     leeway: Leeway | None = None
     fault: Fault | None = None
     detail: str = ""  # what the oracle saw, where the game said nothing
+    # The other errors that the same step logged after it, and that were never seen without it.
+    followed_by: Annotated[list[str], _LEFT_OUT_IF_EMPTY] = []
     search: WaySearch | None = None
     signature: Signature
     site: Site | None = None
@@ -252,6 +263,26 @@ class Coverage(Record):
         return sum(len(room.places) for room in self.rooms)
 
 
+class Way(Record):
+    """Moves after the opening that lead deep into a game, for a later study to start from."""
+
+    seed: int
+    parameters: Values = {}
+    actions: tuple[Move, ...]
+    functions: dict[str, int] = {}  # that it runs, each with the moves that this takes
+
+
+class CodeRun(Record):
+    """The blocks of the game's code that have run, by name."""
+
+    plain: list[str] = []
+    by_shortcuts: list[str] = []  # and in no plain run
+
+    @property
+    def blocks(self) -> set[str]:
+        return {*self.plain, *self.by_shortcuts}
+
+
 class LevelPicture(Record):
     """A picture of one scene of the game, from above in three dimensions."""
 
@@ -311,6 +342,8 @@ class Results(Record):
     reached: dict[str, bool] = {}
     scan_effort: ScanEffort | None = None
     coverage: Coverage | None = None
+    code: CodeRun = CodeRun()
+    ways: list[Way] = []
     error_spent: dict[str, float] = {}  # by oracle
     leaks: bool = False  # an audit showed that runs in a used process differ from first runs
     silenced: list[Finding] = []  # the accepted findings that were met again, with their copies

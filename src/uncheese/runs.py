@@ -12,6 +12,7 @@ from pydantic import ConfigDict, Field, with_config
 
 from uncheese.offers import Worth, is_offer
 from uncheese.signatures import Signature
+from uncheese.source import Code
 
 State = dict[str, Any]
 Values = dict[str, Any]
@@ -179,6 +180,10 @@ class Playthrough(Protocol):
     @property
     def state(self) -> State: ...
 
+    @property
+    def begun(self) -> frozenset[str]:
+        """The blocks of code that ran in the last move, and not in the one before."""
+
     def action_at(self, index: int) -> str | None:
         """Returns the legal action that an index lands on, if there is any."""
 
@@ -222,6 +227,7 @@ class Purpose(StrEnum):
     TRIAGE = "triage"  # it looks into a hit that needs no rate
     AUDIT = "audit"  # it plays a run of a proof again, in a new process or at real speed
     PREFLIGHT = "preflight"  # it checks the game
+    LOOK_AHEAD = "look ahead"  # it takes shortcuts, so nothing that it hits is a finding
 
 
 @dataclass(frozen=True)
@@ -389,6 +395,8 @@ class Outcome:
     branch_readings: Readings | None = None  # a row after each of their moves
     absences: dict[str, str] = field(default_factory=dict)  # see `Absences`
     has_quit: bool = False  # the game ended its own process
+    begun: tuple[frozenset[str], ...] = ()  # for each move played: see `Trail`
+    ran: frozenset[str] = field(default=frozenset(), compare=False)  # all its blocks of code
     wants_restart: bool = field(default=False, compare=False)  # it has played all that it asked to
     start_seconds: float = field(default=0.0, compare=False)  # to its first state, from any restart
     play_seconds: float = field(default=0.0, compare=False)  # from there on
@@ -451,6 +459,8 @@ class GameInfo:
     restart_after: int | None = None  # steps and resets, after which it wants a new process
     has_offers: bool = False  # `legal` may hold more than `actions`
     can_relaunch: bool = False
+    code: Code | None = field(default=None, repr=False)  # if it says which of that runs
+    shortcuts: dict[str, str] = field(default_factory=dict)  # each with the scene that it brings
 
     @property
     def lists_all(self) -> bool:

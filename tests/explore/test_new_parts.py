@@ -20,8 +20,8 @@ class Clock(Feedback):
     def __init__(self, roles):
         self._columns = [at for at, field in enumerate(roles.fields) if field == "time"]
 
-    def features(self, rows):
-        return hashed(rows[:, self._columns] // 10)
+    def features(self, steps):
+        return hashed(steps.rows[:, self._columns] // 10)
 """,
     "players/speller.py": """
 from dataclasses import dataclass

@@ -198,7 +198,7 @@ func _reply() -> Dictionary:
 		return {"error": "state() returned nothing; the game's log shows any script error"}
 	var reply := {"state": values, "legal": legal(), "done": done(), "errors": _errors}
 	_errors = []
-	return reply
+	return _uncheese.with_what_ran(reply)
 
 
 func _send(message: Dictionary) -> void:

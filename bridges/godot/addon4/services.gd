@@ -19,6 +19,7 @@ const _Repeatable = preload("repeatable.gd")
 const _Shield = preload("shield.gd")
 const _Snapshots = preload("snapshots/snapshots.gd")
 const _Watched = preload("window.gd")
+const BITS := "res://addons/uncheese/ran.tres"  # which the probes in a copy's scripts set
 const STEP_SECONDS := 0.1
 const USUAL_FRAMES := 6
 const MOST_SNAPSHOT_BYTES := 200_000_000
@@ -50,6 +51,7 @@ var _window: _Watched
 var _studied := {}
 var _gestures := _Gestures.new(keys, pointer, _pass_frames)
 var _makes_offers := false
+var _bits: BitMap = load(BITS) if ResourceLoader.exists(BITS) else null
 
 
 func _init(bridge: Node) -> void:
@@ -122,6 +124,13 @@ func answer(request: Dictionary) -> Dictionary:
 			reply = {"pressed": []}
 		"pressed":
 			reply = _window.take_what_was_done(automatic.offers if _makes_offers else null)
+	return with_what_ran(reply)
+
+
+func with_what_ran(reply: Dictionary) -> Dictionary:
+	if _bits:
+		reply.ran = Marshalls.raw_to_base64(_bits.data.data)
+		_bits.create(_bits.get_size())
 	return reply
 
 
@@ -133,6 +142,9 @@ func step_seconds() -> float:
 func take_offer(action: String) -> bool:
 	if not _makes_offers or " " not in action:
 		return false
+	if action.begins_with(automatic.shortcuts.VERB):
+		automatic.shortcuts.take(action)
+		return true
 	if automatic.offers == null:  # after a load
 		automatic.look()
 	var gesture := automatic.offers.gesture_of(action)
@@ -149,6 +161,7 @@ func offered() -> Array:
 func play_step() -> void:
 	if automatic:
 		automatic.player.before_step()
+		automatic.shortcuts.before_step()
 	await _advance()
 	if automatic:
 		automatic.after_step(step_seconds())

@@ -67,6 +67,7 @@ class Build:
         self.auditor = Auditor(info, self._budget)
         self.offered, self.steps = set(info.actions or ()), 0  # in all its runs
         self._absences: dict[str, str] = {}
+        self.ran: set[str] = set()  # the blocks of code that its plain runs have got through
         self.errors: dict[str, Sighting] = {}  # the shortest of each cause
 
     def oracle_of(self, finding: Finding) -> Oracle:
@@ -156,6 +157,8 @@ class Build:
         for cause, sighting in errors_in(run, outcome):
             known = self.errors.setdefault(cause, sighting)
             self.errors[cause] = min(known, sighting, key=lambda each: each.hit.step)
+        if not run.uses_snapshots and not outcome.faulted:
+            self.ran |= outcome.ran
         self.offered |= outcome.offered
         self._absences = joined(self._absences, outcome.absences)
         self.steps += outcome.steps

@@ -1,12 +1,13 @@
 """Compares where two scans of one game went."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
 from uncheese.coverage import Place, shared_widths, visits_in
 from uncheese.results import Coverage, Interval
+from uncheese.study.study import Study
 
 MOST_AREAS = 8
 LEAST_VISITS = 10  # in an area; another scan may well miss one that had fewer
@@ -31,13 +32,25 @@ class Reach:
     places: list[Place] = field(default_factory=list)
     values: dict[str, list[Any]] = field(default_factory=dict)  # by field
     actions: list[str] = field(default_factory=list)  # that did something only here
+    functions: list[str] = field(default_factory=list)  # that both builds have
     is_sure: bool = False  # the other scan had long stopped finding new places
 
     def __bool__(self) -> bool:
-        return bool(self.areas or self.values or self.actions)
+        return bool(self.areas or self.values or self.actions or self.functions)
 
 
-def only_in(one: Coverage | None, other: Coverage | None) -> Reach:
+def only_in(one: Study, other: Study) -> Reach:
+    """Returns what one study reached, and the other did not."""
+    reach = _places_only_in(one.results.coverage, other.results.coverage)
+    own, theirs = one.info.code, other.info.code
+    if not own or not theirs:
+        return reach
+    ran = {each.name for each in own.functions_with(one.results.code.plain)}
+    missed = set(theirs.functions) - theirs.functions_with(other.results.code.plain)
+    return replace(reach, functions=sorted(ran.intersection(each.name for each in missed)))
+
+
+def _places_only_in(one: Coverage | None, other: Coverage | None) -> Reach:
     if one is None or other is None:
         return Reach()
     groups: list[list[Place]] = []
@@ -62,7 +75,7 @@ def only_in(one: Coverage | None, other: Coverage | None) -> Reach:
             {*other.idle_actions, *other.unplayed_actions}
             - {*one.idle_actions, *one.unplayed_actions}
         ),
-        not other.is_growing,
+        is_sure=not other.is_growing,
     )
 
 

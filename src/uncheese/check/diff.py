@@ -76,8 +76,7 @@ def run_diff(
     changes.sort(key=lambda change: list(Trend).index(change.trend))
     if new.spec.verb != "scan":
         return Diff(old, new, changes, rates=diff_rates(old.results, new.results))
-    then, now = old.results.coverage, new.results.coverage
-    return Diff(old, new, changes, only_in(now, then), only_in(then, now))
+    return Diff(old, new, changes, only_in(new, old), only_in(old, new))
 
 
 def _require_same_question(old: Study, new: Study) -> None:

@@ -266,6 +266,8 @@ class NearbySearch:
                 build.around(build.scenario.hunt_space, [inputs.parameters]), inputs
             )
             hunt = HuntConfig(scenario, build.info, 1, [inputs], None, self._others, sought=finding)
+        if failing := self.presence.failing:
+            hunt = replace(hunt, changed=failing[:1])
         earlier = Results(error_spent={finding.oracle: HALF_ERROR})
         return new_search(self._new_method, hunt, budget, build.seed, earlier, is_default=True)
 

@@ -1,4 +1,4 @@
-"""Checks a soft-lock or a loop, which no one run can show."""
+"""Checks a soft-lock, a stuck player or a loop, which no one run can show."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from uncheese.explore.legs import Leg
 from uncheese.hunt.search import new_search
 from uncheese.results import Finding, Results
 from uncheese.runs import Inputs, Move, Outcome, Run
-from uncheese.scan.findings import LOOP, SOFTLOCK
+from uncheese.scan.findings import LOOP, SOFTLOCK, STUCK
 from uncheese.scan.search import Scan
 from uncheese.search.budget import Budget, Limits
 from uncheese.search.task import Search, Task
@@ -28,16 +28,18 @@ from uncheese.signatures import could_be, is_same
 _NEEDS = {SOFTLOCK: "finish", LOOP: "wealth"}
 _PRESENT = {
     SOFTLOCK: "After the same inputs, a search still finds no way to finish.",
+    STUCK: "After the same inputs, still nothing that is pressed makes a difference.",
     LOOP: "The same loop still gains each round.",
 }
 _GONE = {
     SOFTLOCK: "After these inputs the game can now be finished, or it ends",
+    STUCK: "After these inputs the game now answers, or it ends",
     LOOP: "This loop no longer keeps gaining",
 }
 
 
 def needs_a_scan(finding: Finding) -> bool:
-    return finding.oracle in _NEEDS
+    return finding.oracle in _PRESENT
 
 
 class ScanCheck:
@@ -68,7 +70,7 @@ class ScanCheck:
     def is_there(self) -> Task[bool | None]:
         """Whether the finding's own inputs still do it, or None if that cannot be told."""
         build, finding, inputs = self._build, self._finding, self._inputs
-        if not getattr(build.scenario.scan, key := _NEEDS[finding.oracle]):
+        if (key := _NEEDS.get(finding.oracle)) and not getattr(build.scenario.scan, key):
             raise UsageError(f"The scenario has no scan.{key}, so nothing could see it again.")
         require_listed(build, set(inputs.action_names), finding.offered)
         yield from build.preflight(lambda rng: inputs)
@@ -98,9 +100,7 @@ class ScanCheck:
         results = self._search.results()
         alike = [each for each in results.findings if each.oracle == finding.oracle]
         moved = next((each for each in alike if could_be(finding, each)), None)
-        lead = next(
-            (e for e in results.leads if e.oracle == SOFTLOCK and could_be(finding, e)), None
-        )
+        lead = next((e for e in results.leads if e.oracle != LOOP and could_be(finding, e)), None)
         others = tuple(each for each in alike if each is not moved)
         if moved:
             return Verdict(

@@ -32,7 +32,11 @@ def scan(
     method: Annotated[str, Option(metavar="NAME", help="Only auto.")] = "auto",
     max_findings: MaxFindings = None,
     start_from: Annotated[
-        Path | None, Option("--from", metavar="FILE", help="Explore around these inputs first.")
+        Path | None,
+        Option("--from", metavar="PATH", help="Explore from these inputs, or an earlier study's."),
+    ] = None,
+    changed: Annotated[
+        str | None, Option(metavar="REVISION", help="Aim at the code that differs from this.")
     ] = None,
     after: After = None,
     without: Without = None,
@@ -46,7 +50,7 @@ def scan(
     from uncheese.api import run_scan
 
     start = partial(run_scan, scenario, scene=scene, out=out, seed=seed, method=method)
-    start = partial(start, without=without or ())
+    start = partial(start, without=without or (), changed=changed)
     _run(partial(start, max_findings=max_findings, start_from=start_from, after=after), flags)
 
 

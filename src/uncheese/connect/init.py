@@ -109,7 +109,11 @@ def kit_for(engine: str, folder: Path) -> Kit:
             )
         case "node":
             return Kit(
-                {"uncheese.mjs": "node/uncheese.mjs", "uncheese_adapter.mjs": "node/adapter.mjs"},
+                {
+                    "uncheese.mjs": "node/uncheese.mjs",
+                    "uncheese_coverage.mjs": "node/coverage.mjs",
+                    "uncheese_adapter.mjs": "node/adapter.mjs",
+                },
                 _over_tcp("node", "uncheese_adapter.mjs"),
                 "Put your game in uncheese_adapter.mjs.",
             )

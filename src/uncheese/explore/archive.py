@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from uncheese.explore.bins import Keys, mixed
 from uncheese.explore.context import HuntContext
-from uncheese.explore.feedbacks.base import Feedback
+from uncheese.explore.feedbacks.base import Feedback, Steps
 from uncheese.explore.feedbacks.cells import Cells
 from uncheese.explore.fields import Indexes, Rows
 from uncheese.explore.frontier import Frontier
@@ -35,8 +35,8 @@ class Archive:
     def __init__(self, context: HuntContext, roles: Roles, feedbacks: Sequence[Feedback]) -> None:
         self._context, self.roles = context, roles
         self._rng = np.random.default_rng(context.rng.getrandbits(32))
-        no_rows = np.empty((0, len(roles.fields)))
-        widths = {each: each.features(no_rows).shape[1] for each in feedbacks}
+        no_steps = Steps(np.empty((0, len(roles.fields))), context.code.rarest((), 0))
+        widths = {each: each.features(no_steps).shape[1] for each in feedbacks}
         self._feedbacks = [each for each in feedbacks if widths[each]]
         columns = [each for each in self._feedbacks for _ in range(widths[each])]
         self._firsts = [columns.index(each) for each in self._feedbacks]
@@ -58,6 +58,7 @@ class Archive:
         self._costs = np.full((1, 2), np.inf)  # without its age, and with it
         self._prospects = np.zeros(1)
         self._best: dict[object, Indexes] = {}
+        self.by_code: dict[int, Elite] = {}  # the nearest for each block, by its key
 
     @property
     def cells(self) -> Frontier:
@@ -87,7 +88,8 @@ class Archive:
         """
         trace, start, context = leg.trace, leg.start, self._context
         rows = context.fields.widened(trace.table[start : max(leg.end, start)])
-        keys = self._keys(rows)
+        code = context.code.rarest(trace.outcome.begun, len(trace.table))[start:][: len(rows)]
+        keys = self._keys(Steps(rows, code))
         if leg.is_aside:  # only what is new on any seed gets in
             shared = (keys + self._salts * (keys > 0))[:, ~self._is_local].tolist()
             places = [at for at, own in enumerate(shared) if not self._numbers.keys() >= {*own}]
@@ -100,7 +102,7 @@ class Archive:
         for at, own, bar in zip(places, features, bars.tolist(), strict=True):
             if routes[at].cost < bar and not (at == 0 and is_a_return):
                 offered = legal[opening + start + at] if legal else context.action_space.names
-                elite = Elite(routes[at], leg.origin, rows[at].copy(), offered)
+                elite = Elite(routes[at], leg.origin, rows[at].copy(), offered, int(code[at].sum()))
                 elite.starts = elite.deaths = int(at >= doomed_from)
                 self._offer(elite, keys[at], own, is_aside=leg.is_aside)
         np.add.at(self._visits, features, 1)
@@ -111,7 +113,9 @@ class Archive:
     def inherit(self, old: "Archive", elites: Sequence[Elite]) -> None:
         """Takes over some of another archive's elites, with the visits and tries of their cells."""
         rows = self.rows_of(elites)
-        keys, cells = self._keys(rows), old._features[[each.number for each in elites], 0]
+        code = self._context.code.rarest((), len(elites))
+        code += np.array([each.code for each in elites], np.uint64)[:, None]
+        keys, cells = self._keys(Steps(rows, code)), old._features[[e.number for e in elites], 0]
         features = self._numbered(keys)
         for elite, row, own_keys, own in zip(elites, rows, keys, features, strict=True):
             elite.row = row.copy()
@@ -171,8 +175,8 @@ class Archive:
         scores = self._rarities(numbers).mean(axis=1) + self._prospects[numbers]
         return [elites[at] for at in sorted(np.argsort(scores, kind="stable")[len(elites) // 2 :])]
 
-    def _keys(self, rows: Rows) -> Keys:
-        return np.concatenate([each.features(rows) for each in self._feedbacks], axis=1)
+    def _keys(self, steps: Steps) -> Keys:
+        return np.concatenate([each.features(steps) for each in self._feedbacks], axis=1)
 
     def _numbered(self, keys: Keys) -> Indexes:
         """Returns the number of each feature, and makes room for the new ones."""
@@ -205,9 +209,14 @@ class Archive:
         self._features[number], self._owners[features[is_won]] = features, number
         self._counts += is_won & (owners == 0)
         self.update(elite)
+        if elite.code and cost <= self._cost_of(self.by_code.get(elite.code)):
+            self.by_code[elite.code] = elite
         for column, frontier in self._grids.items():
             if is_won[column]:
                 frontier.reach(int(keys[column]), elite)
+
+    def _cost_of(self, elite: Elite | None) -> float:
+        return float(self._costs[elite.number if elite else 0, 0])
 
     def _costs_of(self, features: Indexes) -> Rows:
         """Returns what the best route to each feature costs."""

@@ -9,11 +9,12 @@ from typing import Self
 
 import numpy as np
 
+from uncheese.explore.code import CodeCounts
 from uncheese.explore.coverage import CoverageCounter
 from uncheese.explore.fields import FieldTable, Rows
 from uncheese.explore.offers import OfferCounts
 from uncheese.explore.question import Question
-from uncheese.results import Finding, Nearest
+from uncheese.results import Finding, Nearest, Way
 from uncheese.runs import ALIVE, GOAL, IN_BOUNDS, GameInfo, Inputs, Move, Purpose, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.fields import Position
@@ -22,6 +23,7 @@ from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.plans import INDEXES, NO_LIMIT, ActionSpace, Plan
 from uncheese.search.seeds import Seeds
 from uncheese.search.task import Task
+from uncheese.source import Place
 from uncheese.triage.pipeline import Triage
 
 AT_END_ODDS = 0.4  # of an argument at an end of its range, where a stick mostly is
@@ -44,6 +46,8 @@ class HuntConfig:
     from_finding: bool = False  # the start is one, so its leeway comes first
     start_seed: int | None = None  # on which a person played the start, or what comes first
     without: Sequence[str] = ()  # parts of the search to leave out
+    ways: Sequence[Way] = ()  # of an earlier study
+    changed: Sequence[Place] = ()  # functions to aim at
     workers: int = 1  # which has a say only under a time limit, as the clock does
 
 
@@ -74,7 +78,7 @@ class HuntContext:
         self.fields = FieldTable()
         self.actions = dict.fromkeys(space.names)  # or else those that the game has offered so far
         self.coverage = CoverageCounter(self.scenario, space.names, config.info.is_y_up)
-        self.offers = OfferCounts()
+        self.offers, self.code = OfferCounts(), CodeCounts(config.info.code, config.changed)
         self.nearest: Nearest | None = None
         self.nearest_run: Run | None = None  # until it has been recorded
         self._named = self._skipped = 0
@@ -150,6 +154,7 @@ class HuntContext:
         if self.action_space.takes_offers:
             self.offers.learn(outcome)
             self.action_space.closers = self.offers.closers
+        self.code.learn(outcome.begun)
         self._skipped += len(outcome.skipped)
         self._named += len(outcome.skipped) + len(outcome.played)
         rows = len(outcome.played) + 1

@@ -22,6 +22,7 @@ from uncheese.explore.replays import Replays
 from uncheese.explore.returns import Returns
 from uncheese.explore.roles import Judge, Roles
 from uncheese.explore.routes import SAVE_EVERY, HoldsRoutes, Origin, Route, Snapshot, parents_first
+from uncheese.explore.ways import Ways
 from uncheese.plugins import subclasses_in
 from uncheese.runs import Move
 from uncheese.search.ledger import Rota, Turns
@@ -53,6 +54,7 @@ class Explorer(HoldsRoutes):
         self._context = context
         self.experience, self.returns = Experience(context.fields), Returns(context)
         self._replays = Replays(context, self.returns, self._drop_false_routes)
+        self.ways = Ways(context)
         self._moves: dict[Move, Move] = {}  # so that equal ones are one object
         self._graph: Graph | None = None
         self._coarseness, self._graphed_at = 1.0, 0
@@ -74,10 +76,11 @@ class Explorer(HoldsRoutes):
         self.archive = self._new_archive(roles)
         self.watchers: list[Watcher] = []  # that are shown each run
         self._emitters, self._is_local = chosen, is_local
+        has_screens = self._context.action_space.takes_offers and not is_local
         turns = [
             Turns(e.name, partial(self._share_of, e), partial(self._task_of, e)) for e in chosen
         ]
-        self._rota = Rota(self._context.ledger, turns)
+        self._rota = Rota(self._context.ledger, turns, are_dear=has_screens)
         self._waiting: list[Leg] | None = None if is_local else []  # for the first fit
 
     @property
@@ -85,7 +88,7 @@ class Explorer(HoldsRoutes):
         return self._replays.notes
 
     def held_routes(self) -> list[Route]:
-        return self.archive.routes() + self.returns.snapshots.routes()
+        return self.archive.routes() + self.returns.snapshots.routes() + self.ways.routes()
 
     def next_task(self) -> Task[None] | None:
         if self._is_local:  # whose caller says how many play side by side
@@ -212,6 +215,7 @@ class Explorer(HoldsRoutes):
             elite.deaths += leg.start >= leg.first_row_near_death(2 * DOOMED_STEPS)
             archive.update(elite)
         news = archive.add(leg, routes)
+        self.ways.add(leg, routes)
         self.returns.compare_start(leg, archive)
         if trace.outcome.snapshots:
             routes = list(islice(leg.route.backwards(), leg.start + 1))[::-1] + routes[1:]

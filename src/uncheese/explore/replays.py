@@ -63,6 +63,9 @@ class Replays:
             return None
         elite = archive.choose(self)
         gap = max(elite.route.depth / CHECK_SHARE, FIRST_CHECK, steps * CHECK_SHARE)
+        if self._context.action_space.takes_offers and gap > steps:  # whose routes are long
+            self._next_check = gap
+            return None
         self._next_check = steps + gap
         return self._context.ledger["replays"].charged(self._check(elite, archive.roles))
 

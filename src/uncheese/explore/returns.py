@@ -14,6 +14,7 @@ import numpy as np
 from uncheese.explore.archive import Archive
 from uncheese.explore.context import AT_END_ODDS, HuntContext
 from uncheese.explore.emitters.base import LEAST_PATIENCE, Proposal
+from uncheese.explore.feedbacks.code import CodeBlocks
 from uncheese.explore.fields import Rows
 from uncheese.explore.legs import Elite, Leg
 from uncheese.explore.routes import SAVE_EVERY, Origin, Route, SnapshotCache
@@ -76,8 +77,13 @@ class Returns:
         is_kept = not proposal.is_on_new_seed and (self._prefers_its_seed or not elite)
         is_kept = is_kept or self._keeps_seeds
         origin = origin if is_kept else origin._replace(seed=context.evaluator.seeds.draw())
+        if proposal.seed is not None:
+            origin, is_kept = origin._replace(seed=proposal.seed), False
         saves = is_kept and self.uses_snapshots
         base = self.snapshots.nearest(elite.route, origin) if elite and saves else None
+        # Among offers, a hit's second replay is dear, so only a state that is in demand is saved.
+        if context.action_space.takes_offers and not (base or self._keeps_seeds):
+            saves = saves and elite is not None and elite.starts > 0
         depth = base.depth if base else 0
         route = start.route.moves(depth) if isinstance(start, Elite) else start.moves
         depth += len(route)
@@ -87,7 +93,7 @@ class Returns:
         players: tuple[Player, ...] = ()
         if proposal.player:
             depth += len(script)
-            brief = self._brief(proposal, archive, depth, len(route), is_loaded=base is not None)
+            brief = self.brief(proposal, archive, depth, len(route), is_loaded=base is not None)
             players = (proposal.player(brief),)
         known = context.triage.signatures_of(ESCAPE)
         run = replace(run, players=players, save_every=SAVE_EVERY * saves, known=known)
@@ -100,7 +106,13 @@ class Returns:
         if trace.outcome.skipped:
             has_followed = has_followed and trace.plan.moves[: len(route)] == route
         leg = Leg(trace, origin, base or root, elite if has_followed else None, saves)
-        if elite and not is_kept and trace.table.size and not trace.outcome.faulted:
+        if (
+            elite
+            and elite.number
+            and not is_kept
+            and trace.table.size
+            and not trace.outcome.faulted
+        ):
             self.has_luck |= not self._has_arrived(leg, archive)
         return self.with_its_seed_judged(leg) if not is_kept else leg
 
@@ -138,9 +150,10 @@ class Returns:
         if self._lost_steps:
             self._uses.update(m.action for m in outcome.played if m.action in self._lost_steps)
 
-    def _brief(
+    def brief(
         self, proposal: Proposal, archive: Archive, depth: int, replayed: int, *, is_loaded: bool
     ) -> Brief:
+        """Returns what a proposal's player is told, when it begins after some replayed moves."""
         context, space, budget = self._context, self._context.action_space, self._context.budget
         # A dear start deserves a long stay.
         waited = budget.steps_in(self._start_seconds[is_loaded])
@@ -173,6 +186,7 @@ class Returns:
             frontier.known.packed(),
             context.offers.lore() if space.takes_offers else None,
             self._timing() if space.takes_offers else None,
+            context.code.known.packed() if context.ledger.has(CodeBlocks.name) else None,
         )
 
     def _styles(self) -> dict[str, tuple[Move, ...]]:

@@ -1,16 +1,23 @@
 """The one interface that a run needs of a game, and each way to reach one."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
 
 from uncheese.errors import UsageError, needs_extra
 from uncheese.games.buttons import with_buttons
 from uncheese.games.godot.launch import Launch, open_godot
 from uncheese.games.interface import Game
 from uncheese.games.python_class import PythonClass
+from uncheese.games.tracers import Tracer
+from uncheese.games.tracers.native import native_tracer
+from uncheese.games.tracers.python import PythonTracer
+from uncheese.games.tracers.wire import listed_tracer
 from uncheese.games.transports import Pipes, Socket
 from uncheese.games.wire import Wire
+from uncheese.programs import which
 from uncheese.scenario import Scenario
 from uncheese.scenario.references import is_reference
 from uncheese.scenario.sections import (
@@ -27,11 +34,49 @@ def open_game(scenario: Scenario, invite: Callable[[str], None] | None = None) -
 
     With `invite`, the user starts the game, and is told through it how to connect.
     """
-    game, spec = _adapted(scenario, invite), scenario.game
+    return _as_asked(_adapted(scenario, invite), scenario)
+
+
+def open_traced(
+    scenario: Scenario, invite: Callable[[str], None] | None = None
+) -> tuple[Game, Tracer | None]:
+    """Starts the game with a tracer of its code, if it can have one. This is for a worker."""
+    spec, tracer = scenario.game, None
+    if spec.coverage and isinstance(spec, PythonGame | GymnasiumGame):
+        tracer = PythonTracer(scenario.folder, _package_of(spec))
+    game = _adapted(scenario, invite)
+    with ExitStack() as on_error:
+        on_error.callback(game.close)
+        found = _tracer_of(game, scenario) if spec.coverage and isinstance(game, Wire) else tracer
+        on_error.pop_all()
+    if found and found.code.scripts:
+        game.info = replace(game.info, code=found.code)
+    return _as_asked(game, scenario), found if game.info.code else None
+
+
+def _as_asked(game: Game, scenario: Scenario) -> Game:
+    spec = scenario.game
     # A formula that is a function sees every state of a run, which no snapshot holds.
     if not spec.snapshots or any(map(is_reference, scenario.state_formulas().values())):
         game.info = replace(game.info, snapshots=None)
     return with_buttons(game, spec)
+
+
+def _package_of(spec: PythonGame | GymnasiumGame) -> str:
+    """Returns the package that a game's class is named by. Each sample game has one of its own."""
+    source = str(spec.python).rpartition(":")[0] if isinstance(spec, PythonGame) else ""
+    names = [] if source.endswith(".py") else source.split(".")
+    return ".".join(names[: 1 + (names[:1] == ["uncheese"])])
+
+
+def _tracer_of(wire: Wire, scenario: Scenario) -> Tracer | None:
+    code, spec = wire.hello.get("code"), scenario.game
+    if code == "probes" and isinstance(spec, CommandGame):
+        program = which(scenario.folder / spec.command[0]) or which(spec.command[0])
+        wire.tracer = native_tracer(Path(program or spec.command[0]), scenario.folder)
+    elif code:
+        wire.tracer = listed_tracer(code, scenario.folder)
+    return wire.tracer
 
 
 def _adapted(scenario: Scenario, invite: Callable[[str], None] | None) -> Game:

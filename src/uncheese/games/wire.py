@@ -9,6 +9,7 @@ from pydantic_core import from_json, to_json
 
 from uncheese.errors import InvalidSetup
 from uncheese.games.interface import GameFault, GameQuit, NotNow, StepResult, read_step_seconds
+from uncheese.games.tracers.wire import ReplyTracer
 from uncheese.games.transports import Transport
 from uncheese.processes import describe_exit
 from uncheese.runs import GameInfo, SnapshotKind, Values
@@ -24,6 +25,7 @@ class Wire:
         self, transport: Transport, *, wants_nan: bool = False, greeting: Values | None = None
     ) -> None:
         self._transport = transport
+        self.tracer: ReplyTracer | None = None
         hello = {"op": "hello", "protocol": PROTOCOL} | ({"nan": True} if wants_nan else {})
         self._greeting = hello | (greeting or {})
         try:
@@ -94,6 +96,8 @@ class Wire:
                 for error in errors if isinstance(errors, list) else ():
                     lines = str(error).strip().replace("\n", "\n    ")
                     print("ERROR:", lines, file=self._transport.log, flush=True)
+                if self.tracer and reply.get("ran"):
+                    self.tracer.note(reply["ran"])
                 return reply
 
     def _result(self, reply: Values) -> StepResult:

@@ -16,7 +16,7 @@ def new_explorer(context: HuntContext, more: Sequence[Emitter]) -> Explorer:
     """Returns an explorer with the general emitters and some more, which also helps triage."""
     explorer = Explorer(context, [*general_emitters(context), *more])
     if context.ledger.has("straightening"):
-        context.triage.straighten = partial(straighten, context, explorer)
+        context.triage.simplifier.straighten = partial(straighten, context, explorer)
     return explorer
 
 

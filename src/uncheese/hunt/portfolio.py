@@ -55,6 +55,7 @@ class Portfolio:
         return Results(
             notes=self.explorer.notes + length_notes(self._context, self.explorer),
             gains=self._loops.gains,
+            ways=self.explorer.ways.stored(),
             policies_tried=len(self._policies.race.tried),
         )
 

@@ -122,6 +122,7 @@ class HuntSearch:
             reached=own.reached,
             scan_effort=own.scan_effort,
             coverage=coverage,
+            ways=own.ways or earlier.ways,
             nearest=self._context.nearest,
             policies_tried=earlier.policies_tried + own.policies_tried,
             gains=[] if self._found() else own.gains or earlier.gains,

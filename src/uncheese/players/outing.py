@@ -3,13 +3,16 @@
 import random
 import time
 import zlib
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from uncheese.cells import MOST_COLUMNS, Grid, depth_of
-from uncheese.offers import Lore
+from uncheese.cells import MOST_COLUMNS, Grid, depth_of, text_number
+from uncheese.offers import RELAUNCH, Lore, is_a_shortcut
 from uncheese.runs import ALIVE, IN_BOUNDS, Move, Playthrough
+
+SELDOM = 2  # times, since much goes wrong only the second time
 
 
 class Timing(NamedTuple):
@@ -39,13 +42,14 @@ class Brief:
     known: bytes = b""  # see `KnownCells`
     lore: Lore | None = None  # if it may take the game's offers
     timing: Timing | None = None  # only under a time limit, or the clock would change a study
+    code: bytes | None = None  # the blocks that have run, as `known`; None to pay code no heed
 
 
 class Outing:
     """One player's part of a run. It knows after each move whether that led anywhere new."""
 
     def __init__(self, brief: Brief, game: Playthrough) -> None:
-        self._brief, self._game = brief, game
+        self.brief, self.game = brief, game
         self.rng = random.Random(brief.seed)
         self._fields = frozenset(brief.fields)
         self._first_move, self._first_step = len(game.played), game.steps
@@ -53,6 +57,8 @@ class Outing:
         self._depths: dict[int, int] = {}
         self.idle = 0  # moves since it reached a new cell
         self.is_new = self.is_shorter = self.is_blocked = False  # of the last move
+        self.is_an_event = False  # it has set off something that is seldom in this run
+        self._begun = Counter[str]()
         self.cell = self._look()
         self._reach()
         game.save()
@@ -60,65 +66,85 @@ class Outing:
     @property
     def choices(self) -> list[str]:
         """The listed actions that it may play now."""
-        return _allowed(tuple(self._game.legal), self._brief.actions, self._brief.avoided)
+        return _allowed(tuple(self.game.legal), self.brief.actions, self.brief.avoided)
 
     @property
     def may_stop(self) -> bool:
-        return self._game.steps >= self._first_step + self._brief.least_steps
+        return self.game.steps >= self._first_step + self.brief.least_steps
 
     @property
     def has_had_enough(self) -> bool:
-        timing = self._brief.timing
+        timing = self.brief.timing
         is_late = timing is not None and time.monotonic() > self._began_at + timing.most_seconds
-        return self.may_stop and (self.idle >= self._brief.patience or is_late)
+        return self.may_stop and (self.idle >= self.brief.patience or is_late)
 
     @property
     def is_dead(self) -> bool:
-        return self._game.row.get(ALIVE) == 0
+        return self.game.row.get(ALIVE) == 0
 
     @property
     def is_outside(self) -> bool:
-        return self._game.row.get(IN_BOUNDS) == 0
+        return self.game.row.get(IN_BOUNDS) == 0
 
     def styled(self, name: str) -> Move:
-        styles = self._brief.styles
+        styles = self.brief.styles
         return self.rng.choice(styles[name]) if name in styles else _plain(name)
 
+    def may_choose(self, name: str) -> bool:
+        is_offered = self.brief.lore is not None and self._is_open(name)
+        return name not in self.brief.avoided and (is_offered or name in self.choices)
+
     def may_play(self, move: Move) -> bool:
-        brief, game = self._brief, self._game
+        brief, game = self.brief, self.game
         has_moves = len(game.played) - self._first_move < brief.most_moves
         has_steps = game.steps + move.hold <= self._first_step + brief.most_steps
-        return has_moves and has_steps and not game.is_over and move.action in game.legal
+        return has_moves and has_steps and not game.is_over and self._is_open(move.action or "")
 
     def play(self, move: Move) -> None:
         """Plays a move, and takes a snapshot if the search may want to come back."""
-        game, cell, before = self._game, self.cell, self._game.row
+        game, cell, before = self.game, self.cell, self.game.row
         game.play(move)
         self.cell = self._look()
-        has_moved = any(before.get(axis) != game.row.get(axis) for axis in self._brief.place)
+        has_moved = any(before.get(axis) != game.row.get(axis) for axis in self.brief.place)
         self.is_blocked = self.cell == cell and not has_moved
         self._reach()
+        self._note_code()
         self.idle = 0 if self.is_new else self.idle + 1
         if self.is_new or self.is_shorter:
             game.save()
 
     def undo(self) -> None:
-        self._game.undo()
+        self.game.undo()
         self.cell = self._look()
+
+    def _is_open(self, name: str) -> bool:
+        legal = self.game.legal
+        return name in legal or (is_a_shortcut(name) and RELAUNCH not in legal)
 
     def _reach(self) -> None:
         self.is_new = self.is_shorter = False
-        if self._game.is_over or self.is_dead:
+        if self.game.is_over or self.is_dead:
             return
-        depth = self._brief.depth + len(self._game.played) - self._first_move
+        depth = self.brief.depth + len(self.game.played) - self._first_move
         known = self._depths.get(self.cell, None)
-        known = depth_of(self._brief.known, self.cell) if known is None else known
+        known = depth_of(self.brief.known, self.cell) if known is None else known
         self._depths[self.cell] = depth if known is None else min(known, depth)
         self.is_new, self.is_shorter = known is None, known is not None and depth < known
 
+    def _note_code(self) -> None:
+        """Takes a block that no run has begun for a new cell, whatever the state shows."""
+        begun, known, counts = self.game.begun, self.brief.code, self._begun
+        self.is_an_event = self.is_new and not known
+        if begun and known is not None:
+            firsts = begun.difference(counts)
+            counts.update(begun)
+            self.is_an_event = min(map(counts.__getitem__, begun)) <= SELDOM
+            if not self.game.is_over and not self.is_dead:
+                self.is_new |= any(depth_of(known, text_number(each)) is None for each in firsts)
+
     def _look(self) -> int:
-        row = self._game.row
-        key = self._brief.grid.key(row)
+        row = self.game.row
+        key = self.brief.grid.key(row)
         if 0 < len(self._fields) < MOST_COLUMNS and not row.keys() <= self._fields:
             unknown = ascii(sorted(row.keys() - self._fields))  # which makes it another cell
             return zlib.crc32(unknown.encode(), key)

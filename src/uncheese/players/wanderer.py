@@ -2,9 +2,11 @@
 
 import time
 from dataclasses import dataclass
+from itertools import chain
 
 from uncheese.buttons import pad_of
 from uncheese.offers import ODDS_IN_PLAY
+from uncheese.players.habits import Habit, Wishes
 from uncheese.players.outing import Brief, Outing
 from uncheese.players.picker import Picker
 from uncheese.runs import Move, Playthrough
@@ -23,6 +25,7 @@ class Wanderer:
     fingers: tuple[float, ...] = ()  # for each group of buttons, the odds of a change at each move
     offers: float = ODDS_IN_PLAY  # the odds of taking an offer at each move, outside menus
     closes_at: int | None = None  # moves; whenever the game closes, it then starts it again once
+    habits: tuple[Habit, ...] = ()  # that take its moves over now and then
 
     @property
     def most_steps(self) -> int:
@@ -32,8 +35,9 @@ class Wanderer:
         brief, outing = self.brief, Outing(self.brief, game)
         picker = brief.lore and Picker(brief.actions, brief.lore, outing.rng, game.row, game.legal)
         again = held = self.first  # the last listed action, which an offer only interrupts
+        wishes = self._wishes(outing)
         while not game.is_over:
-            offer = self._offer(game, picker)
+            offer = next(wishes, None) or self._offer(game, picker)
             move = outing.styled(offer) if offer else again
             if not (move and outing.may_play(move)) and outing.choices:
                 move = outing.styled(outing.rng.choice(outing.choices))
@@ -54,6 +58,12 @@ class Wanderer:
             again = move if not self.fingers and self._repeats(outing) else again
         if picker:
             game.worths.update(picker.learned)
+
+    def _wishes(self, outing: Outing) -> Wishes:
+        """Follows one habit after another, and passes over what it may not play."""
+        while self.habits:
+            for name in chain([None], outing.rng.choice(self.habits)(outing)):
+                yield name if name and outing.may_choose(name) else None
 
     def _offer(self, game: Playthrough, picker: Picker | None) -> str | None:
         if picker is None or self.repeats == 1:

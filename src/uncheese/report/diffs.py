@@ -194,6 +194,7 @@ def _reach(own: Reach, other: str) -> list[str]:
     if more := fields[scans.MOST_NAMES :]:
         lines.append(f"other values of {scans.some([name for name, _ in more])}")
     lines += [f"any effect of {scans.some(own.actions)}"] * bool(own.actions)
+    lines += [f"the code of {scans.some(own.functions)}"] * bool(own.functions)
     if not own.is_sure:
         lines.append(
             f"The {other} scan was still finding new places, so it may just have missed these."

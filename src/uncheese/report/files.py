@@ -5,18 +5,23 @@ from pathlib import Path
 from typing import Any
 
 from uncheese.errors import writing_to
+from uncheese.replacing import replace_text
 from uncheese.report import words
+from uncheese.report.code import CodeReport
 from uncheese.report.html import write_report
 from uncheese.runs import JUDGED
 from uncheese.study.study import Study
 
 REPORT_NAME = "report.html"
+LCOV_NAME = "coverage.lcov"
 SAMPLES_NAME = "samples.csv"
 MOST_ROWS_AFTER_A_STOP = 50_000  # whoever pressed Ctrl-C is waiting
 
 
 def write_study_files(study: Study) -> None:
     write_report([study], study.folder / REPORT_NAME)
+    if code := CodeReport.of(study):
+        replace_text(study.folder / LCOV_NAME, "".join(f"{line}\n" for line in code.lcov()))
     if study.spec.verb != "map":
         return
     table = study.folder / SAMPLES_NAME

@@ -3,6 +3,7 @@
 from typing import Any
 
 from uncheese.report import maps, summary
+from uncheese.report.code import CodeReport
 from uncheese.results import Finding, Region
 from uncheese.study.finding_files import as_document
 from uncheese.study.study import Study
@@ -41,6 +42,7 @@ def study_document(study: Study) -> dict[str, Any]:
         document["gains"] = [gain.model_dump(exclude_defaults=True) for gain in results.gains]
         document["policies_tried"] = results.policies_tried
         document["coverage"] = results.coverage and results.coverage.model_dump(mode="json")
+        document |= code.document() if (code := CodeReport.of(study)) else {"code": None}
     if study.spec.verb == "scan":
         document |= {"reached": results.reached, "routes": list(map(with_file, results.routes))}
         document |= results.scan_effort.model_dump() if results.scan_effort else {}

@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.text import Text
 
 from uncheese.report import goals, maps, person, scans, summary, words
+from uncheese.report.code import CodeReport
 from uncheese.report.words import ENDINGS
 from uncheese.results import Finding, Region, Results
 from uncheese.runs import GOAL, Hit, Moment, Values
@@ -130,6 +131,7 @@ def print_summary(console: Console, study: Study) -> None:
     has_answer = maps.found(study) or any(each.oracle == GOAL for each in results.findings)
     tried = [] if has_answer else summary.what_was_tried(study)
     went = scans.where_it_went(results.coverage)
+    went += code.sentences() if (code := CodeReport.of(study)) else []
     for line in [*tried, *went, *summary.map_insights(study), *summary.caveats(study)]:
         say(console, line)
     if not has_answer and not results.findings and study.status.state == "finished":

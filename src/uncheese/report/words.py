@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from uncheese.folds import folds
+from uncheese.offers import SHORTCUT, is_a_shortcut
 from uncheese.results import Finding, Leeway, Measure, Rate, Region, Rule, WaySearch
 from uncheese.runs import ERROR, Ending, Move, PolicyRule, Values, merged
 from uncheese.scenario import Scenario
 from uncheese.study.condition_text import in_words
 
 PLURALS = {"crash": "crashes"}
+_KINDS = {"softlock": "soft-lock", "stuck": "stuck player", "twice": "double reward"}
 _RECURRENCE = {
     True: "and again when replayed",
     False: "but it did not come back in a newly started game",
@@ -178,9 +180,13 @@ def details(finding: Finding) -> list[str]:
     lines = [f"with {values(varied)}"] if varied else []
     lines += _what_happens(finding)
     lines += [f"at {finding.signature.code}"] if finding.signature.code else []
+    lines += [f"and from that, in the same step: {each}" for each in finding.followed_by]
     if finding.evidence == "rate":
         lines.append(rate(finding))
-    elif finding.search or finding.loop:
+    elif taken := [name for name in finding.inputs.action_names if is_a_shortcut(name)]:
+        names = listed([name.removeprefix(f"{SHORTCUT} ") for name in taken])
+        lines.append(f"on seed {finding.seed}, and only after what no player can do: {names}")
+    elif finding.search or finding.loop or finding.kind in _KINDS:
         lines.append(f"on seed {finding.seed}")
         lines += [f"on fresh seeds: {rate(finding)}"] if finding.trials else []
     else:
@@ -195,7 +201,7 @@ def details(finding: Finding) -> list[str]:
 
 def title(finding: Finding) -> str:
     """Names a finding's kind, with the rule that it breaks or the state that it reaches."""
-    kind = {"softlock": "soft-lock"}.get(finding.kind, finding.kind)
+    kind = _KINDS.get(finding.kind, finding.kind)
     return f"{kind} {'to ' * (kind == 'route')}{finding.name}" if finding.name else kind
 
 

@@ -16,6 +16,7 @@ from typing import Any
 from uncheese.cells import GIVEN, HINT
 from uncheese.errors import InvalidSetup, OwnFault, UncheeseError
 from uncheese.games.interface import Game, GameFault, GameQuit, NotNow, StepResult
+from uncheese.games.tracers import Tracer
 from uncheese.offers import RELAUNCH, Worth, blind_pick
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
@@ -26,6 +27,7 @@ from uncheese.runner.log import ASIDE, MOVE_BEGINS, RUN_BEGINS, STEP_BEGINS
 from uncheese.runner.readings import Observer, numbers_in
 from uncheese.runner.recording import Recorder
 from uncheese.runner.snapshots import Saved, pack, unpack
+from uncheese.runner.trail import Trail
 from uncheese.runner.watchdog import ACTIONS_BEGUN, IS_STARTING, REPLIES, STEPS, Heartbeat
 from uncheese.runs import (
     IN_MENU,
@@ -63,7 +65,9 @@ class Host:
         game: Game,
         heartbeat: Heartbeat | None = None,
         log: int | None = None,
+        tracer: Tracer | None = None,
     ) -> None:
+        self.tracer = tracer
         self.game, self.heartbeat, self.log = game, heartbeat or Heartbeat(), log
         self.reader = FormulaReader(scenario, game.info)
         self.bot = Bot(str(scenario.map.player), scenario.folder) if scenario.map.player else None
@@ -147,6 +151,7 @@ class _Episode:
         self._last_save: tuple[int, Row, bytes] | None = None  # after how many moves, and where
         self.worths: dict[str, Worth] = {}
         self._saved_at = 0  # in steps
+        self._trail = Trail(host.tracer)
         self._has_quit = self._is_closed = False  # at any time, and now
 
     @property
@@ -168,6 +173,10 @@ class _Episode:
     @property
     def state(self) -> State:
         return self._result.state
+
+    @property
+    def begun(self) -> frozenset[str]:
+        return self._trail.latest
 
     def action_at(self, index: int) -> str | None:
         legal, info = self.legal, self._game.info
@@ -220,6 +229,8 @@ class _Episode:
             branch_readings=self._observer.dropped_readings() if self._observer else None,
             absences=self._reader.absences,
             has_quit=self._has_quit,
+            begun=tuple(self._trail.begun) if self._run.observe else (),
+            ran=self._trail.ran(),
             start_seconds=self._reset_at - self._began_at,
             play_seconds=time.monotonic() - self._reset_at,
         )
@@ -237,6 +248,7 @@ class _Episode:
             self._judge()
             if self._ending or move.action not in self._result.legal:
                 break
+        self._trail.after_move()
         self._measure()
 
     def _step(self, action: str, args: Values) -> StepResult:
@@ -266,6 +278,7 @@ class _Episode:
             progress = reader.start, reader.step, reader.moves, reader.memory
             self._snapshots[moves] = pack(Saved(self._game.save(), self._result, *progress))
             self._last_save, self._saved_at = (moves, self.row, self._snapshots[moves]), self.steps
+        self._trail.set_aside()
         self._counters[REPLIES] += 1
 
     def undo(self) -> None:
@@ -282,6 +295,7 @@ class _Episode:
             if hit.moves is None and hit.signature.length > moves:
                 self._hits[place] = replace(hit, moves=tuple(self.played[: hit.signature.length]))
         del self.played[moves:], self._hints[moves + 1 :], self._legal[moves + 1 :]
+        del self._trail.begun[moves:]
         self._observer.keep(moves + 1)
 
     def _play(self) -> Ending:
@@ -298,6 +312,7 @@ class _Episode:
         else:
             self._load(run.snapshot, is_first=True)
             self._reset_at = time.monotonic()
+        self._trail.set_aside()
         self._observer = Observer(self._reader.start) if run.observe else None
         self._measure()
         self._last_save = (0, self.row, run.snapshot) if run.snapshot and run.save_every else None
@@ -344,6 +359,7 @@ class _Episode:
     def _load(self, snapshot: bytes, *, is_first: bool = False) -> None:
         saved, self._result, start, step, moves, memory = unpack(snapshot)
         self._game.load(saved)
+        self._trail.begin_again()
         self._counters[REPLIES] += 1
         self._ending = None
         if is_first:

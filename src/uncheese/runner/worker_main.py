@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from uncheese.errors import OwnFault, UncheeseError
-from uncheese.games import open_game
+from uncheese.games import open_traced
 from uncheese.oracles import oracles_for
 from uncheese.processes import TAG_VARIABLE, crash_quietly, kill_tagged, new_tag
 from uncheese.runner.episode import Host, as_fault
@@ -80,9 +80,9 @@ def _host_game(
     channel: Channel, heartbeat: Heartbeat, scenario: Scenario, attach: bool, run_ends: bytes
 ) -> None:
     """Says the GameInfo, and then plays batches of runs until it is told to close."""
-    game = open_game(scenario, channel.send if attach else None)
+    game, tracer = open_traced(scenario, channel.send if attach else None)
     try:
-        host = Host(scenario, game, heartbeat, log=os.dup(2))  # a game may redirect its own
+        host = Host(scenario, game, heartbeat, os.dup(2), tracer)  # a game may redirect its log
         channel.send(game.info)
         while (runs := channel.receive()) is not Command.CLOSE:
             _play_batch(channel, host, runs, run_ends)

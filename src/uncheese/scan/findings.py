@@ -9,7 +9,7 @@ from uncheese.signatures import Signature
 from uncheese.triage.shrink import is_long
 from uncheese.triage.sites import locate
 
-SOFTLOCK, LOOP = "softlock", "loop"
+SOFTLOCK, STUCK, LOOP, TWICE = "softlock", "stuck", "loop", "twice"
 
 
 def recorded_finding(
@@ -28,7 +28,9 @@ def recorded_finding(
     # The last move stays apart, since it is the one that matters.
     held = plan.with_moves(space.in_holds(plan.moves[:-1]), plan.moves[-1:])
     inputs = space.inputs(held if is_long(plan) else plan)
-    site = yield from locate(context.scenario, inputs, seed, inputs.steps - (kind == SOFTLOCK))
+    site = yield from locate(
+        context.scenario, inputs, seed, inputs.steps - (kind in (SOFTLOCK, STUCK))
+    )
     return Finding(
         kind=kind,
         oracle=kind,

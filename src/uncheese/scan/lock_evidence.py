@@ -54,7 +54,7 @@ class LockEvidence:
     @property
     def can_make_a_claim(self) -> bool:
         """Whether the steps that are left could be enough for one."""
-        return self.steps_left > self._long_wait + THOROUGH_STEPS
+        return self.steps_left > self.long_wait + THOROUGH_STEPS
 
     def refit(self) -> Transitions | None:
         """Judges the fields for further searches, and returns the moves that it went by."""
@@ -134,7 +134,7 @@ class LockEvidence:
 
     def goes_on(self, search: WayOut, *, is_for_a_claim: bool) -> Task[bool]:
         """Whether the player can stay for long, or for all the time that the game allows."""
-        steps = self._long_wait if is_for_a_claim else SHORT_WAIT
+        steps = self.long_wait if is_for_a_claim else SHORT_WAIT
         if not len(search.archive) or self.steps_left < steps + search.route.depth:
             return False
         traces = yield from search.wait(steps, lambda: self.steps_left > steps)
@@ -179,7 +179,8 @@ class LockEvidence:
         return False if search.is_out else None
 
     @property
-    def _long_wait(self) -> int:
+    def long_wait(self) -> int:
+        """The steps for which the game must go on, for a claim."""
         seconds = self.context.action_space.step_seconds or 1
         return max(THOROUGH_STEPS, round(LONG_WAIT_SECONDS / seconds))
 

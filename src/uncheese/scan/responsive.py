@@ -19,12 +19,14 @@ FIRST_OPENING, LONGEST_OPENING = 100, 3200  # moves; the last is five minutes at
 class Responsiveness:
     """Compares runs on one seed. If other moves always give the same state, no input works.
 
-    Clocks, enemies and luck go the same way on one seed, so they hide nothing.
+    Clocks, enemies and luck go the same way on one seed, so they hide nothing. Where the state
+    shows nothing, the code that runs may yet differ.
     """
 
     def __init__(self, context: HuntContext, explorer: Explorer) -> None:
         self._context, self._explorer = context, explorer
         self._firsts: dict[tuple[int, int], tuple[Move, Rows]] = {}  # by seed and depth
+        self._first_code: dict[tuple[int, int], frozenset[str]] = {}
         self._comparisons = 0
         self._has_responded = False
         self._origin: Origin | None = None  # of the last run
@@ -50,6 +52,9 @@ class Responsiveness:
         if self._has_responded or leg.trace.outcome.faulted:
             return
         self._origin, widened = leg.origin, self._context.fields.widened
+        if self._has_other_code(leg):
+            self._has_responded, self._firsts = True, {}
+            return
         played = zip(leg.trace.played.moves, leg.trace.table[1:], strict=False)
         for depth, (move, row) in enumerate(played, leg.base.depth):
             first_move, first_row = self._firsts.setdefault((leg.origin.seed, depth), (move, row))
@@ -57,3 +62,13 @@ class Responsiveness:
             if not np.array_equal(widened(first_row), widened(row)):
                 self._has_responded, self._firsts = True, {}
                 return
+
+    def _has_other_code(self, leg: Leg) -> bool:
+        """Whether a move began other code than in another run. After a load, all code begins."""
+        outcome, firsts = leg.trace.outcome, self._first_code
+        if leg.base.depth or outcome.branches:
+            return False
+        return any(
+            firsts.setdefault((leg.origin.seed, depth), begun) != begun
+            for depth, begun in enumerate(outcome.begun)
+        )

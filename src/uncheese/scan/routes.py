@@ -144,7 +144,7 @@ class Routes:
             if (finding := evidence.finding()) and finding.recurs:
                 route.finding = finding
 
-        if not (yield from context.triage.simplify(destination.oracle, evidence, report)):
+        if not (yield from context.triage.simplifier.run(destination.oracle, evidence, report)):
             return
         signature, plan = route.finding.signature, evidence.plan
         needed, _ = yield from needed_actions(

@@ -2,21 +2,26 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Protocol
 
 from uncheese.explore.context import HuntConfig, HuntContext, Trace
 from uncheese.explore.emitters.base import Emitter
+from uncheese.explore.emitters.habits import habit_emitters
 from uncheese.hunt.explorers import length_notes, new_explorer
 from uncheese.hunt.loops.loop import Loop
 from uncheese.hunt.search import new_search
 from uncheese.results import Finding, Results, ScanEffort
 from uncheese.runs import Inputs, Move
-from uncheese.scan.findings import LOOP, SOFTLOCK
+from uncheese.scan.findings import LOOP, SOFTLOCK, STUCK, TWICE
 from uncheese.scan.gaps import Gaps
 from uncheese.scan.lock_evidence import LockEvidence
 from uncheese.scan.loops import WealthLoops
 from uncheese.scan.responsive import Responsiveness
 from uncheese.scan.routes import Routes
+from uncheese.scan.shortcuts import Shortcuts
 from uncheese.scan.softlocks import SoftLocks
+from uncheese.scan.stuck import Stuck
+from uncheese.scan.twice import SecondPresses
 from uncheese.search.budget import Budget
 from uncheese.search.task import Task
 from uncheese.triage.watch import TriagedSearch
@@ -32,6 +37,10 @@ def new_scan(
     return new_search(method, config, budget, seed, earlier, is_default=True)
 
 
+class _Search(Protocol):
+    def next_task(self) -> Task[None] | None: ...
+
+
 class Scan:
     """Exploring waits while one of the other searches has a task, since each builds run on run."""
 
@@ -40,20 +49,26 @@ class Scan:
     ) -> None:
         """`more` are emitters that take turns with the general ones."""
         self._context, sought = context, context.config.sought
-        self.explorer = explorer = new_explorer(context, more)
+        self.explorer = explorer = new_explorer(context, [*more, *habit_emitters(context)])
+        self._shortcuts = Shortcuts(context, explorer)
         self._routes = Routes(context, explorer, routes)
         self._evidence = LockEvidence(context, explorer, self._routes.finishing)
         self._locks = SoftLocks(explorer, self._evidence)
         self._loops = WealthLoops(context, explorer)
-        kinds = {sought.kind} if sought else {SOFTLOCK, LOOP}
-        seeks_loops = LOOP in kinds and bool(context.scenario.scan.wealth)
-        self._searches: list[Gaps | Routes | SoftLocks | WealthLoops] = []
-        self._searches += [] if sought else [Gaps(context.unlimited(), explorer)]
-        self._searches += [self._locks] * (SOFTLOCK in kinds) + [self._loops] * seeks_loops
-        self._searches += [] if sought else [self._routes]
+        self._stuck = Stuck(context, explorer, self._evidence)
+        self._twice = SecondPresses(context, explorer)
+        scan = context.scenario.scan
+        kinds = {sought.kind} if sought else {SOFTLOCK, LOOP, TWICE, *[STUCK] * (not scan.finish)}
+        kinds -= set() if scan.wealth else {LOOP}
+        watching: dict[str, Stuck | SecondPresses | WealthLoops]
+        watching = {STUCK: self._stuck, LOOP: self._loops, TWICE: self._twice}
+        watching = {kind: each for kind, each in watching.items() if kind in kinds}
+        self._searches: list[_Search] = [] if sought else [Gaps(context.unlimited(), explorer)]
+        self._searches += [*[self._locks] * (SOFTLOCK in kinds), *watching.values()]
+        self._searches += [] if sought else [self._routes, self._shortcuts]
         self._responsiveness = Responsiveness(context, explorer)
         explorer.watchers += [self._routes.see, self._responsiveness.see]
-        explorer.watchers += [self._loops.see] * seeks_loops
+        explorer.watchers += [each.see for each in watching.values()]
         self._exploring = context.ledger[explorer.name]
         self._is_busy = False
 
@@ -74,8 +89,10 @@ class Scan:
 
     def results(self) -> Results:
         locks, loops, routes = self._locks, self._loops, self._routes
+        with_leads = (locks, self._stuck, loops, self._twice, self._shortcuts)
         return Results(
-            leads=locks.leads + loops.leads,
+            leads=[lead for each in with_leads for lead in each.leads],
+            ways=self.explorer.ways.stored(),
             routes=routes.routes,
             reached=routes.reached,
             scan_effort=ScanEffort(
@@ -88,13 +105,15 @@ class Scan:
         )
 
     def is_still_there(self, finding: Finding, inputs: Inputs) -> Task[bool | None]:
-        """Tests a soft-lock or a loop again. None means that it cannot tell."""
+        """Tests a soft-lock, a stuck player or a loop again. None means that it cannot tell."""
         context = self._context
         plan = context.action_space.plan_of(inputs.first(len(finding.actions)), context.rng)
         if finding.kind == LOOP:
             return (
                 yield from self._loops.is_still_there(Loop(plan, tuple(finding.loop)), finding.seed)
             )
+        if finding.kind == STUCK:
+            return (yield from self._stuck.is_still_there(plan, finding.seed))
         return (yield from self._evidence.is_still_there(plan, finding.seed, finding.search))
 
     def examine(self, inputs: Inputs, seed: int, loop: tuple[Move, ...] = ()) -> Task[None]:
@@ -102,8 +121,10 @@ class Scan:
         plan = self._context.action_space.plan_of(inputs, self._context.rng)
         if loop:
             yield from self._loops.examine(Loop(plan, loop), seed)
-        else:
+        elif self._context.scenario.scan.finish:
             yield from self._locks.examine_route(plan, seed)
+        else:
+            yield from self._stuck.examine(plan, seed)
 
     def _alone(self, task: Task[None]) -> Task[None]:
         yield from task

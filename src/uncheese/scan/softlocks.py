@@ -20,7 +20,7 @@ from uncheese.hunt.leads import MOST_LEADS
 from uncheese.results import Finding
 from uncheese.runs import Ending
 from uncheese.scan.findings import SOFTLOCK, is_so_in_a_new_process, recorded_finding
-from uncheese.scan.lock_evidence import LockEvidence
+from uncheese.scan.lock_evidence import THOROUGH_STEPS, LockEvidence
 from uncheese.scan.suspects import Examined, Suspects
 from uncheese.scan.underway import COUNTER_VALUES
 from uncheese.scan.way_out import FINISH_ORACLE, WayOut
@@ -57,6 +57,9 @@ class SoftLocks(HoldsRoutes):
         context, account = self._context, self._evidence.account
         has_finish = bool(self._evidence.guides)
         if not has_finish and (len(self.leads) >= MOST_LEADS or not context.position.axes):
+            return None
+        is_dear = context.action_space.takes_offers and not has_finish  # for a mere lead
+        if is_dear and account.steps + THOROUGH_STEPS > SHARES[0] * context.budget.steps:
             return None
         if not account.is_under(SHARES[has_finish]) or self._evidence.steps_left <= 0:
             return None

@@ -20,7 +20,7 @@ from uncheese.scenario.parameters import Parameter, Table, fill, nest, parameter
 from uncheese.scenario.references import is_reference
 from uncheese.scenario.scan import Scan, is_field
 from uncheese.scenario.script import ActionStyle, ScriptLine
-from uncheese.scenario.sections import GameSpec, Goal, Hunt, Map, Report
+from uncheese.scenario.sections import GameSpec, Goal, GodotGame, Hunt, Map, Report
 
 Verb = Literal["hunt", "map", "scan"]
 Window = Literal["watch", "film"]  # at real speed for a person, or only to take pictures
@@ -69,6 +69,11 @@ class Scenario(Section):
         """Whether it has no goal, so that all the oracles of a scan watch its runs."""
         return self.goal.when is None
 
+    @property
+    def code_folder(self) -> Path:
+        """Where the paths of the game's scripts start."""
+        return self.folder / self.game.godot if isinstance(self.game, GodotGame) else self.folder
+
     def located(self, folder: Path, file: Path | None = None) -> Self:
         moved = self.model_copy()
         moved._folder, moved._file = folder, file
@@ -99,6 +104,8 @@ class Scenario(Section):
             )
         if verb == "map" and self.map.has_player:
             table["map"]["length"] = self.turns
+        if verb == "map" and "python" in table["game"]:  # whose probes would only cost it time
+            table["game"]["coverage"] = False
         if verb != "scan" and "scan" in table:
             table["scan"] = {k: v for k, v in table["scan"].items() if k in _SCAN_KEYS_OF_ALL}
         return self.model_validate(table).located(self.folder, self.file)

@@ -34,6 +34,7 @@ class GameSection(Section):
     timeout: float = Field(default=10, gt=0, description="Seconds to wait for one reply.")
     start_timeout: float = Field(default=60, gt=0, description="Seconds to wait for the first.")
     snapshots: bool = Field(default=True, description="Save steps by saving and loading the game.")
+    coverage: bool = Field(default=True, description="Follow which of the game's code has run.")
 
 
 class OwnGame(GameSection):

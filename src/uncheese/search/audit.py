@@ -75,7 +75,7 @@ class Auditor:
     """Audits one search's claims, and remembers what that showed of the game."""
 
     def __init__(self, info: GameInfo, budget: Budget) -> None:
-        self._info, self._budget = info, budget
+        self.info, self._budget = info, budget
         self.leaks = info.leaks  # then each run of a proof needs a new process
         self.follows_wall_clock = False
         self.is_repeatable = info.repeatable
@@ -91,11 +91,11 @@ class Auditor:
     @property
     def may_race(self) -> bool:
         """Whether the game's threads may meet its start in an order that no player sees."""
-        return self._info.has_offers and not self._info.ignores_wall_clock
+        return self.info.has_offers and not self.info.ignores_wall_clock
 
     @property
     def starts_slowly(self) -> bool:
-        return self._info.start_seconds > SETTINGS.slow_start_seconds
+        return self.info.start_seconds > SETTINGS.slow_start_seconds
 
     def restarts_for(self, claim: Claim) -> int:
         """Returns the runs in new processes that it takes to rule out a leak behind a claim.
@@ -108,7 +108,7 @@ class Auditor:
     def seconds_for(self, restarts: int, paced_steps: float = 0) -> float:
         """Estimates how long an audit waits for the game."""
         paced = paced_steps * self.pace_for(paced_steps)
-        starting = restarts * self._info.start_seconds
+        starting = restarts * self.info.start_seconds
         return starting + paced + SETTINGS.first_paced_seconds * bool(paced)
 
     def runs_for(self, new_runs: float, restarts: int, paced_steps: float = 0) -> int:
@@ -160,11 +160,11 @@ class Auditor:
 
     def pace_for(self, steps: float) -> float:
         """Returns the seconds a step for a run at real speed, or 0 if speed cannot matter."""
-        if not self._info.step_seconds or self._info.ignores_wall_clock or not steps:
+        if not self.info.step_seconds or self.info.ignores_wall_clock or not steps:
             return 0.0
         limit = self._budget.limits.seconds or math.inf
         longest = min(SETTINGS.longest_paced_run, SETTINGS.paced_share * limit)
-        return min(self._info.step_seconds, longest / steps)
+        return min(self.info.step_seconds, longest / steps)
 
     def pace_if_it_matters(self, steps: int) -> float:
         """Returns the pace for a game that is known to follow the wall clock, or else 0."""
@@ -252,7 +252,7 @@ class Auditor:
         self.is_repeatable = self.leaks
 
     def _note_a_short_pace(self, pace: float, steps: int) -> None:
-        if (real := self._info.step_seconds or 0) > pace:
+        if (real := self.info.step_seconds or 0) > pace:
             self._notes["short"] = (
                 f"A run takes {real * steps:.3g} s at real speed, and was slowed only to "
                 f"{pace * steps:.3g} s to see whether it depends on the wall clock."

@@ -127,6 +127,7 @@ class Turns:
 class _Seat:
     part: Part
     clock: float = 0.0  # its costs, each divided by its share at the time
+    has_played: bool = False
     task_cost: float = 1.0  # of its latest
     news: float = 0.0  # this and the next fade
     cost: float = 0.0
@@ -139,22 +140,30 @@ class Rota:
     probability matching (Thierens, "An Adaptive Pursuit Strategy", 2005).
     """
 
-    def __init__(self, ledger: Ledger, parts: Sequence[Part]) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, parts: Sequence[Part], *, are_dear: bool = False) -> None:
+        """With `are_dear`, a study has room for only some dozens of tasks."""
+        self._ledger, self._are_dear = ledger, are_dear
         self.tasks = 0  # in flight
         self._seats = [_Seat(part) for part in parts if ledger.has(part.name)]
         self.cost = 0.0  # of all its tasks
 
     def next_task(self) -> Task[None] | None:
-        seats = sorted(self._seats, key=lambda seat: seat.clock)
+        seats = sorted(self._seats, key=self._due_at)
         for place, seat in enumerate(seats):
             if (share := seat.part.share) and (task := seat.part.next_task()):
                 for idle in seats[:place]:  # which saves up nothing
                     idle.clock = seat.clock
+                seat.has_played = True
                 share, self.tasks = share * self._merit_of(seat), self.tasks + 1
                 seat.clock += seat.task_cost / share  # so that tasks in flight count too
                 return self._played(seat, share, seat.task_cost, task)
         return None
+
+    def _due_at(self, seat: _Seat) -> float:
+        """Returns a part's clock. Where tasks are dear, not even its first one comes for free."""
+        share = 0 if seat.has_played or not self._are_dear else seat.part.share
+        usual = max(each.task_cost for each in self._seats) if share else 0
+        return max(seat.clock, usual / share) if share else seat.clock
 
     def _merit_of(self, seat: _Seat) -> float:
         """Returns how a part's yield compares with the best, drawn towards it while in doubt."""

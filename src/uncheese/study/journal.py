@@ -145,21 +145,9 @@ def run_digest(run: Run) -> int:
 def code_fingerprint() -> str:
     """Returns a hash of the search's code, since a checkpoint is good for no other."""
     package = Path(__file__).parent.parent
-    parts = ("hunt", "map", "oracles", "scan", "scenario", "search", "stats", "triage")
-    files = [file for part in parts for file in sorted((package / part).rglob("*.py"))]
-    files += [
-        package / name
-        for name in (
-            "cells.py",
-            "coverage.py",
-            "folds.py",
-            "runs.py",
-            "results.py",
-            "signatures.py",
-            "study/records.py",
-        )
-    ]
-    files.append(Path(__file__))
+    parts = ("explore", "hunt", "map", "oracles", "players", "scan", "scenario", "search", "stats")
+    files = [file for part in (*parts, "triage") for file in sorted((package / part).rglob("*.py"))]
+    files += [*sorted(package.glob("*.py")), package / "study/records.py", Path(__file__)]
     libraries = [version(name) for name in ("numpy", "scipy", "pydantic")]
     digest = hashlib.sha256(f"{sys.version_info[:2]} {libraries}".encode())
     for file in files:

@@ -8,12 +8,13 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from uncheese.errors import UsageError
 from uncheese.explore.context import HuntConfig
 from uncheese.hunt.search import METHODS as HUNT_METHODS
 from uncheese.hunt.search import new_hunt
 from uncheese.map import METHODS as MAP_METHODS
 from uncheese.map import new_map
-from uncheese.results import Results
+from uncheese.results import CodeRun, Results
 from uncheese.runner.pool import Runner, result_of
 from uncheese.runs import GameInfo, Inputs, Outcome, Run
 from uncheese.scenario import Scenario
@@ -89,10 +90,13 @@ class _Starter:
 
     def restore(self, info: GameInfo) -> Journal:
         store = self._store
-        state = store.checkpoint(code_fingerprint())
-        if state and (journal := Journal.restored(state, store.journal())):
+        state, earlier = store.checkpoint(code_fingerprint()), store.results()
+        reason = "This study was begun by another version of uncheese."
+        if (code := result_of(self._runner.start()).code) != info.code:
+            info, earlier.code = replace(info, code=code), CodeRun()  # whose lines have moved
+            reason = "The game's code has changed since this study, so its coverage starts anew."
+        elif state and (journal := Journal.restored(state, store.journal())):
             return journal
-        reason = "The search has changed since this study."
         if not store.is_own():
             reason = "This study comes from another user, machine or release."
         self._listener.notice(f"{reason} It goes on from what it found.")
@@ -100,12 +104,19 @@ class _Starter:
         seed = zlib.crc32(f"{self._spec.seed} {self._status.runs}".encode())
         with store.transaction():
             store.make_own()  # the user has chosen to run its game
-            return self._begin(info, seed, store.results())
+            store.put(info=info)
+            store.put_results(earlier)
+            return self._begin(info, seed, earlier)
 
     def _preflight(self) -> Preflight:
         scenario, spec, status = self._scenario, self._spec, self._status
         # A slow start, or a user who attaches, takes none of the budget.
         info = result_of(self._runner.start())
+        if spec.changed is not None and not info.code:
+            raise UsageError(
+                "--changed needs a game that reports which of its code runs, and this one does "
+                "not. A Godot 4 project and a Python class do, and other bridges can with a flag."
+            )
         space = action_space_for(spec.verb, scenario, info, spec.after)
         budget, clock = Budget(replace(status.limits, seconds=None)), Clock(0)
         for inputs in self._given_inputs(info):
@@ -188,6 +199,8 @@ def _new_search(
         from_finding=spec.from_finding,
         start_seed=spec.start_seed,
         without=spec.without,
+        ways=spec.ways,
+        changed=info.code.functions_on(spec.changed or {}) if info.code else (),
         workers=workers,
     )
     if spec.verb == "scan":

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from uncheese.results import Finding, Record
+from uncheese.results import Finding, Record, Way
 from uncheese.runs import Inputs, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import scenario_from
@@ -29,6 +29,8 @@ class StudySpec(Record):
     start_seed: int | None = None  # on which a person played those
     accepted: list[Finding] = []
     without: list[str] = []  # parts of the search that are left out
+    ways: list[Way] = []  # of an earlier study, to start from
+    changed: dict[str, list[tuple[int, int]]] | None = None  # by file, ranges of lines to aim at
 
     def load_scenario(self) -> Scenario:
         file = self.folder / self.file if self.file else None

@@ -70,7 +70,8 @@ class StudyDriver(Driver):
         self._runner = runner
         try:
             super().drive(runner)
-            self._health.check_at_end()
+            if not journal.search.triage.has_enough:  # which its very first run may have given
+                self._health.check_at_end()
             results = journal.search.results()
             if self._spec.verb == "scan":
                 require_played(results, journal.budget)

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from uncheese.errors import UsageError
-from uncheese.results import Finding, Moves, Record
+from uncheese.results import Finding, Moves, Record, Way
 from uncheese.runs import SEED_COUNT, Inputs, Move, PolicyRule, Values
 from uncheese.scenario import Scenario
 from uncheese.scenario.file import explain
@@ -23,6 +23,7 @@ from uncheese.study.finding_files import (
 )
 from uncheese.study.move_text import inputs_in
 from uncheese.study.scenario_paths import FINDINGS_FOLDER, repository_top
+from uncheese.study.study import Study
 
 _ACCEPTED = re.compile(r'"mark"\s*:\s*"accepted"')
 _JSON = re.compile(r'\s*(\{|\[\s*[\]{"])')
@@ -81,6 +82,25 @@ def _read_report(path: Path, names: Collection[str] = ()) -> _PlayerReport:
         return _PlayerReport.model_validate(document)
     except ValidationError as error:
         raise UsageError(f"{path}: {explain(error)}") from None
+
+
+def ways_in(study: Study) -> list[Way]:
+    """Returns an earlier study's ways into its game's code, and its routes and findings."""
+    scripts = (
+        each for each in (*study.routes, *study.findings) if each.actions and not each.policy
+    )
+    opening = len(study.scenario.opening_lines)
+    ways = study.results.ways + [
+        Way(seed=each.seed, parameters=each.parameters, actions=tuple(each.actions[opening:]))
+        for each in scripts
+        if each.kind not in ("crash", "hang")
+    ]
+    if not ways:
+        raise UsageError(
+            f"--from: the study in {study.folder} has no routes to start from. A scan or a hunt "
+            "keeps them if its game reports which code runs."
+        )
+    return ways
 
 
 def as_inputs(actions: list[str | Move]) -> Inputs:

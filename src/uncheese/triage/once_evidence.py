@@ -12,6 +12,7 @@ from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Signature
 from uncheese.stats.sequential import AnySuccess, Scores
+from uncheese.triage.failing_lines import failing_line
 from uncheese.triage.measurement import FEW_RUNS, new_finding
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.sites import locate
@@ -128,6 +129,8 @@ class OnceEvidence:
         if best.hit and inputs.actions and self._oracle.kind != ROUTE:
             began = min(best.hit.step - best.hit.lasted, inputs.steps - 1)
             self._site = yield from locate(space.scenario, inputs, best.seed, began, best.outcome)
+            if self._site and (code := self._auditor.info.code):
+                self._site.line = failing_line(code, best.hit, best.outcome)
 
     def works(self, plan: Plan) -> Task[Plan | None]:
         scores = yield from self._replay(plan, self._attempts, new_process=self._is_logged_once)

@@ -1,27 +1,26 @@
 """The one pipeline from a hit to a finding: reproduce, shrink, measure, report."""
 
-import math
 import random
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from uncheese.offers import family_of
 from uncheese.oracles.base import Oracle
 from uncheese.results import Finding, Region, Results
-from uncheese.runs import ERROR, ESCAPE, GOAL, GameInfo, Move, Outcome, Purpose, Run
+from uncheese.runs import ERROR, ESCAPE, GOAL, GameInfo, Outcome, Purpose, Run
 from uncheese.scenario.absences import joined
 from uncheese.search.audit import Auditor
 from uncheese.search.budget import Budget
 from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.ledger import Ledger
-from uncheese.search.plans import ActionSpace, Plan
+from uncheese.search.plans import ActionSpace
 from uncheese.search.seeds import Lane, Seeds
 from uncheese.search.task import Task
 from uncheese.signatures import Signature, could_be, is_same
 from uncheese.stats.alpha import ErrorBudget
 from uncheese.triage.buckets import Bucket, Buckets
+from uncheese.triage.causes import Causes
 from uncheese.triage.evidence import Evidence, Standard
 from uncheese.triage.hangs import HangAvoidance
 from uncheese.triage.once import OnceStandard
@@ -29,20 +28,10 @@ from uncheese.triage.once_evidence import OnceEvidence
 from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.shrink import (
-    PATIENCE,
-    Predicate,
-    ShrinkPass,
-    in_holds,
-    is_route,
     needed_actions,
-    passes_for,
-    shrink,
-    tails,
 )
-from uncheese.triage.shrink_offers import after_relaunch, without_offers
+from uncheese.triage.simplify import Asked, Simplifier
 from uncheese.triage.sites import with_level
-
-Straighten = Callable[[Trial, Plan, Predicate, Callable[[], bool]], Task[None]]
 
 
 @dataclass(frozen=True)
@@ -75,12 +64,13 @@ class Triage:
     ) -> None:
         self._space, self._budget, self._config = space, budget, config
         self._rng, seeds = random.Random(f"triage {seed}"), Seeds(seed, Lane.TRIAGE)
-        self._earlier = earlier = config.earlier or Results()
+        self.earlier = earlier = config.earlier or Results()
         self.buckets, self.hangs = Buckets(), HangAvoidance()
         self.auditor = Auditor(replace(info, leaks=info.leaks or earlier.leaks), budget)
         self._info, self.ledger = info, Ledger(budget, config.without)
-        # A search that knows the states along a long route can shrink it more cheaply.
-        self.straighten: Straighten | None = None
+        has_goal = any(each.name == GOAL for each in oracles)
+        asked = Asked(has_goal, bool(config.max_findings), bool(config.sought))
+        self.simplifier = Simplifier(space, self.ledger, asked)
         self.rates: dict[str, RateStandard] = {}
         self._once: dict[str, OnceStandard] = {}
         for oracle in oracles:
@@ -108,8 +98,8 @@ class Triage:
         self._own_runs = self._search_runs = self._last_news_at = 0
         self._last_states: set[int] = set()
         self._offered = set(info.actions or ())
-        self._absences = dict(earlier.absences)
-        self._logged: dict[str, Signature] = {}  # each error that any run has logged
+        self._absences, self._causes = dict(earlier.absences), Causes()
+        self.logged: dict[str, Signature] = {}  # each error that any run has logged
 
     @property
     def is_busy(self) -> bool:
@@ -181,8 +171,9 @@ class Triage:
     def see(self, run: Run, outcome: Outcome) -> None:
         """Counts each of a run's hits as a copy, or queues it, or both if it is a better one."""
         for hit in outcome.hits:
-            if hit.signature.is_logged and len(self._logged) < SETTINGS.most_beside:
-                self._logged.setdefault(hit.signature.code or hit.signature.cause, hit.signature)
+            if hit.signature.is_logged and len(self.logged) < SETTINGS.most_beside:
+                self.logged.setdefault(hit.signature.code or hit.signature.cause, hit.signature)
+        self._causes.see(outcome)
         if outcome.absences:
             self._absences = joined(self._absences, outcome.absences)
         if run.purpose is Purpose.TRIAGE:
@@ -235,6 +226,7 @@ class Triage:
             findings += standard.unshrunk(findings)
             leads += standard.leads(findings)
             notes += standard.notes(findings)
+        findings = findings if self._config.sought else self._causes.joined(findings)
         findings = [
             with_level(self._with_beside(each, findings), results.coverage) for each in findings
         ]
@@ -260,7 +252,7 @@ class Triage:
     def _with_beside(self, finding: Finding, findings: list[Finding]) -> Finding:
         """Adds the game's other errors and escapes, so that a check can tell which are new."""
         known = (*findings, *self._config.accepted)
-        errors = [replace(each, length=min(each.length, 1)) for each in self._logged.values()]
+        errors = [replace(each, length=min(each.length, 1)) for each in self.logged.values()]
         beside = {ERROR: errors, ESCAPE: [e.signature for e in known if e.oracle == ESCAPE]}
         if own := beside.get(finding.oracle):
             beside[finding.oracle] = [each for each in own if not each.matches(finding.signature)]
@@ -329,72 +321,6 @@ class Triage:
         self._working_on = standard.oracle
         return work()
 
-    def simplify(
-        self, oracle: Oracle, evidence: Evidence, report: Callable[[], None]
-    ) -> Task[bool]:
-        """Reproduces, shrinks and measures a hit, and says whether it came back.
-
-        It reports after each step, since the budget may end.
-        """
-        ledger, last_step, terms = self.ledger, math.inf, evidence.plan.terms
-        is_asked_for = self._config.max_findings or oracle.name == GOAL
-
-        def works(plan: Plan) -> Task[Plan | None]:
-            nonlocal last_step, terms
-            if simpler := (yield from evidence.works(plan)):
-                evidence.take_simpler(simpler)
-                report()
-                # It goes on for as long as that pays.
-                if is_asked_for and 2 * simpler.terms <= terms:
-                    last_step = max(last_step, self._last_step_for_shrinking(simpler))
-                    terms = simpler.terms
-            return simpler
-
-        def has_time() -> bool:
-            return self._budget.steps < last_step
-
-        def may_shrink() -> bool:
-            return has_time() and evidence.may_shrink()
-
-        def shrunk(*passes: ShrinkPass) -> Task[Plan]:
-            task = shrink(evidence.plan, passes, works, may_shrink, PATIENCE)
-            return ledger["shrinking"].charged(task)
-
-        report()
-        is_reproduced = yield from ledger["proving"].charged(evidence.reproduce())
-        report()
-        if not is_reproduced:
-            return False
-        last_step = self._last_step_for_shrinking(evidence.plan)
-        if self._space.takes_offers:  # in such a game, the first listed action waits
-            yield from shrunk(after_relaunch, partial(without_offers, Move(self._space.names[0])))
-        if is_route(evidence.plan) and self.straighten and not oracle.is_slow:
-            yield from shrunk(tails)
-            if is_route(evidence.plan) and may_shrink():
-                task = self.straighten(evidence.first_hit, evidence.plan, works, has_time)
-                yield from ledger["straightening"].charged(task)
-        yield from shrunk(*passes_for(evidence.plan, self._space, evidence.first_hit))
-        if (held := in_holds(self._space, evidence.plan)) and not may_shrink():
-            yield from works(held[0])
-        yield from ledger["proving"].charged(evidence.measure())
-        report()
-        return evidence.finding() is not None
-
-    def _last_step_for_shrinking(self, plan: Plan) -> float:
-        """Lets a hit's shrinking cost half as much as the study has so far, or some of its runs.
-
-        A scan is after all that is wrong, so there one finding takes only a share of what is left.
-        A hunt that will spend its whole budget anyway gives its goal at least that share.
-        """
-        budget, config, goal = self._budget, self._config, self._standards.get(GOAL)
-        runs = SETTINGS.shrinking_runs * self._space.inputs(plan).steps
-        steps = max(SETTINGS.shrinking_steps, runs, budget.steps / 2)
-        share = SETTINGS.shrinking_share * budget.runs_left_of(1)
-        is_asked_for = config.max_findings or config.sought
-        if self._working_on is not goal.oracle if goal else not is_asked_for:
-            return budget.steps + min(steps, share)
-        return budget.steps + (steps if is_asked_for else max(steps, share))
-
     def _confirm(self, standard: OnceStandard, evidence: OnceEvidence) -> Task[None]:
         self._is_confirming = True
         yield from standard.confirm(evidence)
@@ -408,7 +334,7 @@ class Triage:
         def report() -> None:
             self.buckets.put_draft(evidence.finding())
 
-        if (yield from self.simplify(standard.oracle, evidence, report)):
+        if (yield from self.simplifier.run(standard.oracle, evidence, report)):
             yield from self._narrow_signature(standard, evidence)
         if self.buckets.draft:
             if standard.oracle.is_slow:

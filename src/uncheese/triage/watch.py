@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import cast
 
-from uncheese.results import Results
-from uncheese.runs import Ending, Outcome, Run
+from uncheese.results import CodeRun, Results
+from uncheese.runs import Ending, Outcome, Purpose, Run
 from uncheese.search.task import Search, Task
 from uncheese.triage.pipeline import Triage
 
@@ -17,6 +17,8 @@ class TriagedSearch:
     def __init__(self, search: Search, triage: Triage) -> None:
         self._search, self.triage = search, triage
         self._unreadable: Counter[str] = Counter()
+        earlier = triage.earlier.code
+        self._ran, self._ran_ahead = set(earlier.plain), set(earlier.by_shortcuts)
 
     def next_task(self) -> Task[None] | None:
         task = self.triage.next_task()
@@ -29,10 +31,15 @@ class TriagedSearch:
         notes = [f"{n:,} runs could not be judged. {why}" for why, n in self._unreadable.items()]
         if cut_short := self.triage.hangs.runs_cut_short:
             notes.append(f"{cut_short:,} runs were stopped just short of a known hang.")
-        return results.model_copy(update={"notes": results.notes + notes})
+        code = CodeRun(plain=sorted(self._ran), by_shortcuts=sorted(self._ran_ahead - self._ran))
+        return results.model_copy(update={"notes": results.notes + notes, "code": code})
 
     def see(self, run: Run, outcome: Outcome) -> None:
         """Takes a run, also one that was played before the search began."""
+        if run.purpose is Purpose.LOOK_AHEAD:
+            self._ran_ahead |= outcome.ran
+            return
+        self._ran |= outcome.ran
         if not run.uses_snapshots:
             self.triage.see(run, outcome)
         if outcome.ending is Ending.UNREADABLE and outcome.fault:

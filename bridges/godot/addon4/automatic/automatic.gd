@@ -11,6 +11,7 @@ const _Player = preload("player.gd")
 const _Project = preload("../project.gd")
 const _Screen = preload("screen.gd")
 const _Senses = preload("senses.gd")
+const _Shortcuts = preload("shortcuts.gd")
 const _Targets = preload("targets.gd")
 const _Variables = preload("variables.gd")
 const _View = preload("view.gd")
@@ -20,6 +21,7 @@ const OVER_SECONDS := 10.0  # with the player lost, and no button to press
 
 var player: _Player
 var senses: _Senses
+var shortcuts: _Shortcuts
 var scene: String
 var targets: Array = []
 var offers: _Offers
@@ -42,6 +44,7 @@ func _init(bridge: Node, settings: Dictionary) -> void:
 	senses = _Senses.new(_tree)
 	scene = settings.scene
 	player = _Player.new(_tree, _census, settings.player, settings.has_axes)
+	shortcuts = _Shortcuts.new(_tree, _census, player)
 	if DisplayServer.get_name() == "headless":
 		_tree.root.size = _Project.window_size()  # which is otherwise tiny
 
@@ -64,6 +67,7 @@ func begin(setup: Dictionary, advance: Callable) -> void:
 
 func resume(players_memory: Dictionary) -> void:
 	player.begin(players_memory)
+	shortcuts.end_run()
 	_lost_seconds = 0.0
 	offers = null
 

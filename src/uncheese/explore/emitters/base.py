@@ -13,15 +13,17 @@ from uncheese.explore.archive import Archive
 from uncheese.explore.context import HuntContext
 from uncheese.explore.frontier import Frontier
 from uncheese.explore.legs import Elite, Leg
+from uncheese.players.habits import HABITS, LOOKOUT
 from uncheese.players.outing import Brief
 from uncheese.players.wanderer import Wanderer
 from uncheese.runs import Move, Player
-from uncheese.search.plans import Plan
+from uncheese.search.plans import NO_LIMIT, Plan
 
 LEAST_PATIENCE = 3  # moves: to turn, to step, and to do something there
 REPEATS = (0.0, 0.5, 0.8, 0.9)  # a menu wants none, and a run-up many
 STEERING_ODDS = (0.07, 0.15, 0.25)  # of a change in a pair of buttons, which is held for long
 TAPPING_ODDS = (0.1, 0.35, 0.5, 0.6)  # and of one that stands alone
+OFFER_ODDS = (0.003, 0.02, 0.1, 0.3)  # outside menus, from an action game to one of clicks
 
 
 class Proposal(NamedTuple):
@@ -34,6 +36,7 @@ class Proposal(NamedTuple):
     frontier: Frontier | None = None  # whose cells it goes by, if not by the archive's own
     is_on_new_seed: bool = False
     needs_new_process: bool = False
+    seed: int | None = None  # for a plan that was found on one
 
 
 class Emitter:
@@ -66,6 +69,25 @@ class Emitter:
         patience = min(self.some_moves(), self._context.horizon)
         player = partial(Wanderer, repeats=rng.choice(REPEATS), fingers=self.fingers())
         return Proposal(start, script, player, patience)
+
+    def tourist(self, closes_at: int = NO_LIMIT) -> "partial[Wanderer]":
+        """Draws a player for a game with screens. In a scan, half of them have some habits."""
+        rng, ledger = self._rng, self._context.ledger
+        habits = [habit for name, habit in HABITS.items() if ledger.has(name)]
+        count = rng.randint(1, 3) * rng.getrandbits(1) * self._context.scenario.is_scan
+        return partial(
+            Wanderer,
+            fingers=self.fingers(),
+            offers=rng.choice(OFFER_ODDS),
+            closes_at=closes_at,
+            habits=tuple(rng.sample(habits, min(count, len(habits)))),
+        )
+
+    def playing_on(self, start: Elite | Plan) -> Proposal:
+        """Proposes to go on from somewhere, in the way that suits the game."""
+        if not self._context.action_space.takes_offers:
+            return self.wandering(start)
+        return Proposal(start, player=self.tourist(), patience=LOOKOUT)
 
     def some_moves(self, least: int = LEAST_PATIENCE) -> int:
         """Draws a number of moves, of which each doubling gets as many steps."""

@@ -3,19 +3,15 @@
 A game with screens has much that no cell shows, and a short run would not pay for its reset.
 """
 
-from functools import partial
-
 from uncheese.explore.archive import Archive
 from uncheese.explore.context import HuntContext
 from uncheese.explore.emitters.base import Proposal
 from uncheese.explore.emitters.resets import OnNewSeeds
 from uncheese.explore.legs import Leg
 from uncheese.offers import family_of
-from uncheese.players.wanderer import Wanderer
 from uncheese.search.plans import NO_LIMIT, Plan
 
 FIRST_MOVES, MOST_MOVES = 150, 1500  # past most titles, and what a replay can still afford
-OFFER_ODDS = (0.003, 0.02, 0.1, 0.3)  # outside menus, from an action game to one of clicks
 FRESH_SHARE, STALE_SHARE = 400, 4  # times that of the random runs that they stand in for
 PATIENCE = 3  # times the steps by which the last new kind of thing had turned up
 
@@ -27,7 +23,7 @@ class Tours(OnNewSeeds):
 
     def __init__(self, context: HuntContext) -> None:
         super().__init__(context)
-        self._kinds: set[str] = set()  # of fields, of their texts and of offers
+        self._kinds: set[str] = set()  # of fields, of their texts, of offers and of code
         self._tours = self._steps = self._last_news_at = 0
 
     def share(self, archive: Archive) -> float:
@@ -43,15 +39,9 @@ class Tours(OnNewSeeds):
         self._tours += 1
         moves = min(FIRST_MOVES + self._last_news_at // 2, MOST_MOVES)
         is_closing = self._tours > 2 and self._tours.bit_count() == 1  # as that costs two starts
-        player = partial(
-            Wanderer,
-            fingers=self.fingers(),
-            offers=rng.choice(OFFER_ODDS),
-            closes_at=rng.randrange(moves) if is_closing else NO_LIMIT,
-        )
         return Proposal(
             Plan(context.action_space.random_values(rng), ()),
-            player=player,
+            player=self.tourist(rng.randrange(moves) if is_closing else NO_LIMIT),
             patience=moves,
             is_on_new_seed=self._tours > 2,  # two on one seed show which fields the player steers
             needs_new_process=context.triage.doubts_resets,
@@ -61,7 +51,7 @@ class Tours(OnNewSeeds):
         outcome, known = leg.trace.outcome, len(self._kinds)
         if not self._context.action_space.takes_offers:
             return
-        self._kinds.update(map(family_of, outcome.offered))
+        self._kinds.update(map(family_of, outcome.offered), *outcome.begun)
         if readings := outcome.readings:
             self._kinds.update(readings.names, readings.texts.values())
         self._steps += outcome.steps

@@ -1,8 +1,17 @@
 """The interface of a feedback. The term is LibAFL's (Fioraldi et al., 2022)."""
 
+from typing import NamedTuple
+
 from uncheese.explore.bins import Keys
 from uncheese.explore.fields import Rows
 from uncheese.explore.roles import Roles
+
+
+class Steps(NamedTuple):
+    """Some states, each as its numbers and as the code that led to it."""
+
+    rows: Rows
+    code: Keys  # one column, with the rarest block that the move began, unless the game has no code
 
 
 class Feedback:
@@ -18,6 +27,6 @@ class Feedback:
     def __init__(self, roles: Roles) -> None:
         pass
 
-    def features(self, rows: Rows) -> Keys:
+    def features(self, steps: Steps) -> Keys:
         """Returns a row of features for each state, with 0 for none. It may have no columns."""
         raise NotImplementedError

@@ -1,8 +1,7 @@
 """The feedbacks that put each state in one cell of a grid."""
 
 from uncheese.explore.bins import Binner, Bins, Keys
-from uncheese.explore.feedbacks.base import Feedback
-from uncheese.explore.fields import Rows
+from uncheese.explore.feedbacks.base import Feedback, Steps
 from uncheese.explore.roles import Roles
 
 
@@ -15,8 +14,8 @@ class Cells(Feedback):
         self.bins = self._bins_of(roles)
         self._binner = Binner(self.bins)
 
-    def features(self, rows: Rows) -> Keys:
-        return self._binner.keys(rows)[:, None]
+    def features(self, steps: Steps) -> Keys:
+        return self._binner.keys(steps.rows)[:, None]
 
     def _bins_of(self, roles: Roles) -> Bins:
         return roles.cell
@@ -28,8 +27,8 @@ class QuestionCells(Cells):
     name = "question"
     is_local = False
 
-    def features(self, rows: Rows) -> Keys:
-        return super().features(rows)[:, : bool(self.bins)]
+    def features(self, steps: Steps) -> Keys:
+        return super().features(steps)[:, : bool(self.bins)]
 
     def _bins_of(self, roles: Roles) -> Bins:
         return roles.question

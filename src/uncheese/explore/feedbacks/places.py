@@ -3,8 +3,7 @@
 import numpy as np
 
 from uncheese.explore.bins import Binner, Bins, Keys
-from uncheese.explore.feedbacks.base import Feedback
-from uncheese.explore.fields import Rows
+from uncheese.explore.feedbacks.base import Feedback, Steps
 from uncheese.explore.roles import Roles
 
 BINS_AN_AREA = 4  # along each axis
@@ -22,8 +21,8 @@ class Places(Feedback):
         self._binners = [*map(Binner, (roles.place, area_of(roles), roles.place + roles.details))]
         self._columns = len(self._binners) * bool(roles.place)
 
-    def features(self, rows: Rows) -> Keys:
-        return np.array([each.keys(rows) for each in self._binners]).T[:, : self._columns]
+    def features(self, steps: Steps) -> Keys:
+        return np.array([each.keys(steps.rows) for each in self._binners]).T[:, : self._columns]
 
 
 def area_of(roles: Roles) -> Bins:

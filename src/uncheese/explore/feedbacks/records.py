@@ -4,8 +4,7 @@ import numpy as np
 
 from uncheese.cells import TEXT
 from uncheese.explore.bins import Keys, hashed
-from uncheese.explore.feedbacks.base import Feedback
-from uncheese.explore.fields import Rows
+from uncheese.explore.feedbacks.base import Feedback, Steps
 from uncheese.explore.roles import SMALL_STATE, Roles
 
 
@@ -19,8 +18,8 @@ class Records(Feedback):
         self._columns = slopes_of(roles)
         self._records = np.full(2 * len(self._columns), -np.inf)
 
-    def features(self, rows: Rows) -> Keys:
-        values = rows.take(self._columns, axis=1)
+    def features(self, steps: Steps) -> Keys:
+        values = steps.rows.take(self._columns, axis=1)
         heights = np.hstack([values, -values])
         self._records = np.maximum(self._records, heights.max(axis=0, initial=-np.inf))
         features: Keys = (hashed(heights) | np.uint64(1)) * (heights == self._records)

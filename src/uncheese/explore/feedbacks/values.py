@@ -3,9 +3,8 @@
 import numpy as np
 
 from uncheese.explore.bins import Binner, Keys, hashed
-from uncheese.explore.feedbacks.base import Feedback
+from uncheese.explore.feedbacks.base import Feedback, Steps
 from uncheese.explore.feedbacks.places import area_of
-from uncheese.explore.fields import Rows
 from uncheese.explore.roles import Roles
 
 
@@ -18,8 +17,8 @@ class Values(Feedback):
     def __init__(self, roles: Roles) -> None:
         self._binner = Binner(roles.marks)
 
-    def features(self, rows: Rows) -> Keys:
-        return hashed(self._binner(rows)) | np.uint64(1)
+    def features(self, steps: Steps) -> Keys:
+        return hashed(self._binner(steps.rows)) | np.uint64(1)
 
 
 class ValuesByArea(Values):
@@ -32,5 +31,5 @@ class ValuesByArea(Values):
         self._binner = Binner(roles.marks if roles.place else ())
         self._area = Binner(area_of(roles))
 
-    def features(self, rows: Rows) -> Keys:
-        return super().features(rows) + self._area.keys(rows)[:, None]
+    def features(self, steps: Steps) -> Keys:
+        return super().features(steps) + self._area.keys(steps.rows)[:, None]

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -23,7 +23,9 @@ from uncheese.games.godot.project import (
 )
 from uncheese.games.godot.relaunching import Relaunching
 from uncheese.games.godot.scripts import may_add_input
+from uncheese.games.godot.shortcuts import shortcuts_in
 from uncheese.games.godot.slots import clean_copy
+from uncheese.games.godot.tracing import bits_tracer
 from uncheese.games.interface import GameFault
 from uncheese.games.transports import Socket
 from uncheese.games.wire import Wire
@@ -52,7 +54,9 @@ class Launch:
         game, folder = scenario.game, scenario.folder
         if isinstance(game, GodotGame):
             project = (folder / game.godot).resolve()
-            mirror = Mirror(project, is_automatic=True, is_fenced=game.fence)
+            mirror = Mirror(
+                project, is_automatic=True, is_fenced=game.fence, is_traced=game.coverage
+            )
             command = [find_program(), "--headless", "--fixed-fps", physics_rate(project)]
             return cls(command, project, mirror, game.fence)
         if not isinstance(game, CommandGame) or game.transport != "tcp":
@@ -66,7 +70,7 @@ class Launch:
         is_ready = (folder / ".godot").is_dir() and (folder / ADDON).is_dir()
         if is_ready or named or f"res://{ADAPTER_SCENE}" not in options:
             return cls([program, *options], folder, None, game.fence)
-        mirror = Mirror(folder, is_automatic=False, is_fenced=game.fence)
+        mirror = Mirror(folder, is_automatic=False, is_fenced=game.fence, is_traced=game.coverage)
         return cls([program, *options], folder, mirror, game.fence)
 
     @contextmanager
@@ -107,6 +111,10 @@ def open_godot(
         wire = Wire(Socket.attach(invite), wants_nan=scenario.is_scan, greeting=greeting)
     else:
         wire = _started(scenario, launch, log)
+        code = launch.mirror and launch.mirror.code()
+        if code:
+            wire.tracer = bits_tracer(code)
+            wire.info = replace(wire.info, shortcuts=shortcuts_in(launch.folder, code))
     for name in wire.hello.get("unknown_inputs", ()):
         if not may_add_input(launch.folder, name):
             wire.close()

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+from pydantic import TypeAdapter
 
 from uncheese.errors import writing_to
 from uncheese.games.godot.blender import find_blender
@@ -31,8 +32,10 @@ from uncheese.games.godot.rewriting import Rewriter, own_methods
 from uncheese.games.godot.settings import overrides, project_settings
 from uncheese.games.godot.slots import FILES, Listing, listing_of, remove
 from uncheese.games.godot.sources import entries_beside, entries_under, paths_out_of, top_of
+from uncheese.games.godot.tracing import probe_scripts
 from uncheese.paths import BRIDGES
 from uncheese.scenario.fields import listed
+from uncheese.source import Code
 
 READ = (".gd", ".cs", ".tscn", ".tres", ".godot", ".cfg", ".gdextension")  # for what they name
 SIDECARS = (".import", ".uid")
@@ -40,6 +43,8 @@ NO_BLENDER = (
     "The project has .blend files, and no Blender was found in the editor's settings or on the "
     "PATH. They load only as far as your editor has imported them."
 )
+
+_CODE = TypeAdapter(Code)
 
 Sources = dict[str, Path]  # by their paths in the copy
 Stamps = dict[str, list[int]]  # by the same: a file's size and times, and nothing for a folder
@@ -61,18 +66,23 @@ class _Record:
 class Mirror:
     """The copy of one project, from which each game process gets its own.
 
-    With `is_automatic`, the bridge is its last autoload, and its scripts are rewritten.
+    With `is_automatic`, the bridge is its last autoload, and its scripts are rewritten. With
+    `is_traced`, they have probes.
     """
 
-    def __init__(self, project: Path, *, is_automatic: bool, is_fenced: bool) -> None:
+    def __init__(
+        self, project: Path, *, is_automatic: bool, is_fenced: bool, is_traced: bool = True
+    ) -> None:
         self._project, self._is_automatic, self._is_fenced = project, is_automatic, is_fenced
-        self._top = top_of(project)
-        key = hashlib.sha256(os.fsencode(f"{project} {is_automatic} {is_fenced}")).hexdigest()[:16]
+        self._top, self._is_traced = top_of(project), is_traced
+        kind = f"{project} {is_automatic} {is_fenced}" + " untraced" * (not is_traced)
+        key = hashlib.sha256(os.fsencode(kind)).hexdigest()[:16]
         self.home = user_cache_path("uncheese", appauthor=False) / "godot" / key
         self.folder = self.home / self._name_of(project)
         # For what has been worked out about the project. It is emptied when that changes.
         self.notes = self.home / "notes"
         self._record, self._listing = self.home / "copied.json", self.home / "listing.json"
+        self._code = self.home / "code.json"
 
     def update(self, tell: Callable[[str], None]) -> None:
         """Copies what has changed, and has Godot import it."""
@@ -97,6 +107,11 @@ class Mirror:
         with self._locked():
             listing: Listing = json.loads(self._listing.read_bytes())
         return listing
+
+    def code(self) -> Code | None:
+        """Returns the code that the copy has probes in."""
+        with self._locked():
+            return _CODE.validate_json(self._code.read_bytes()) if self._is_traced else None
 
     def _locked(self) -> FileLock:
         self.home.mkdir(parents=True, exist_ok=True)
@@ -152,6 +167,10 @@ class Mirror:
             _copy(sources[name], self.home / name, rewriter if is_rewritten else None)
         self._write_settings(has_blender=bool(new.blender))
         inside = f"{self._name_of(self._project)}/"
+        if self._is_traced:
+            own = {n.removeprefix(inside): p for n, p in sources.items() if n.startswith(inside)}
+            code = probe_scripts(own, self.folder, rewriter.script if self._is_automatic else str)
+            self._code.write_bytes(_CODE.dump_json(code))
         files = [name.removeprefix(inside) for name in changed if before.get(name) or now.get(name)]
         borrow_imports({name.removesuffix(".import") for name in files}, self._project, self.folder)
         return is_anew or needs_import(files, self.folder)

@@ -8,6 +8,7 @@ from typing import Any
 
 from uncheese.coverage import visits_in
 from uncheese.report import goals, maps, summary, words
+from uncheese.report.code import CodeReport
 from uncheese.report.drawing import Drawing, way_of
 from uncheese.report.html import heat, progress
 from uncheese.report.html.packing import Packer, page_data
@@ -49,7 +50,7 @@ class Chapter:
         self.has_picture = bool(self.map_figure and self.map_figure.best_axes())
         self.nearest = None if self.claims or study.status.tally.successes else results.nearest
         self.coverage = coverage = results.coverage
-        self.heat = []
+        self.code, self.heat = CodeReport.of(study), []
         if coverage and coverage.axes:
             colours = heat.shaded(visits_in(coverage, coverage.widths))
             marked = study.findings if self.verb == "scan" or self.drawing.levels else ()
@@ -99,7 +100,7 @@ class Chapter:
         if self.verb == "scan" and self.others:
             return [self._in_brief(*each) for each in enumerate(self.others[:MOST_IN_A_LEDE], 1)]
         if not self.claims:
-            return summary.what_was_tried(study)
+            return summary.what_was_tried(study) + (self.code.headlines() if self.code else [])
         best, inputs = self.claims[0], _cut(words.what(self.claims[0]))
         if best.evidence == "once":
             return [f"`{inputs}` did it {self.facts(best)[0]}. {self.parts_that_held(best)}"]

@@ -19,7 +19,7 @@ from uncheese.report import maps, person, scans, summary, words
 from uncheese.study.study import Study
 
 PACKAGE = "uncheese.report.html"
-STYLES = ("base", "report", "pictures", "player", "map", "tables", "coverage")
+STYLES = ("base", "report", "pictures", "player", "map", "tables", "coverage", "code")
 SCRIPTS = (
     *("dom", "commands", "shapes", "values", "player"),
     *("formulas", "paint", "axes", "map_layers", "explorer", "map", "main"),

@@ -1,0 +1,184 @@
+"""Notices a player who is stuck: the game goes on, but nothing on offer makes a difference.
+
+Two long runs of different moves from there must show the same states. Clocks, enemies and luck go
+the same way on one seed, so they hide nothing.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from uncheese.cells import TEXT
+from uncheese.ends import end_ahead
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.explorer import Explorer
+from uncheese.explore.fields import ABSENT, Rows
+from uncheese.explore.legs import Leg
+from uncheese.explore.roles import FEW
+from uncheese.hunt.leads import MOST_LEADS
+from uncheese.offers import CLOSE
+from uncheese.results import Finding
+from uncheese.runs import IN_MENU, Ending
+from uncheese.scan.findings import STUCK, is_so_in_a_new_process, recorded_finding
+from uncheese.scan.lock_evidence import LockEvidence
+from uncheese.scan.softlocks import SHARES, SHRINKING_STEPS
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.signatures import Extent, Signature
+from uncheese.triage.shrink import PATIENCE, cuts_for, shrink
+
+# Many adapters leave out `done`, and a player who has won is not stuck.
+_OVER = re.compile(r"(?:^|[._])(?:won|win|victory|finished|completed?|done|over|end(?:ed)?)$", re.I)
+
+
+class Stuck:
+    """Examines the ends of runs in which many different moves did nothing."""
+
+    def __init__(self, context: HuntContext, explorer: Explorer, evidence: LockEvidence) -> None:
+        self._context, self._explorer, self._evidence = context.unlimited(), explorer, evidence
+        self._account = context.ledger[STUCK]
+        self._suspect: tuple[int, Plan, int] | None = None  # with the actions that did nothing
+        self._examined: set[bytes] = set()
+        self.leads: list[Finding] = []
+
+    def see(self, leg: Leg) -> None:
+        trace = leg.trace
+        if trace.outcome.ending is not Ending.TRUNCATED or len(trace.table) < 3:
+            return
+        rows = self._steered(trace.table)
+        if (rows[-1] != rows[-3]).any() or rows[-1].tobytes() in self._examined:
+            return
+        since = _last_change(rows)
+        idle = len({move.action for move in trace.played.moves[since:]})
+        is_enough = idle >= min(len(self._offered_after(trace)), FEW / 2)
+        if is_enough and leg.base.depth + since and idle > (self._suspect or (0,))[0]:
+            moves = leg.base.moves() + trace.played.moves[:since]
+            self._suspect = idle, Plan(leg.origin.values, moves), leg.origin.seed
+
+    def next_task(self) -> Task[None] | None:
+        if not self._suspect or not self._account.is_under(SHARES[0]):
+            return None
+        (_, plan, seed), self._suspect = self._suspect, None
+        return self._account.charged(self.examine(plan, seed))
+
+    def examine(self, plan: Plan, seed: int) -> Task[None]:
+        """Makes a finding or a lead of a plan if the player is stuck after it."""
+        context, first_step = self._context, self._account.steps
+        if not (glance := (yield from self._glance(plan, seed))):
+            return
+        last = glance
+
+        def works(shorter: Plan) -> Task[Plan | None]:
+            nonlocal last
+            trace = yield from self._glance(shorter, seed)
+            if not trace or not self._signature(trace).matches(self._signature(glance)):
+                return None
+            last = trace
+            return self._lead_in(trace)
+
+        def may_shrink() -> bool:
+            return self._account.steps < first_step + SHRINKING_STEPS
+
+        known = [each.signature for each in self.leads] + [*context.triage.signatures_of(STUCK)]
+        if any(map(self._signature(glance).matches, known)) or len(known) >= MOST_LEADS:
+            return
+        is_sure = yield from self._holds(glance)
+        if is_sure is False:
+            return
+        plan = self._lead_in(glance)
+        shorter = yield from shrink(plan, cuts_for(plan), works, may_shrink, PATIENCE)
+        last = last if shorter is not plan and (yield from self._holds(last)) == is_sure else glance
+        plan = self._lead_in(last)
+        finding = yield from recorded_finding(context, STUCK, plan, seed, self._signature(last))
+        finding.detail = (
+            f"from there on, the game showed the same whatever was pressed, for "
+            f"{self._evidence.long_wait:,} steps, and it did not end"
+        )
+        if is_sure and (yield from is_so_in_a_new_process(context, plan, seed)):
+            context.triage.buckets.add(finding)
+        else:
+            self.leads.append(finding)
+
+    def is_still_there(self, plan: Plan, seed: int) -> Task[bool | None]:
+        """Whether a finding's inputs still leave the player stuck, or None if it cannot tell."""
+        glance = yield from self._glance(plan, seed)
+        return (yield from self._holds(glance)) if glance else False
+
+    def _glance(self, plan: Plan, seed: int) -> Task[Trace | None]:
+        """Plays a plan, and then each action. Returns that run if it seems to end stuck."""
+        context = self._context
+        names = list(context.action_space.names or context.actions)
+        moves = [context.action_space.move(name, context.rng) for name in names]
+        (trace,) = yield from context.play([plan.with_moves(plan.moves, tuple(moves))], [seed])
+        if trace.outcome.ending is not Ending.TRUNCATED or not trace.table.size:
+            return None
+        rows = self._steered(trace.table)
+        self._examined.add(rows[min(len(plan.moves), trace.reached)].tobytes())
+        since = _last_change(rows)
+        is_stuck = 0 < since <= len(plan.moves) and since < trace.reached
+        return trace if is_stuck and not self._is_over(trace.table[-1]) else None
+
+    def _holds(self, glance: Trace) -> Task[bool | None]:
+        """Whether no input makes a difference. None if so, but the state leaves room for doubt."""
+        context, plan, steps = self._context, self._lead_in(glance), self._evidence.long_wait
+        moves = [context.action_space.move(n, context.rng) for n in self._offered_after(glance)]
+        busy = [*moves, *context.rng.choices(moves, k=steps)]
+        calm = [replace(moves[0], hold=each.hold) for each in busy]
+        plans = [plan.with_moves(plan.moves, tuple(each)) for each in (busy, calm)]
+        one, other = yield from context.play(plans, [glance.seed] * 2)
+        tables = [context.fields.widened(each.table[len(plan.moves) :]) for each in (one, other)]
+        if not np.array_equal(tables[0], tables[1]) or one.outcome.ending is not Ending.TRUNCATED:
+            return False
+        if self._offered_after(one) != self._offered_after(glance) or one.outcome.skipped:
+            return False
+        return None if self._may_pass(tables[0]) else True
+
+    def _may_pass(self, rows: Rows) -> bool:
+        """Whether something is still under way, or this may be a game's last screen."""
+        names, late = self._context.fields.names, rows[len(rows) // 2 :]
+        now = dict(zip(names, rows[-1].tolist(), strict=True))
+        if now.get(IN_MENU) == 1 and now.get("player.position.x", ABSENT) == ABSENT:
+            return True
+        steered = self._steered(rows)
+        return bool((steered != steered[0]).any()) or any(
+            names[column].endswith(TEXT) or end_ahead(rows[:, column].tolist()) is not None
+            for column in np.flatnonzero((late != late[0]).any(axis=0)).tolist()
+        )
+
+    def _is_over(self, row: Rows) -> bool:
+        fields = zip(self._context.fields.names, row.tolist(), strict=False)
+        return self._evidence.is_dead(row) or any(at > 0 and _OVER.search(n) for n, at in fields)
+
+    def _steered(self, rows: Rows) -> Rows:
+        return self._context.fields.widened(rows)[:, list(self._explorer.archive.roles.steered)]
+
+    def _offered_after(self, trace: Trace) -> Sequence[str]:
+        space, legal = self._context.action_space, trace.outcome.legal
+        closers = {CLOSE, *self._context.offers.closers}
+        names = legal[-1] if legal else space.names
+        return [
+            n for n in names if n not in closers and (n in space.names or not space.is_narrowed)
+        ]
+
+    def _lead_in(self, trace: Trace) -> Plan:
+        return trace.plan.with_moves(trace.plan.moves[: _last_change(self._steered(trace.table))])
+
+    def _signature(self, trace: Trace) -> Signature:
+        """Returns what the last move with an effect changed, or else where it left the player."""
+        fields, position = self._context.fields, self._context.position
+        depth = _last_change(self._steered(trace.table))
+        before, after = fields.widened(trace.table[depth - 1 : depth + 1])
+        changed = (c for c in self._explorer.archive.roles.steered if before[c] != after[c])
+        names = {fields.names[c].removesuffix(TEXT) for c in changed} - set(position.axes)
+        spot = [*filter(None, [position.room]), *(() if names else position.axes)]
+        place: dict[str, Extent] = {
+            fields.names[c]: (float(after[c]), float(after[c])) for c in fields.columns_of(spot)
+        }
+        return Signature(tuple(sorted(names)), length=depth, place=place)
+
+
+def _last_change(rows: Rows) -> int:
+    """Returns the first of the last rows that are all alike."""
+    return int(np.flatnonzero((rows != rows[-1]).any(axis=1)).max(initial=-1)) + 1
