@@ -455,6 +455,7 @@ class GameInfo:
     )  # from a new process to its first state
     ignores_wall_clock: bool = False  # as an emulator does, so its speed cannot matter
     snapshots: SnapshotKind | None = None
+    loads_anywhere: bool = False  # a snapshot needs no reset to its seed before it
     is_y_up: bool = False  # so in three dimensions, x and z are the ground
     restart_after: int | None = None  # steps and resets, after which it wants a new process
     has_offers: bool = False  # `legal` may hold more than `actions`

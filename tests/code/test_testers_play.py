@@ -96,13 +96,14 @@ class Hall:
         "click Continue": "play",
     }
 
-    def __init__(self):
+    def __init__(self, width):
+        self.width = width  # of a room
         self.steps, self.played, self.is_over, self.begun = 0, [], False, frozenset()
         self.x, self.lives, self.screen = 0, 3, "play"
 
     @property
     def row(self):
-        return {"room": self.x // 3, "lives": self.lives, "in_menu": self.screen != "play"}
+        return {"room": self.x // self.width, "lives": self.lives, "in_menu": self.screen != "play"}
 
     @property
     def legal(self):
@@ -120,14 +121,15 @@ class Hall:
         pass
 
 
-def wishes_of(name, *script, seed=0):
+def wishes_of(name, *script, seed=0, width=3):
     """Returns what a habit plays of its own accord, when a wanderer would play a script."""
     brief = Brief(seed, 999, 999, 999, actions=Hall.KEYS, lore=Lore({}, frozenset()), code=b"")
-    outing, left, own = Outing(brief, Hall()), iter(script), []
+    outing, left, own = Outing(brief, Hall(width)), iter(script), []
     for wish in HABITS[name](outing):
-        if not outing.game.is_over:
-            own += [wish] * bool(wish)
-            outing.play(Move(wish or next(left, "wait")))
+        if outing.game.is_over:
+            break
+        own += [wish] * bool(wish)
+        outing.play(Move(wish or next(left, "wait")))
     return own
 
 
@@ -161,7 +163,7 @@ def test_it_goes_back_into_the_room_that_it_came_from():
 
 
 def test_it_loses_every_life_in_the_way_that_it_lost_the_first():
-    assert wishes_of("lose-every-life", *["right"] * 5).count("right") == 10
+    assert wishes_of("lose-every-life", *["right"] * 5, width=9).count("right") == 10
 
 
 def test_it_presses_things_on_every_move_of_a_change():

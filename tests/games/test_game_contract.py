@@ -4,6 +4,7 @@ import copy
 import json
 import random
 from contextlib import chdir, closing
+from dataclasses import replace
 
 import pytest
 
@@ -98,7 +99,7 @@ def test_a_worker_plays_what_the_adapter_plays(scenario, game):
     run = Run(Inputs(actions=tuple(Move(index=n) for n in range(20))), seed=3, observe=True)
     here = Host(scenario, game).play(run)
     with closing(Pool(scenario, 1)) as pool:
-        assert pool.start().result() == game.info
+        assert replace(pool.start().result(), code=None) == game.info  # which only a worker traces
         assert pool.submit(run).result() == here
     assert (here.ending, here.steps) == (Ending.GOAL, 12)
 

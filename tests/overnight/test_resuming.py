@@ -108,7 +108,9 @@ def test_a_changed_search_goes_on_from_what_it_found(study, original, change):
     execute(study, change)
     notices = Notices()
     resumed = resume(study, runs=100, workers=1, listener=notices)
-    assert notices == ["The search has changed since this study. It goes on from what it found."]
+    assert notices == [
+        "This study was begun by another version of uncheese. It goes on from what it found."
+    ]
     assert resumed.status.runs == RUNS + 100
     assert [each.actions for each in resumed.findings] == [original.findings[0].actions]
     assert resumed.results.error_spent["goal"] >= original.results.error_spent["goal"] > 0

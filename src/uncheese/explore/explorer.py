@@ -76,11 +76,12 @@ class Explorer(HoldsRoutes):
         self.archive = self._new_archive(roles)
         self.watchers: list[Watcher] = []  # that are shown each run
         self._emitters, self._is_local = chosen, is_local
-        has_screens = self._context.action_space.takes_offers and not is_local
+        context = self._context  # under a time limit, a slow reset makes any run long
+        are_dear = context.action_space.takes_offers or bool(context.budget.limits.seconds)
         turns = [
             Turns(e.name, partial(self._share_of, e), partial(self._task_of, e)) for e in chosen
         ]
-        self._rota = Rota(self._context.ledger, turns, are_dear=has_screens)
+        self._rota = Rota(context.ledger, turns, are_dear=are_dear and not is_local)
         self._waiting: list[Leg] | None = None if is_local else []  # for the first fit
 
     @property

@@ -62,7 +62,11 @@ class Replays:
         if not self._returns.uses_snapshots or not len(archive) or steps < self._next_check:
             return None
         elite = archive.choose(self)
-        gap = max(elite.route.depth / CHECK_SHARE, FIRST_CHECK, steps * CHECK_SHARE)
+        gap = max(
+            (elite.route.depth + self._returns.reset_steps) / CHECK_SHARE,
+            FIRST_CHECK,
+            steps * CHECK_SHARE,
+        )
         if self._context.action_space.takes_offers and gap > steps:  # whose routes are long
             self._next_check = gap
             return None

@@ -57,6 +57,11 @@ class Returns:
         is_faulty = runs[True, True] > runs[True, False] + TOLERATED_FAULTS
         return is_faulty and runs[False, True] <= runs[False, False]
 
+    @property
+    def reset_steps(self) -> float:
+        """The steps that a reset costs, which is none with no time limit."""
+        return self._context.budget.steps_in(self._start_seconds[False])
+
     def begin_again(self) -> None:
         """Forgets its routes, and keeps a new seed."""
         self.root, self.snapshots = Route(), SnapshotCache()

@@ -1,5 +1,6 @@
 """A Gymnasium environment as a game."""
 
+import pickle
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -21,13 +22,21 @@ class GymnasiumEnv:
     """A Gymnasium environment as a game."""
 
     def __init__(self, spec: GymnasiumGame) -> None:
-        self._copier = Copier()
+        copier = Copier()  # before the environment can draw from a shared generator
         self._original = self._env = _make(spec)
+        is_atari = self._env.has_wrapper_attr("ale")
+        self._copier = _AtariCopier(self._env) if is_atari else copier
         self._score = 0.0
         self._actions = actions = actions_of(self._env.action_space)
         self._has_masks = self._env.has_wrapper_attr("action_masks")
         seconds = _step_seconds(self._env)
-        self.info = GameInfo(actions.names, seconds, actions.arguments, snapshots="automatic")
+        self.info = GameInfo(
+            actions.names,
+            seconds,
+            actions.arguments,
+            snapshots="automatic",
+            loads_anywhere=is_atari,
+        )
 
     def reset(self, seed: int, setup: Values) -> StepResult:
         self._env, self._score = self._original, 0.0
@@ -35,7 +44,10 @@ class GymnasiumEnv:
         return self._result(observation, 0.0, False, False, info)
 
     def step(self, action: str, args: Values) -> StepResult:
-        return self._result(*self._env.step(self._actions.value(action, args)))
+        value = self._actions.value(action, args)
+        if isinstance(self._copier, _AtariCopier):
+            self._copier.last_action = value
+        return self._result(*self._env.step(value))
 
     def save(self) -> tuple[bytes, float]:
         return self._copier.save(self._env), self._score
@@ -66,6 +78,34 @@ class GymnasiumEnv:
             mask = self._env.get_wrapper_attr("action_masks")()
         legal = self._actions.names if mask is None else self._actions.legal(mask)
         return StepResult(state, legal, is_over)
+
+
+class _AtariCopier:
+    """Saves an Atari environment's emulator, since a copy of the environment is a fresh game."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        self._env, self._ale = env, env.get_wrapper_attr("ale")
+        self.last_action: Any = 0
+
+    def save(self, env: object) -> bytes:
+        steps = self._has_a_limit and self._env.get_wrapper_attr("_elapsed_steps")
+        emulator = self._ale.cloneState(include_rng=True)
+        return pickle.dumps((emulator, self._env.np_random, steps, self.last_action))
+
+    def load(self, snapshot: bytes) -> Any:
+        emulator, dice, steps, self.last_action = pickle.loads(snapshot)
+        # The state lacks the action that may stick, so that is played once more beforehand.
+        self._ale.restoreState(emulator)
+        self._env.unwrapped.step(self.last_action)
+        self._ale.restoreState(emulator)
+        self._env.np_random = dice
+        if self._has_a_limit:
+            self._env.set_wrapper_attr("_elapsed_steps", steps)
+        return self._env
+
+    @property
+    def _has_a_limit(self) -> bool:
+        return self._env.has_wrapper_attr("_elapsed_steps")
 
 
 def _make(spec: GymnasiumGame) -> gymnasium.Env[Any, Any]:

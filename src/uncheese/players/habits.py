@@ -11,9 +11,9 @@ from itertools import repeat
 
 from uncheese.buttons import pad_of
 from uncheese.cells import TEXT
-from uncheese.offers import CLOSE, PRESS, RELAUNCH, is_offer
-from uncheese.players.outing import Outing
-from uncheese.runs import ALIVE, IN_MENU, ROOM, SCENE, SCREEN
+from uncheese.offers import PRESS, is_offer, sounds_final
+from uncheese.players.outing import ROOMS, Outing
+from uncheese.runs import ALIVE, IN_MENU, SCREEN
 
 Wishes = Iterator[str | None]
 Habit = Callable[[Outing], Wishes]
@@ -21,7 +21,7 @@ Habit = Callable[[Outing], Wishes]
 FADE = 20  # moves, by which a fade or a death has mostly run its course
 LOOKOUT = 5 * FADE  # moves, for which a habit waits for its moment
 
-_LEAVES = re.compile(r"click .*(?:save|menu|title|quit to|exit to|leave|home)", re.IGNORECASE)
+_LEAVES = re.compile(r"click .*(?:save|menu|title|leave|home)", re.IGNORECASE)
 _GOES_ON = re.compile(r"click .*(?:continue|load)", re.IGNORECASE)
 _LIVES = re.compile(r"(?:^|[._])(?:lives|life|health|hp)$", re.IGNORECASE)
 
@@ -64,9 +64,7 @@ def save_and_continue(outing: Outing) -> Wishes:
     keys = [name for name in outing.game.legal if name.startswith(f"{PRESS} ")]
     outing.rng.shuffle(keys)
     for _ in range(FADE):
-        if RELAUNCH in outing.game.legal:
-            yield RELAUNCH
-        elif (leave := _one_of(outing, _LEAVES.match)) and leave not in _played(outing)[-FADE:]:
+        if (leave := _one_of(outing, _LEAVES.match)) and leave not in _played(outing)[-FADE:]:
             yield leave
         elif button := _one_of(outing, _GOES_ON.match):
             yield button
@@ -88,7 +86,7 @@ def go_back(outing: Outing) -> Wishes:
 
 
 def lose_every_life(outing: Outing) -> Wishes:
-    """Does again what has just hurt, or else stands still, for as long as that goes on hurting."""
+    """Plays the way to what has hurt again, and stands there, for as long as that hurts."""
     lives = _lives(outing)
 
     def is_hurt() -> bool:
@@ -96,13 +94,17 @@ def lose_every_life(outing: Outing) -> Wishes:
         before, lives = lives, _lives(outing)
         return any(now < before.get(name, now) for name, now in lives.items())
 
-    since = len(outing.game.played)
-    if not (yield from until(is_hurt)):
-        return
-    way, has_hurt = _played(outing)[since:], True
+    has_hurt = False
+    while not has_hurt:  # it is so seldom that it is worth waiting for
+        began = outing.entered_at
+        yield None
+        has_hurt = is_hurt()
+    way = _played(outing)[began:]
     while has_hurt and outing.choices:
-        has_hurt = False
-        for action in (*repeat(outing.choices[0], 2 * FADE), *way):
+        if outing.is_dead:
+            yield from until(lambda: not outing.is_dead)
+        is_hurt()
+        for action in (*way, *repeat(outing.choices[0], LOOKOUT)):
             yield action
             if has_hurt := is_hurt():
                 break
@@ -144,10 +146,9 @@ def _wait(outing: Outing, while_: Callable[[], bool]) -> Wishes:
 
 
 def _one_of(outing: Outing, is_fit: Callable[[str], object]) -> str | None:
-    lore = outing.brief.lore
-    closers = lore.closers if lore else ()
-    names = [n for n in outing.game.legal if is_fit(n) and n not in closers and n != CLOSE]
-    return outing.rng.choice(names) if names else None
+    names = (name for name in outing.game.legal if is_fit(name) and outing.may_choose(name))
+    safe = [name for name in names if not sounds_final(name) or _LEAVES.match(name)]
+    return outing.rng.choice(safe) if safe else None
 
 
 def _played(outing: Outing) -> list[str]:
@@ -155,7 +156,7 @@ def _played(outing: Outing) -> list[str]:
 
 
 def _room(outing: Outing) -> tuple[float | None, ...]:
-    return tuple(map(outing.game.row.get, (ROOM, ROOM + TEXT, SCENE + TEXT)))
+    return tuple(map(outing.game.row.get, ROOMS))
 
 
 def _screen(outing: Outing) -> tuple[float | None, ...]:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from uncheese.cells import MOST_COLUMNS, Grid, depth_of, text_number
+from uncheese.cells import MOST_COLUMNS, TEXT, Grid, depth_of, text_number
 from uncheese.offers import RELAUNCH, Lore, is_a_shortcut
-from uncheese.runs import ALIVE, IN_BOUNDS, Move, Playthrough
+from uncheese.runs import ALIVE, IN_BOUNDS, ROOM, SCENE, Move, Playthrough
 
+ROOMS = (ROOM, ROOM + TEXT, SCENE + TEXT)
 SELDOM = 2  # times, since much goes wrong only the second time
 
 
@@ -59,6 +60,7 @@ class Outing:
         self.is_new = self.is_shorter = self.is_blocked = False  # of the last move
         self.is_an_event = False  # it has set off something that is seldom in this run
         self._begun = Counter[str]()
+        self.entered_at = 0  # the moves by which it came into this room, or back to life
         self.cell = self._look()
         self._reach()
         game.save()
@@ -91,8 +93,10 @@ class Outing:
         return self.rng.choice(styles[name]) if name in styles else _plain(name)
 
     def may_choose(self, name: str) -> bool:
-        is_offered = self.brief.lore is not None and self._is_open(name)
-        return name not in self.brief.avoided and (is_offered or name in self.choices)
+        """Whether a habit may play an action. None that costs a start of the game is for it."""
+        lore = self.brief.lore
+        is_offered = lore and self._is_open(name) and name not in {RELAUNCH, *lore.closers}
+        return name not in self.brief.avoided and bool(is_offered or name in self.choices)
 
     def may_play(self, move: Move) -> bool:
         brief, game = self.brief, self.game
@@ -109,6 +113,8 @@ class Outing:
         self.is_blocked = self.cell == cell and not has_moved
         self._reach()
         self._note_code()
+        if not self.is_dead and any(before.get(n) != game.row.get(n) for n in (*ROOMS, ALIVE)):
+            self.entered_at = len(game.played)
         self.idle = 0 if self.is_new else self.idle + 1
         if self.is_new or self.is_shorter:
             game.save()

@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
+from uncheese.cells import TEXT, text_number
 from uncheese.offers import (
     ODDS_IN_A_MENU,
     ODDS_IN_PLAY,
@@ -17,7 +18,7 @@ from uncheese.offers import (
     sounds_final,
 )
 from uncheese.players.worths import Screen, Worths
-from uncheese.runs import IN_MENU, Row
+from uncheese.runs import IN_MENU, SCREEN, Row
 from uncheese.scenario.fields import position_among
 
 GREEDS = (0, 2, 3)  # powers to which an offer's worth counts; each run draws one
@@ -44,7 +45,7 @@ class Picker:
     ) -> None:
         self._listed, self._lore, self._rng, self._row = listed, lore, rng, row
         self._worths = Worths(row, self._screen_of(legal))
-        self._greed = rng.choice(GREEDS)
+        self._greed, self._doubts_menus = rng.choice(GREEDS), rng.random() < 1 / 2
         self._tastes: defaultdict[str, float] = defaultdict(lambda: rng.uniform(0.2, 1))
         self._axes: tuple[str, ...] = ()
         self._stuck_for = 0
@@ -69,7 +70,10 @@ class Picker:
         verbs = offers_in(tuple(legal), self._listed)
         # A key that is no part of play, such as the pause, is never worth many of its moves.
         in_play = odds if verbs.keys() - {PRESS} else min(odds, ODDS_IN_PLAY)
-        if self._rng.random() >= (ODDS_IN_A_MENU if is_in_menu else in_play):
+        # With nothing to click, it may be a game of keys whose player is not seen.
+        is_bare = self._doubts_menus and self._row.get(SCREEN + TEXT) == text_number("")
+        in_a_menu = max(in_play, 1 / STUCK_MOVES) if is_bare else ODDS_IN_A_MENU
+        if self._rng.random() >= (in_a_menu if is_in_menu else in_play):
             return None
         return self._promising(verbs) if self._greed else self._little_used(verbs)
 

@@ -302,7 +302,10 @@ class _Episode:
         run, host = self._run, self._host
         self._host.mark_log(RUN_BEGINS)
         # A snapshot need not hold what a reset builds from the seed and the setup.
-        if run.snapshot is None or host.last_reset != (run.seed, run.inputs.setup):
+        is_ready = host.last_reset == (run.seed, run.inputs.setup)
+        if run.snapshot is None or not (
+            is_ready or (host.last_reset and self._game.info.loads_anywhere)
+        ):
             host.last_reset = None
             self._see(self._game.reset(run.seed, run.inputs.setup), None)
             host.last_reset = run.seed, run.inputs.setup

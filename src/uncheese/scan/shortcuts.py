@@ -56,7 +56,12 @@ class Shortcuts:
     def _look_ahead(self) -> Task[None]:
         context, explorer, rng = self._context, self._explorer, self._context.rng
         aids = [name for name, scene in context.config.info.shortcuts.items() if not scene]
-        aids, scenes = [name for name in aids if rng.random() < 2 / 3], self._choose_scenes()
+        # The first two undo each other.
+        aids = [
+            rng.choice([aids[0], *aids[:2]]),
+            *(name for name in aids[2:] if rng.getrandbits(1)),
+        ]
+        scenes = self._choose_scenes()
         plan = Plan(context.action_space.random_values(rng), ())
         proposal = Proposal(plan, patience=4 * FIRST_MOVES)
         brief = explorer.returns.brief(proposal, explorer.archive, 0, 0, is_loaded=False)

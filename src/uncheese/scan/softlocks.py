@@ -59,7 +59,7 @@ class SoftLocks(HoldsRoutes):
         if not has_finish and (len(self.leads) >= MOST_LEADS or not context.position.axes):
             return None
         is_dear = context.action_space.takes_offers and not has_finish  # for a mere lead
-        if is_dear and account.steps + THOROUGH_STEPS > SHARES[0] * context.budget.steps:
+        if is_dear and not account.is_under(SHARES[0], THOROUGH_STEPS):
             return None
         if not account.is_under(SHARES[has_finish]) or self._evidence.steps_left <= 0:
             return None

@@ -58,14 +58,14 @@ class Stuck:
             self._suspect = idle, Plan(leg.origin.values, moves), leg.origin.seed
 
     def next_task(self) -> Task[None] | None:
-        if not self._suspect or not self._account.is_under(SHARES[0]):
+        if not self._suspect or not self._account.is_under(SHARES[0], len(self._suspect[1].moves)):
             return None
         (_, plan, seed), self._suspect = self._suspect, None
         return self._account.charged(self.examine(plan, seed))
 
     def examine(self, plan: Plan, seed: int) -> Task[None]:
         """Makes a finding or a lead of a plan if the player is stuck after it."""
-        context, first_step = self._context, self._account.steps
+        context = self._context
         if not (glance := (yield from self._glance(plan, seed))):
             return
         last = glance
@@ -87,7 +87,7 @@ class Stuck:
         is_sure = yield from self._holds(glance)
         if is_sure is False:
             return
-        plan = self._lead_in(glance)
+        plan, first_step = self._lead_in(glance), self._account.steps
         shorter = yield from shrink(plan, cuts_for(plan), works, may_shrink, PATIENCE)
         last = last if shorter is not plan and (yield from self._holds(last)) == is_sure else glance
         plan = self._lead_in(last)
@@ -133,7 +133,7 @@ class Stuck:
             return False
         if self._offered_after(one) != self._offered_after(glance) or one.outcome.skipped:
             return False
-        return None if self._may_pass(tables[0]) else True
+        return None if self._may_pass(tables[0]) or self._has_used_up(glance) else True
 
     def _may_pass(self, rows: Rows) -> bool:
         """Whether something is still under way, or this may be a game's last screen."""
@@ -146,6 +146,19 @@ class Stuck:
             names[column].endswith(TEXT) or end_ahead(rows[:, column].tolist()) is not None
             for column in np.flatnonzero((late != late[0]).any(axis=0)).tolist()
         )
+
+    def _has_used_up(self, glance: Trace) -> bool:
+        """Whether it may just have spent all that there is, in a game with no player to move."""
+        readings, changed = glance.outcome.readings, self._signature(glance).causes
+        modes = (
+            [
+                *readings.flags,
+                *(name.removesuffix(TEXT) for name in readings.names if name.endswith(TEXT)),
+            ]
+            if readings
+            else []
+        )
+        return not self._context.position.axes and not set(changed) & set(modes)
 
     def _is_over(self, row: Rows) -> bool:
         fields = zip(self._context.fields.names, row.tolist(), strict=False)

@@ -55,9 +55,11 @@ class SecondPresses:
                 self._waiting[kind] = plan, leg.origin.seed
 
     def next_task(self) -> Task[None] | None:
-        if not self._waiting or not self._account.is_under(SHARES[0]) or self.leads[MOST_LEADS:]:
+        if not self._waiting or self.leads[MOST_LEADS:]:
             return None
         kind = min(self._waiting, key=lambda kind: len(self._waiting[kind][0].moves))
+        if not self._account.is_under(SHARES[0], len(self._waiting[kind][0].moves)):
+            return None
         return self._account.charged(self._test(*self._waiting.pop(kind)))
 
     def _test(self, plan: Plan, seed: int) -> Task[None]:

@@ -41,11 +41,11 @@ class Account:
                 self.steps += outcome.steps
                 self.cost += cost_of(outcome, self._budget)
 
-    def is_under(self, share: float) -> bool:
-        """Whether it has taken less than a share of what has been spent so far."""
+    def is_under(self, share: float, more: float = 0) -> bool:
+        """Whether it has taken less than a share of all steps so far, even with some more."""
         budget = self._budget
         has_runs = budget.limits.runs is None or self.runs < share * budget.runs
-        return has_runs and max(self.steps, self.runs) < share * budget.steps
+        return has_runs and max(self.steps, self.runs) + more < share * budget.steps
 
     def steps_left_of(self, share: float) -> float:
         """Returns the steps that it may yet take, within a share of the whole budget."""
@@ -126,9 +126,9 @@ class Turns:
 @dataclass(eq=False)
 class _Seat:
     part: Part
+    must_wait: bool  # for its first task, as if it had just had one
     clock: float = 0.0  # its costs, each divided by its share at the time
-    has_played: bool = False
-    task_cost: float = 1.0  # of its latest
+    task_cost: float = 1.0  # of its latest, or while it must wait, of any part's
     news: float = 0.0  # this and the next fade
     cost: float = 0.0
 
@@ -141,10 +141,10 @@ class Rota:
     """
 
     def __init__(self, ledger: Ledger, parts: Sequence[Part], *, are_dear: bool = False) -> None:
-        """With `are_dear`, a study has room for only some dozens of tasks."""
-        self._ledger, self._are_dear = ledger, are_dear
+        """With `are_dear`, a study may have room for only some dozens of tasks."""
+        self._ledger = ledger
         self.tasks = 0  # in flight
-        self._seats = [_Seat(part) for part in parts if ledger.has(part.name)]
+        self._seats = [_Seat(each, are_dear) for each in parts if ledger.has(each.name)]
         self.cost = 0.0  # of all its tasks
 
     def next_task(self) -> Task[None] | None:
@@ -153,17 +153,15 @@ class Rota:
             if (share := seat.part.share) and (task := seat.part.next_task()):
                 for idle in seats[:place]:  # which saves up nothing
                     idle.clock = seat.clock
-                seat.has_played = True
                 share, self.tasks = share * self._merit_of(seat), self.tasks + 1
                 seat.clock += seat.task_cost / share  # so that tasks in flight count too
                 return self._played(seat, share, seat.task_cost, task)
         return None
 
     def _due_at(self, seat: _Seat) -> float:
-        """Returns a part's clock. Where tasks are dear, not even its first one comes for free."""
-        share = 0 if seat.has_played or not self._are_dear else seat.part.share
-        usual = max(each.task_cost for each in self._seats) if share else 0
-        return max(seat.clock, usual / share) if share else seat.clock
+        """Returns a part's clock. Where tasks are dear, not even its first one is free."""
+        share = seat.part.share if seat.must_wait else 0
+        return max(seat.clock, seat.task_cost / share) if share else seat.clock
 
     def _merit_of(self, seat: _Seat) -> float:
         """Returns how a part's yield compares with the best, drawn towards it while in doubt."""
@@ -183,7 +181,9 @@ class Rota:
         seat.clock += (cost - guess) / share
         self.cost, self.tasks = self.cost + cost, self.tasks - 1
         kept = math.exp(-cost / (MEMORY * self.cost))
+        seat.must_wait = False
         for each in self._seats:
+            each.task_cost = cost if each.must_wait else each.task_cost
             each.news, each.cost = kept * each.news, kept * each.cost
         if news is not None:
             account.news += news

@@ -96,8 +96,9 @@ func _look() -> void:
 			if aid in _aids and _is_a_number(value):
 				var floors: Dictionary = _floors.get_or_add(object.get_instance_id(), {})
 				floors[name] = RICHES if aid == "be rich" else max(value, floors.get(name, 0))
-	for object: Object in _with_their_data(others) if "weaken the enemies" in _aids else {}:
-		for name in [] if object in ours else _Kind.of(object).variables.filter(_health.search):
+	for object: Object in ours.merged(_with_their_data(others)):
+		var aid := "weaken the player" if object in ours else "weaken the enemies"
+		for name in _Kind.of(object).variables.filter(_health.search) if aid in _aids else []:
 			if _is_a_number(object.get(name)) and object.get(name) > 1:
 				object.set(name, 1)
 

@@ -7,7 +7,13 @@ from uncheese.games.godot.project import text_of
 from uncheese.offers import GO_TO, SHORTCUT
 from uncheese.source import Code
 
-AIDS = ("hold the player's health", "weaken the enemies", "be rich", "speed up time")
+AIDS = (
+    "hold the player's health",
+    "weaken the player",
+    "weaken the enemies",
+    "be rich",
+    "speed up time",
+)
 
 _ROOT = re.compile(r'^\[node name="[^"]*"(?: type="(\w+)")?(.*?)(?=^\[|\Z)', re.M | re.S)
 _OF_A_LEVEL = re.compile(r'type="(?:TileMap|TileMapLayer|GridMap|Camera[23]D|WorldEnvironment)"')

@@ -39,8 +39,8 @@ def one_round(moves: tuple[Move, ...]) -> tuple[Move, ...]:
 def gain_of(loop: Loop, traces: Sequence[Trace], roles: Roles) -> Gain | None:
     """Returns what a loop gains, if it does so up to the end of each of these runs.
 
-    A gain is a lower hint. With no hint, something must be spent and won back within each round,
-    and nothing be lost: so walking on is no gain.
+    A gain is a lower hint, for which no stock has run out. With no hint, something must be spent
+    and won back within each round, and nothing be lost: so walking on is no gain.
     """
     columns = [c for c in roles.steered if not roles.fields[c].endswith(TEXT)]
     columns = [c for c in columns if not roles.fields[c].startswith(GIVEN)]
@@ -61,7 +61,8 @@ def gain_of(loop: Loop, traces: Sequence[Trace], roles: Roles) -> Gain | None:
     rises, falls = ((sign * later > 0).mean(axis=0) >= STEADY_SHARE for sign in (1, -1))
     names = [roles.fields[column] for column in columns]
     if HINT in names:
-        is_gain = falls[names.index(HINT)]
+        has_run_out = (rows[:, -1] == 0) & (rows[:, 0] > 0) & ~np.isin(columns, roles.read)
+        is_gain = falls[names.index(HINT)] and not has_run_out.any()
     else:
         is_spent = (np.diff(rows, axis=1) < 0).any()
         is_gain = rises.any() and is_spent and (later.sum(axis=0) >= 0).all()
