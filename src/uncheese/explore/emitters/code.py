@@ -8,7 +8,7 @@ from uncheese.explore.emitters.base import Emitter, Proposal
 from uncheese.explore.emitters.tours import FRESH_SHARE
 from uncheese.explore.emitters.untried import SYSTEMATIC_SHARE
 from uncheese.explore.feedbacks.code import CodeBlocks
-from uncheese.explore.legs import Elite
+from uncheese.explore.legs import Elite, Leg
 from uncheese.results import Way
 from uncheese.search.plans import NO_LIMIT, Plan
 from uncheese.source import file_of
@@ -25,6 +25,7 @@ class RareCode(Emitter):
         super().__init__(context)
         # It must hold its own beside tours, which are not judged, and keep to a change.
         self.is_judged_by_news = not context.action_space.takes_offers and not context.code.changed
+        self._idle = self._blocks = 0
 
     def share(self, archive: Archive) -> float:
         context = self._context
@@ -33,10 +34,14 @@ class RareCode(Emitter):
         # Cells that seem to hold the whole state may yet hide much, so it keeps up with those.
         usual = SYSTEMATIC_SHARE / 4 if archive.roles.is_exact else 2
         usual = FRESH_SHARE / 4 if context.action_space.takes_offers else usual
-        return usual * (AIMED if context.code.changed else 1)
+        # It fades once it has had a run for each action at each block, with no new code.
+        tries = len(archive.by_code) * len(context.actions)
+        return (
+            usual * (AIMED if context.code.changed else 1) / (1 + (self._idle / (tries or 1)) ** 2)
+        )
 
     def propose(self, archive: Archive) -> Proposal:
-        elites = list(archive.by_code.values())
+        elites, self._idle = list(archive.by_code.values()), self._idle + 1
         if len(elites) > 4 * POOL and not self._context.code.changed:
             elites = elites[-POOL:] + self._rng.sample(elites, POOL)
         (elite,) = self._rng.choices(elites, list(map(self._promise_of, elites)))
@@ -44,6 +49,10 @@ class RareCode(Emitter):
         if elite.route.parent and self._rng.random() < 1 / 2:
             elite = Elite(elite.route.parent, elite.origin, elite.row, starts=elite.starts)
         return self.playing_on(elite)
+
+    def see(self, leg: Leg, *, is_own: bool) -> None:
+        if len(self._context.code.runs) > self._blocks:
+            self._idle, self._blocks = 0, len(self._context.code.runs)
 
     def _promise_of(self, elite: Elite) -> float:
         code = self._context.code
