@@ -6,6 +6,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 
 const NOT_THE_GAME = /\/node_modules\/|\/uncheese(_coverage)?\.mjs$/;
+const METHOD = /^\s*(?:(?:static|async|get|set)\s+)*\*?(#?[\w$]+)\s*\(/;
 const NO_CODE = /^\s*($|\/\/|\/\*|\*|[\])},;\s]*$)/;
 
 const session = new inspector.Session();
@@ -25,6 +26,7 @@ function code() {
     const own = functions.filter(isInTheSource);
     for (const line of linesRun(script, own)) early.add(line);
     const spans = own.map((each) => [each.functionName || "(anonymous)", linesIn(script, each.ranges[0])]);
+    for (const { ranges } of functions.filter(hidesItsMethods)) spans.push(...methodsIn(linesIn(script, ranges[0])));
     const found = spans.filter(([, lines]) => lines.length);
     return {
       file: script.file,
@@ -52,6 +54,25 @@ function take() {
 /** V8 also lists a module itself, and the initializers of a class, as functions. */
 function isInTheSource({ functionName, ranges }) {
   return functionName ? !functionName.startsWith("<") : ranges[0].startOffset > 0;
+}
+
+/** V8 takes the methods of a class with fields for parts of its initializer, which has yet to run. */
+function hidesItsMethods({ functionName, ranges }) {
+  return functionName === "<instance_members_initializer>" && !ranges[0].count;
+}
+
+/** Each method reaches from its header to the next line that is indented no further. */
+function methodsIn(lines) {
+  const methods = [];
+  let indent = -1;
+  for (const line of lines) {
+    const own = line.text.search(/\S/);
+    const name = indent < 0 || own <= indent ? METHOD.exec(line.text)?.[1] : undefined;
+    if (name) methods.push([name, [line]]);
+    else if (indent >= 0 && own > indent) methods.at(-1)[1].push(line);
+    indent = name ? own : own > indent ? indent : -1;
+  }
+  return methods;
 }
 
 /** Outer ranges come first, so the innermost has the last word on a line. */
@@ -87,7 +108,7 @@ function scriptAt(url) {
     for (const [index, text] of fs.readFileSync(file, "utf8").replace(/^\uFEFF/, "").split("\n").entries()) {
       const start = end + 1 + text.search(/[^\s}]|$/);
       end += 1 + text.length;
-      if (!NO_CODE.test(text)) lines.push({ number: index + 1, start, end });
+      if (!NO_CODE.test(text)) lines.push({ number: index + 1, start, end, text });
     }
     scripts.set(url, { file: path.relative(".", file).replaceAll(path.sep, "/"), lines });
   }

@@ -12,14 +12,14 @@ from uncheese.errors import FileInUse, UncheeseError, UsageError, did_you_mean
 from uncheese.games.godot.preparing import in_scene, prepared
 from uncheese.report.files import write_study_files
 from uncheese.results import Results
-from uncheese.runner.pool import Runner
+from uncheese.runner.pool import Runner, result_of
 from uncheese.runs import GameInfo, Inputs, Move
 from uncheese.scenario import Scenario, load_scenario
 from uncheese.scenario.file import scenario_from
 from uncheese.scenario.linked_files import with_linked_files
 from uncheese.scenario.model import Verb
 from uncheese.search.budget import Limits
-from uncheese.study.changes import changed_lines
+from uncheese.study.changes import changed_lines, in_the_code
 from uncheese.study.folder import locked, make_folder, require_empty
 from uncheese.study.lifecycle import METHODS, OpenRunner, run_study
 from uncheese.study.offered_names import offered_names
@@ -194,7 +194,6 @@ def _start(
         attached=run_options.attach,
         max_findings=given.max_findings,
         without=list(given.without),
-        changed=changed,
     )
     if out is not None:
         require_empty(Path(out))
@@ -205,6 +204,8 @@ def _start(
             asked = spec.load_scenario().asking(verb)
             return stack.enter_context(closing(run_options.open_runner(asked)))
 
+        if changed is not None:
+            spec.changed = in_the_code(changed, result_of(runner().start()).code)
         if verb != "map":
             spec = StudySpec(**dict(spec) | _read(given, scenario, spec, runner))
         return _begin(spec, out, run_options, lambda _: runner())

@@ -29,6 +29,9 @@ class Script:
     functions: list[Function] = field(default_factory=list)
     blocks: dict[str, list[int]] = field(default_factory=dict)  # the lines of each, by its name
 
+    def __post_init__(self) -> None:
+        self.file = self.file.encode(errors="replace").decode()  # a name may be in no encoding
+
     def new_block(self, line: int) -> str:
         """Adds a block, and returns its name. Each further one on a line has one more `+`."""
         name = f"{self.file}:{line}"

@@ -183,6 +183,15 @@ def test_a_diff_names_the_code_that_a_build_no_longer_reaches(scan):
     assert diff.lost.functions == ["Game.take in game.py"] and not diff.gained.functions
 
 
+def test_a_diff_does_not_take_edited_code_for_the_earlier_build(scan):
+    whole = CHEST.replace("None", "[]")
+    before = scan(whole)
+    after = scan(
+        whole.replace('append("gem")', 'append("gem")\n        print("ERROR: no gem")'), steps=9000
+    )
+    assert [each.trend for each in run_diff(before.folder, after.folder).changes] == ["unsure"]
+
+
 @pytest.mark.parametrize(
     ("bag", "door", "status"),
     [("None", "-3", "present"), ("[]", "-3", "fixed"), ("None", "-99", "inconclusive")],

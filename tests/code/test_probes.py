@@ -78,10 +78,23 @@ let x = 0;
 function left() {
   x -= 1; // never
 }
+class Quest {
+  stage = 0;
+  begin() {
+    if (this.stage) {
+      left(); // never
+    }
+    this.stage = 1; // ran
+  }
+  static end() {
+    x = 0; // never
+  }
+}
 serve({
   actions: ["A", "B"],
   reset() {
     x = 0; // ran
+    new Quest().begin(); // ran
   },
   step(action) {
     if (action === "B") { // ran
@@ -214,7 +227,7 @@ def test_node_has_its_lines_marked_with_the_flag(need, tmp_path):
     (script,) = code.scripts
     assert_marked(script, outcome.ran)
     unrun = set(code.functions) - code.functions_with(outcome.ran)
-    assert [each.name for each in unrun] == ["left in game.mjs"] and len(code.functions) == 4
+    assert {each.function.name for each in unrun} == {"left", "end"} and len(code.functions) == 6
     assert play(tmp_path, command=[command[0], "game.mjs"], transport="tcp")[0] is None
 
 

@@ -59,6 +59,11 @@ def test_a_stuck_player_is_found_and_checked(scan, tmp_path):
     assert run_check(study.file_of(finding), runs=100, workers=1)[0].status == "fixed"
 
 
+def test_it_is_found_though_the_state_shows_nothing_of_the_cause(scan):
+    study = scan(FROZEN.replace('"talking": self.is_talking,', ""), steps=20_000, max_findings=1)
+    assert [move.action for move in study.findings[0].actions] == ["RIGHT"] * 5 + ["TALK"]
+
+
 @pytest.mark.parametrize(
     "game",
     [
@@ -79,6 +84,15 @@ def test_a_reward_that_a_quick_second_press_doubles_is_a_lead_and_steady_work_is
     assert not study.findings and lead.inputs.actions[-1].action == "REST"
     assert lead.detail == "two quick presses raise hp by 10, and by 5 with a wait between them"
     assert not scan(CAMP % "self.fade is None", steps=6000).results.leads
+
+
+def test_so_is_one_that_comes_some_steps_after_its_press(scan):
+    late = CAMP.replace("10, 0, None", "10, 0, None\n        self.due = [0] * 3")
+    late = late.replace("self.hp, self.fade = self.hp + 5,", "self.due[-1], self.fade = 5,")
+    late = late.replace("        self.ore +=", "        self.due.append(0)\n        self.ore +=")
+    late = late.replace('{"hp": self.hp,', '{"hp": self.hp + sum(self.due[:-3]),')
+    (lead,) = scan(late % "self.fade != 0", steps=6000).results.leads
+    assert lead.detail.startswith("two quick presses raise hp by 10, and by 5 ")
 
 
 class Hall:

@@ -44,7 +44,7 @@ def test_an_error_in_a_scene_that_no_run_reaches_is_a_lead_that_names_the_jump(c
     assert any("no player can do" in line and "go to late.tscn" in line for line in details(lead))
     code = CodeReport.of(study)
     assert {each.file for each in code.by_shortcuts} == {"late.gd", "unprepared.gd"}
-    assert code.ran == set(code.code.functions)
+    assert {each.file for each in code.ran} == {each.file for each in code.code.scripts}
 
 
 def test_a_scan_says_which_scenes_never_ran_and_probes_change_no_state(copy_of, tmp_path):

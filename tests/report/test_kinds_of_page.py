@@ -80,7 +80,7 @@ def pages(tmp_path_factory, arena):
         study("walled", run_scan, walled, steps=8000),
     )
     never = {"never": {"rich": "gold > 60"}}
-    study("towns", run_scan, levels.level("Towns", **levels.WEALTH, **never), steps=20_000, seed=1)
+    study("towns", run_scan, levels.level("Towns", **levels.WEALTH, **never), steps=20_000, seed=2)
     logger = home / "logger.py"
     logger.write_text(
         "class Game:\n    actions = ['GO']\n    reset = lambda self, seed, setup: {'x': 0}\n"

@@ -20,7 +20,7 @@ from uncheese.check.verdict import LEVEL, Change, Trend
 from uncheese.errors import UncheeseError, UsageError
 from uncheese.oracles import oracles_for
 from uncheese.results import Finding
-from uncheese.runner.pool import Pool, usable_cores
+from uncheese.runner.pool import Pool, result_of, usable_cores
 from uncheese.runs import Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.parameters import fill
@@ -156,6 +156,8 @@ def _tried_on(
     with suppress(UncheeseError), closing(open_runner(scenario)) as runner:
         with closing(Store(study.folder)) as store:
             require_same_game(store, study.info, runner)
+        if study.info.code and result_of(runner.start()).code != study.info.code:
+            return tried
         build = Build(scenario, study.info, study.spec.seed, study.spec.in_flight)
         for index, finding in enumerate(findings):
             # Its actions or parameters may not be this build's.

@@ -14,6 +14,7 @@ from uncheese.explore.bins import Keys, mixed
 from uncheese.explore.context import HuntContext
 from uncheese.explore.feedbacks.base import Feedback, Steps
 from uncheese.explore.feedbacks.cells import Cells
+from uncheese.explore.feedbacks.code import CodeBlocks
 from uncheese.explore.fields import Indexes, Rows
 from uncheese.explore.frontier import Frontier
 from uncheese.explore.legs import Elite, Leg
@@ -40,6 +41,7 @@ class Archive:
         self._feedbacks = [each for each in feedbacks if widths[each]]
         columns = [each for each in self._feedbacks for _ in range(widths[each])]
         self._firsts = [columns.index(each) for each in self._feedbacks]
+        self._says = [at for at, each in enumerate(self._feedbacks) if each.has_a_say]
         self._is_local = np.array([each.is_local for each in columns])
         self._worths = np.array([1 / widths[each] for each in columns])
         self._salts = mixed(np.arange(1, len(columns) + 1, dtype=np.uint64))
@@ -58,7 +60,8 @@ class Archive:
         self._costs = np.full((1, 2), np.inf)  # without its age, and with it
         self._prospects = np.zeros(1)
         self._best: dict[object, Indexes] = {}
-        self.by_code: dict[int, Elite] = {}  # the nearest for each block, by its key
+        self._of_code = [at for at, each in enumerate(columns) if isinstance(each, CodeBlocks)]
+        self.by_code: dict[int, Elite] = {}  # the owner of each feature of the code
 
     @property
     def cells(self) -> Frontier:
@@ -159,7 +162,7 @@ class Archive:
         Each choice weighs the feedbacks in its own random way, as in ParEGO (Knowles, 2006).
         """
         pool = np.array([each.number for each in among]) if among else self._pool(chooser)
-        weights = self._rng.dirichlet([EVENNESS] * len(self._feedbacks))
+        weights = self._rng.dirichlet([EVENNESS] * len(self._says))
         scores = self._rarities(pool) @ weights + self._prospects[pool]
         if bias:
             scores += bias([self._elites[number] for number in pool.tolist()])
@@ -209,14 +212,10 @@ class Archive:
         self._features[number], self._owners[features[is_won]] = features, number
         self._counts += is_won & (owners == 0)
         self.update(elite)
-        if elite.code and cost <= self._cost_of(self.by_code.get(elite.code)):
-            self.by_code[elite.code] = elite
+        self.by_code |= {features[column]: elite for column in self._of_code if is_won[column]}
         for column, frontier in self._grids.items():
             if is_won[column]:
                 frontier.reach(int(keys[column]), elite)
-
-    def _cost_of(self, elite: Elite | None) -> float:
-        return float(self._costs[elite.number if elite else 0, 0])
 
     def _costs_of(self, features: Indexes) -> Rows:
         """Returns what the best route to each feature costs."""
@@ -250,7 +249,7 @@ class Archive:
         One rare feature is enough. An elite with none counts as half as rare as is usual.
         """
         shares = 1 / self._visits[self._features[elites]]
-        sums = np.add.reduceat(shares, self._firsts, axis=1)
+        sums = np.add.reduceat(shares, self._firsts, axis=1)[:, self._says]
         usual = sums.sum(axis=0) / np.maximum((sums > 0).sum(axis=0), 1)
         rarities: Rows = np.log(np.where(sums > 0, sums, usual / 2 + 1e-30))
         return rarities

@@ -26,6 +26,12 @@ class CodeCounts:
         self.unrun = Counter(code.unrun_by_file(()) if code else {})
         self.weights = _weights(code, changed) if code and changed else {}  # of functions
 
+    @property
+    def room(self) -> float:
+        """How much there is left to find, from 0 to 1. With half of the code run, it is still 1."""
+        unrun = self.unrun.total()
+        return 1 if self.changed else min(2 * unrun / (unrun + len(self.runs) or 1), 1)
+
     def weight_of(self, block: str) -> float:
         place = self.code.places.get(block) if self.code and self.weights else None
         return self.weights.get(place.name, 1) if place else 1

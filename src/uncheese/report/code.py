@@ -83,7 +83,7 @@ class CodeReport:
     def marked_lines(self, script: Script) -> Iterator[tuple[str, str]]:
         """Yields each line of a script with a word for how it ran, or none if it is no code."""
         by_line = script.blocks_by_line()
-        for number, text in enumerate(script.lines, 1):
+        for number, text in enumerate(script.text.removesuffix("\n").split("\n"), 1):
             blocks, mark = by_line.get(number, []), ""
             if self._plain.intersection(blocks):
                 mark = "ran" if self._blocks.issuperset(blocks) else "partly"

@@ -16,6 +16,7 @@ def what_was_watched(study: Study) -> list[str]:
     watched = ["crashes", "hangs", "logged errors", "numbers that turn NaN or infinite"]
     watched += ["leaving the bounds"] * bool(scan.bounds)
     watched += ["endless falls"] * bool(scan.position or (coverage and coverage.is_named))
+    watched += ["a stuck player"] * (not scan.finish)
     watched += [words.count(len(scan.never), "`never` rule")] * bool(scan.never)
     lines = [f"It watched every run for {words.listed(watched)}."]
     if scan.finish and not study.results.reached.get("finish"):

@@ -105,6 +105,9 @@ def _next_for_an_empty_search(study: Study) -> str:
         return "Raise `length` under [hunt], since runs were still getting somewhere at its end."
     if coverage and coverage.is_growing:
         return "Resume it with more budget, since it was still reaching new parts of the game."
+    code, ran = study.info.code, study.results.code.plain
+    if study.spec.verb == "scan" and code and len(code.functions_with(ran)) < len(code.functions):
+        return "Some code never ran. Resume it with more budget, or show it the way with `--from`."
     if study.spec.verb == "scan":
         return "Scan another level, or say more under [scan] of what must never happen."
     if not scenario.goal.near:

@@ -23,7 +23,7 @@ from uncheese.search.task import Task
 from uncheese.source import file_of
 
 SHARE = 0.4  # of the steps, while it finds new code
-SCENES_A_RUN = 6
+SCENES_A_RUN, RUN_MOVES = 6, 4 * FIRST_MOVES
 
 
 class Shortcuts:
@@ -48,10 +48,11 @@ class Shortcuts:
         return sorted(leads, key=lambda lead: len(_shortcuts_in(lead.actions)))[:MOST_LEADS]
 
     def next_task(self) -> Task[None] | None:
-        info, share = self._context.config.info, SHARE / (1 + self._dry_runs)
-        is_due = self._is_on and info.code and info.shortcuts and self._account.is_under(share)
-        has_looked_round = self._context.budget.steps > 10 * FIRST_MOVES
-        return self._account.charged(self._look_ahead()) if is_due and has_looked_round else None
+        context, share = self._context, SHARE / (1 + self._dry_runs)
+        if not self._is_on or not context.config.info.shortcuts:
+            return None
+        is_due = self._account.is_under(share * context.code.room, RUN_MOVES)
+        return self._account.charged(self._look_ahead()) if is_due else None
 
     def _look_ahead(self) -> Task[None]:
         context, explorer, rng = self._context, self._explorer, self._context.rng
@@ -63,7 +64,7 @@ class Shortcuts:
         ]
         scenes = self._choose_scenes()
         plan = Plan(context.action_space.random_values(rng), ())
-        proposal = Proposal(plan, patience=4 * FIRST_MOVES)
+        proposal = Proposal(plan, patience=RUN_MOVES)
         brief = explorer.returns.brief(proposal, explorer.archive, 0, 0, is_loaded=False)
         player = self._emitter.tourist()(brief, habits=(partial(cheat, aids, scenes),))
         run = context.evaluator.run(plan, context.evaluator.seeds.draw())

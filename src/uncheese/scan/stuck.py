@@ -48,13 +48,14 @@ class Stuck:
         if trace.outcome.ending is not Ending.TRUNCATED or len(trace.table) < 3:
             return
         rows = self._steered(trace.table)
-        if (rows[-1] != rows[-3]).any() or rows[-1].tobytes() in self._examined:
+        if (rows[-1] != rows[-3]).any():
             return
-        since = _last_change(rows)
+        since, offered = _last_change(rows), len(self._offered_after(trace))
         idle = len({move.action for move in trace.played.moves[since:]})
-        is_enough = idle >= min(len(self._offered_after(trace)), FEW / 2)
-        if is_enough and leg.base.depth + since and idle > (self._suspect or (0,))[0]:
-            moves = leg.base.moves() + trace.played.moves[:since]
+        # The state need not show what has happened, so a free one may be met again, stuck.
+        enough = offered if rows[-1].tobytes() in self._examined else min(offered, FEW / 2)
+        if idle >= enough and leg.base.depth + since and idle > (self._suspect or (0,))[0]:
+            moves = leg.base.moves() + trace.played.moves
             self._suspect = idle, Plan(leg.origin.values, moves), leg.origin.seed
 
     def next_task(self) -> Task[None] | None:
@@ -68,29 +69,14 @@ class Stuck:
         context = self._context
         if not (glance := (yield from self._glance(plan, seed))):
             return
-        last = glance
-
-        def works(shorter: Plan) -> Task[Plan | None]:
-            nonlocal last
-            trace = yield from self._glance(shorter, seed)
-            if not trace or not self._signature(trace).matches(self._signature(glance)):
-                return None
-            last = trace
-            return self._lead_in(trace)
-
-        def may_shrink() -> bool:
-            return self._account.steps < first_step + SHRINKING_STEPS
-
         known = [each.signature for each in self.leads] + [*context.triage.signatures_of(STUCK)]
         if any(map(self._signature(glance).matches, known)) or len(known) >= MOST_LEADS:
             return
-        is_sure = yield from self._holds(glance)
-        if is_sure is False:
+        if (is_sure := (yield from self._holds(plan, glance))) is False:
             return
-        plan, first_step = self._lead_in(glance), self._account.steps
-        shorter = yield from shrink(plan, cuts_for(plan), works, may_shrink, PATIENCE)
-        last = last if shorter is not plan and (yield from self._holds(last)) == is_sure else glance
-        plan = self._lead_in(last)
+        shorter, last = yield from self._shrunk(plan, glance)
+        is_as_sure = shorter is plan or (yield from self._holds(shorter, last)) == is_sure
+        plan, last = (shorter, last) if is_as_sure else (plan, glance)
         finding = yield from recorded_finding(context, STUCK, plan, seed, self._signature(last))
         finding.detail = (
             f"from there on, the game showed the same whatever was pressed, for "
@@ -104,26 +90,54 @@ class Stuck:
     def is_still_there(self, plan: Plan, seed: int) -> Task[bool | None]:
         """Whether a finding's inputs still leave the player stuck, or None if it cannot tell."""
         glance = yield from self._glance(plan, seed)
-        return (yield from self._holds(glance)) if glance else False
+        return (yield from self._holds(plan, glance)) if glance else False
 
     def _glance(self, plan: Plan, seed: int) -> Task[Trace | None]:
-        """Plays a plan, and then each action. Returns that run if it seems to end stuck."""
-        context = self._context
-        names = list(context.action_space.names or context.actions)
-        moves = [context.action_space.move(name, context.rng) for name in names]
-        (trace,) = yield from context.play([plan.with_moves(plan.moves, tuple(moves))], [seed])
-        if trace.outcome.ending is not Ending.TRUNCATED or not trace.table.size:
-            return None
-        rows = self._steered(trace.table)
-        self._examined.add(rows[min(len(plan.moves), trace.reached)].tobytes())
-        since = _last_change(rows)
-        is_stuck = 0 < since <= len(plan.moves) and since < trace.reached
-        return trace if is_stuck and not self._is_over(trace.table[-1]) else None
+        """Plays a plan, and then each action. Returns that run if it seems to end stuck.
 
-    def _holds(self, glance: Trace) -> Task[bool | None]:
+        It tries them in both orders, since one of them may be what makes the player stuck.
+        """
+        context = self._context
+        names = context.action_space.names or context.actions
+        moves = tuple(context.action_space.move(name, context.rng) for name in names)
+        for each in (moves, moves[::-1]):
+            (trace,) = yield from context.play([plan.with_moves(plan.moves, each)], [seed])
+            if trace.outcome.ending is not Ending.TRUNCATED or len(trace.table) <= len(plan.moves):
+                return None
+            rows = self._steered(trace.table)
+            self._examined.add(rows[len(plan.moves)].tobytes())
+            if not 0 < _last_change(rows) <= len(plan.moves) or self._is_over(trace.table[-1]):
+                return None
+        return trace
+
+    def _shrunk(self, plan: Plan, glance: Trace) -> Task[tuple[Plan, Trace]]:
+        last, last_step = glance, self._account.steps + SHRINKING_STEPS
+
+        def works(shorter: Plan) -> Task[Plan | None]:
+            nonlocal last
+            trace = yield from self._glance(shorter, glance.seed)
+            if not trace or not self._signature(trace).matches(self._signature(glance)):
+                return None
+            last = trace
+            return shorter
+
+        def beginnings(plan: Plan) -> list[Plan]:
+            since = _last_change(self._steered(last.table))
+            ends = (since + 2**power // 2 for power in range(len(plan.moves).bit_length()))
+            return [plan.with_moves(plan.moves[:end]) for end in ends if end < len(plan.moves)]
+
+        def may_go_on() -> bool:
+            return self._account.steps < last_step
+
+        plan = yield from shrink(plan, [beginnings, *cuts_for(plan)], works, may_go_on, PATIENCE)
+        return plan, last
+
+    def _holds(self, plan: Plan, glance: Trace) -> Task[bool | None]:
         """Whether no input makes a difference. None if so, but the state leaves room for doubt."""
-        context, plan, steps = self._context, self._lead_in(glance), self._evidence.long_wait
+        context, steps = self._context, self._evidence.long_wait
         moves = [context.action_space.move(n, context.rng) for n in self._offered_after(glance)]
+        if not moves:
+            return False
         busy = [*moves, *context.rng.choices(moves, k=steps)]
         calm = [replace(moves[0], hold=each.hold) for each in busy]
         plans = [plan.with_moves(plan.moves, tuple(each)) for each in (busy, calm)]
@@ -174,9 +188,6 @@ class Stuck:
         return [
             n for n in names if n not in closers and (n in space.names or not space.is_narrowed)
         ]
-
-    def _lead_in(self, trace: Trace) -> Plan:
-        return trace.plan.with_moves(trace.plan.moves[: _last_change(self._steered(trace.table))])
 
     def _signature(self, trace: Trace) -> Signature:
         """Returns what the last move with an effect changed, or else where it left the player."""

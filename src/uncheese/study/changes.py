@@ -9,6 +9,7 @@ from pathlib import Path
 
 from uncheese.errors import UsageError
 from uncheese.programs import which
+from uncheese.source import Code
 
 Ranges = dict[str, list[tuple[int, int]]]  # first and last lines, by file
 
@@ -47,11 +48,22 @@ def changed_lines(revision: str, folder: Path) -> Ranges:
     return {Path(os.path.relpath(top / name, start)).as_posix(): e for name, e in ranges.items()}
 
 
+def in_the_code(changed: Ranges, code: Code | None) -> Ranges:
+    """Returns those of some changes that are in a game's scripts."""
+    if code is None:
+        raise UsageError(
+            "--changed needs a game that reports which of its code runs, and this one does not. "
+            "A Godot 4 project and a Python class do, and other bridges can with a flag."
+        )
+    return {each.file: changed[each.file] for each in code.scripts if each.file in changed}
+
+
 def _git(folder: Path, *arguments: str) -> str:
     if not (git := which("git")):
         raise UsageError("--changed needs git, and there is none on the PATH.")
     command = [git, "-c", "core.quotePath=true", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True)
     if done.returncode:
-        raise UsageError(f"--changed: in {folder}, {os.fsdecode(done.stderr).strip()}")
+        said = os.fsdecode(done.stderr).strip()
+        raise UsageError(f"--changed needs {folder} to be in a git repository. Git says: {said}")
     return done.stdout.decode(errors="replace")

@@ -8,7 +8,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from uncheese.errors import UsageError
 from uncheese.explore.context import HuntConfig
 from uncheese.hunt.search import METHODS as HUNT_METHODS
 from uncheese.hunt.search import new_hunt
@@ -112,11 +111,6 @@ class _Starter:
         scenario, spec, status = self._scenario, self._spec, self._status
         # A slow start, or a user who attaches, takes none of the budget.
         info = result_of(self._runner.start())
-        if spec.changed is not None and not info.code:
-            raise UsageError(
-                "--changed needs a game that reports which of its code runs, and this one does "
-                "not. A Godot 4 project and a Python class do, and other bridges can with a flag."
-            )
         space = action_space_for(spec.verb, scenario, info, spec.after)
         budget, clock = Budget(replace(status.limits, seconds=None)), Clock(0)
         for inputs in self._given_inputs(info):

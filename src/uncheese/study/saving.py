@@ -70,9 +70,9 @@ class StudyDriver(Driver):
         self._runner = runner
         try:
             super().drive(runner)
-            if not journal.search.triage.has_enough:  # which its very first run may have given
-                self._health.check_at_end()
             results = journal.search.results()
+            if not (results.findings and self._spec.ways):  # whose first runs may all find it
+                self._health.check_at_end()
             if self._spec.verb == "scan":
                 require_played(results, journal.budget)
             require_read(results)

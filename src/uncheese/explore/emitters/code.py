@@ -32,10 +32,11 @@ class RareCode(Emitter):
         if not archive.by_code or not context.ledger.has(CodeBlocks.name):
             return 0
         # Cells that seem to hold the whole state may yet hide much, so it keeps up with those.
-        usual = SYSTEMATIC_SHARE / 4 if archive.roles.is_exact else 2
+        usual = SYSTEMATIC_SHARE / 2 if archive.roles.is_exact else 2
         usual = FRESH_SHARE / 4 if context.action_space.takes_offers else usual
+        usual *= context.code.room**2
         # It fades once it has had a run for each action at each block, with no new code.
-        tries = len(archive.by_code) * len(context.actions)
+        tries = len(context.code.runs) * len(context.actions)
         return (
             usual * (AIMED if context.code.changed else 1) / (1 + (self._idle / (tries or 1)) ** 2)
         )
@@ -80,9 +81,13 @@ class EarlierWays(Emitter):
             near.sort(key=lambda each: (-each[0], each[2]))
             self._waiting = [(way, moves) for _, way, moves in near]
         self._waiting.reverse()
+        self._has_faulted = False
 
     def share(self, archive: Archive) -> float:
-        return NO_LIMIT * bool(self._waiting)
+        return (AIMED if self._has_faulted else NO_LIMIT) * bool(self._waiting)
+
+    def see(self, leg: Leg, *, is_own: bool) -> None:
+        self._has_faulted |= is_own and leg.trace.outcome.faulted  # as all the others may
 
     def propose(self, archive: Archive) -> Proposal:
         way, moves = self._waiting.pop()

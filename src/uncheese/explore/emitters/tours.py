@@ -51,7 +51,9 @@ class Tours(OnNewSeeds):
         outcome, known = leg.trace.outcome, len(self._kinds)
         if not self._context.action_space.takes_offers:
             return
-        self._kinds.update(map(family_of, outcome.offered), *outcome.begun)
+        self._kinds.update(map(family_of, outcome.offered))
+        if self._context.code.room > 1 / 2:  # or else the last few branches would keep it going
+            self._kinds.update(*outcome.begun)
         if readings := outcome.readings:
             self._kinds.update(readings.names, readings.texts.values())
         self._steps += outcome.steps

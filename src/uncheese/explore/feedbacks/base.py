@@ -23,6 +23,7 @@ class Feedback:
 
     name: str
     is_local = True  # its features mean something else in a level that another seed lays out
+    has_a_say = True  # in where most emitters return to; or else it only keeps routes
 
     def __init__(self, roles: Roles) -> None:
         pass

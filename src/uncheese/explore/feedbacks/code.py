@@ -16,6 +16,7 @@ class CodeBlocks(Feedback):
 
     name = "code"
     is_local = False
+    has_a_say = False  # since that slowed searches whose code had all run; it has its own emitter
 
     def __init__(self, roles: Roles) -> None:
         rooms = tuple((column, 0.0) for column, name in enumerate(roles.fields) if name in _ROOMS)

@@ -114,7 +114,8 @@ def open_godot(
         code = launch.mirror and launch.mirror.code()
         if code:
             wire.tracer = bits_tracer(code)
-            wire.info = replace(wire.info, shortcuts=shortcuts_in(launch.folder, code))
+            shortcuts = shortcuts_in(launch.folder, code, is_fenced=launch.is_fenced)
+            wire.info = replace(wire.info, shortcuts=shortcuts)
     for name in wire.hello.get("unknown_inputs", ()):
         if not may_add_input(launch.folder, name):
             wire.close()

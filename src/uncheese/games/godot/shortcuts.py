@@ -20,10 +20,11 @@ _OF_A_LEVEL = re.compile(r'type="(?:TileMap|TileMapLayer|GridMap|Camera[23]D|Wor
 _FILLS_THE_SCREEN = re.compile(r"^anchor_right = 1\.0$", re.M)
 
 
-def shortcuts_in(project: Path, code: Code) -> dict[str, str]:
+def shortcuts_in(project: Path, code: Code, *, is_fenced: bool) -> dict[str, str]:
     """Returns each shortcut with its scene. A level or a screen is gone to, and a thing added."""
     shortcuts = {f"{SHORTCUT} {aid}": "" for aid in AIDS}
-    for scene in code.scenes:
+    # A scene that no player reaches may be a tool, which does things to the user's files.
+    for scene in code.scenes if is_fenced else ():
         text = text_of(project / scene)
         root = _ROOT.search(text)
         is_a_body = root and (root[1] or "").endswith(("Body2D", "Body3D", "Area2D", "Area3D"))

@@ -1,0 +1,1 @@
+"""What code coverage costs, and what it is worth to a pull request."""
