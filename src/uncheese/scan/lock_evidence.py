@@ -110,7 +110,9 @@ class LockEvidence:
 
     def outlasts_all_timers(self, locked: WayOut) -> Task[bool]:
         """Whether the lock still holds once each countdown and stock has come to its end."""
-        lock = locked.route, locked.origin
+        lock, fields = (locked.route, locked.origin), self.context.fields
+        if locked.values.wavering(fields.names) - set(self.context.position.axes):
+            yield from locked.hold_each_action(2 * SHORT_WAIT)
         underway = Underway(self.context, lock, locked.values, lambda: self.steps_left)
         locked.underway = yield from underway.see_through()
         for run in locked.underway.runs:

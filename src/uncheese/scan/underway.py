@@ -63,6 +63,11 @@ class NewValues:
                 drive = _Drive(leg.base, moves[: newest.stop], moves[newest])
                 self.drives[column, is_a_wait] = drive
 
+    def wavering(self, names: list[str]) -> set[str]:
+        """Returns the fields that have taken many values, but go up as well as down."""
+        many = (c for c, values in self.known.items() if len(values) > COUNTER_VALUES)
+        return {names[column] for column in many if not self.goes_one_way(column, names[column])}
+
     def goes_one_way(self, column: int, name: str) -> bool:
         """Whether a number mostly moves in one direction, or a text keeps changing."""
         if name.endswith(TEXT):

@@ -13,7 +13,7 @@ from uncheese.explore.emitters.wander import Wander
 from uncheese.explore.explorer import Explorer
 from uncheese.explore.fields import Rows
 from uncheese.explore.legs import Elite, Leg
-from uncheese.explore.roles import Roles
+from uncheese.explore.roles import FEW, Roles
 from uncheese.explore.routes import Origin, Route
 from uncheese.results import WaySearch
 from uncheese.runs import Ending, Move
@@ -135,23 +135,34 @@ class WayOut:
 
     def wait(self, steps: int, may_go_on: Callable[[], bool]) -> Task[list[Trace]]:
         """Plays long runs from a plain reset until one lasts, since a way may open with time."""
-        context, traces = self._context, list[Trace]()
-        prefix = self.route.moves()
+        traces = list[Trace]()
         for moves in islice(self._ways_to_wait(steps), WAITS):
-            plan = Plan(self.origin.values, prefix + moves)
-            (trace,) = yield from context.play([plan], [self.origin.seed])
-            has_followed = trace.played.moves[: len(prefix)] == prefix
-            if has_followed:
-                self._waited += max(trace.outcome.steps, 1)
-                root = self._explorer.returns.root
-                self._explorer.learn(Leg(trace, self.origin, root, self._start, is_given=True))
-                waited = trace.outcome.steps - sum(move.hold for move in prefix)
-                self._longest_run = max(self._longest_run, waited)
-                traces.append(trace)
-            has_lasted = has_followed and trace.outcome.ending is Ending.TRUNCATED
+            trace = yield from self._wait_with(moves)
+            traces += [trace] if trace else []
+            has_lasted = trace and trace.outcome.ending is Ending.TRUNCATED
             if self.is_out or has_lasted or not may_go_on():
                 break
         return traces
+
+    def hold_each_action(self, steps: int) -> Task[None]:
+        """Shows a countdown that random play keeps winding up."""
+        context = self._context
+        for name in islice(context.actions, FEW):
+            move = context.action_space.move(name, context.rng)
+            yield from self._wait_with(_first_steps([move] * steps, steps))
+
+    def _wait_with(self, moves: tuple[Move, ...]) -> Task[Trace | None]:
+        """Plays on from a plain reset. Returns the run, if it followed the route."""
+        prefix, root = self.route.moves(), self._explorer.returns.root
+        plan = Plan(self.origin.values, prefix + moves)
+        (trace,) = yield from self._context.play([plan], [self.origin.seed])
+        if trace.played.moves[: len(prefix)] != prefix:
+            return None
+        self._waited += max(trace.outcome.steps, 1)
+        self._explorer.learn(Leg(trace, self.origin, root, self._start, is_given=True))
+        waited = trace.outcome.steps - sum(move.hold for move in prefix)
+        self._longest_run = max(self._longest_run, waited)
+        return trace
 
     def _ways_to_wait(self, steps: int) -> Iterator[tuple[Move, ...]]:
         """Yields a random walk, and then in turn one held action and another walk."""

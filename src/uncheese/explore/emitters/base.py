@@ -23,7 +23,7 @@ LEAST_PATIENCE = 3  # moves: to turn, to step, and to do something there
 REPEATS = (0.0, 0.5, 0.8, 0.9)  # a menu wants none, and a run-up many
 STEERING_ODDS = (0.07, 0.15, 0.25)  # of a change in a pair of buttons, which is held for long
 TAPPING_ODDS = (0.1, 0.35, 0.5, 0.6)  # and of one that stands alone
-STEPS_TO_HABITS = 20_000  # with half at once, a short scan found a gap a quarter as often
+STEPS_TO_HABITS = 6000  # with them from the start, 1 short scan in 8 found a gap, and not 4
 OFFER_ODDS = (0.003, 0.02, 0.1, 0.3)  # outside menus, from an action game to one of clicks
 
 
@@ -72,14 +72,14 @@ class Emitter:
         return Proposal(start, script, player, patience)
 
     def tourist(self, closes_at: int = NO_LIMIT) -> "partial[Wanderer]":
-        """Draws a player for a game with screens. In a scan, up to half have some habits.
+        """Draws a player for a game with screens. In a scan, half of them have some habits.
 
-        Few do at first, since habits keep a run from getting far.
+        None does at first, since habits keep a run from getting far.
         """
         rng, ledger = self._rng, self._context.ledger
         habits = [habit for name, habit in HABITS.items() if ledger.has(name)]
-        odds = min(self._context.budget.steps / STEPS_TO_HABITS, 1 / 2)
-        count = rng.randint(1, 3) * (rng.random() < odds) * self._context.scenario.is_scan
+        is_time = self._context.scenario.is_scan and self._context.budget.steps >= STEPS_TO_HABITS
+        count = rng.randint(1, 3) * rng.getrandbits(1) * is_time
         return partial(
             Wanderer,
             fingers=self.fingers(),
