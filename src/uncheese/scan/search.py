@@ -49,7 +49,8 @@ class Scan:
     ) -> None:
         """`more` are emitters that take turns with the general ones."""
         self._context, sought = context, context.config.sought
-        self.explorer = explorer = new_explorer(context, [*more, *habit_emitters(context)])
+        habits = [] if sought else habit_emitters(context)
+        self.explorer = explorer = new_explorer(context, [*more, *habits])
         self._shortcuts = Shortcuts(context, explorer)
         self._routes = Routes(context, explorer, routes)
         self._evidence = LockEvidence(context, explorer, self._routes.finishing)
