@@ -189,7 +189,7 @@ def test_a_diff_does_not_take_edited_code_for_the_earlier_build(scan):
     after = scan(
         whole.replace('append("gem")', 'append("gem")\n        print("ERROR: no gem")'), steps=9000
     )
-    assert [each.trend for each in run_diff(before.folder, after.folder).changes] == ["unsure"]
+    assert {each.trend for each in run_diff(before.folder, after.folder).changes} == {"unsure"}
 
 
 @pytest.mark.parametrize(

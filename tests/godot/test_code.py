@@ -25,7 +25,7 @@ func _physics_process(_delta):
 	frames += 1
 	if frames == 120:
 		boss.queue_free()
-"""
+""" + "".join(f"\tif frames == {at}:\n\t\tname = 'Wave {at}'\n" for at in range(30))
 UNPREPARED = """extends Control
 func _ready():
 	get_node("/root/Game").free()

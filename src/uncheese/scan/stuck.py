@@ -138,16 +138,18 @@ class Stuck:
         moves = [context.action_space.move(n, context.rng) for n in self._offered_after(glance)]
         if not moves:
             return False
-        busy = [*moves, *context.rng.choices(moves, k=steps)]
-        calm = [replace(moves[0], hold=each.hold) for each in busy]
-        plans = [plan.with_moves(plan.moves, tuple(each)) for each in (busy, calm)]
-        one, other = yield from context.play(plans, [glance.seed] * 2)
-        tables = [context.fields.widened(each.table[len(plan.moves) :]) for each in (one, other)]
-        if not np.array_equal(tables[0], tables[1]) or one.outcome.ending is not Ending.TRUNCATED:
-            return False
+        for busy in (moves, [*moves, *context.rng.choices(moves, k=steps)]):  # first a short look
+            calm = [replace(moves[0], hold=each.hold) for each in busy]
+            plans = [plan.with_moves(plan.moves, tuple(each)) for each in (busy, calm)]
+            one, other = yield from context.play(plans, [glance.seed] * 2)
+            rows, others = (
+                context.fields.widened(e.table[len(plan.moves) :]) for e in (one, other)
+            )
+            if not np.array_equal(rows, others) or one.outcome.ending is not Ending.TRUNCATED:
+                return False
         if self._offered_after(one) != self._offered_after(glance) or one.outcome.skipped:
             return False
-        return None if self._may_pass(tables[0]) or self._has_used_up(glance) else True
+        return None if self._may_pass(rows) or self._has_used_up(glance) else True
 
     def _may_pass(self, rows: Rows) -> bool:
         """Whether something is still under way, or this may be a game's last screen."""
