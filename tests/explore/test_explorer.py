@@ -34,7 +34,7 @@ def test_the_question_takes_in_what_decides_the_offers_and_no_other_stock():
 
 def test_searching_the_question_first_finds_a_short_trick_that_wandering_misses():
     def finds(seed, without):
-        explorer = Rig(MENU, seed, without, **DUPE).explore(1600)
+        explorer = Rig(MENU, seed, [*without, "rare-code", "earlier-ways"], **DUPE).explore(1600)
         return "goal" in explorer.experience.transitions().hits
 
     assert sum(finds(seed, ()) for seed in range(5)) >= 4

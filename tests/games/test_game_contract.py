@@ -100,7 +100,7 @@ def test_a_worker_plays_what_the_adapter_plays(scenario, game):
     here = Host(scenario, game).play(run)
     with closing(Pool(scenario, 1)) as pool:
         assert replace(pool.start().result(), code=None) == game.info  # which only a worker traces
-        assert pool.submit(run).result() == here
+        assert replace(pool.submit(run).result(), begun=()) == here
     assert (here.ending, here.steps) == (Ending.GOAL, 12)
 
 

@@ -51,6 +51,7 @@ var _window: _Watched
 var _studied := {}
 var _gestures := _Gestures.new(keys, pointer, _pass_frames)
 var _makes_offers := false
+var _took_a_shortcut := false
 var _bits: BitMap = load(BITS) if ResourceLoader.exists(BITS) else null
 
 
@@ -144,6 +145,7 @@ func take_offer(action: String) -> bool:
 		return false
 	if action.begins_with(automatic.shortcuts.VERB):
 		automatic.shortcuts.take(action)
+		_took_a_shortcut = true
 		return true
 	if automatic.offers == null:  # after a load
 		automatic.look()
@@ -182,6 +184,9 @@ func start_run(packed: PackedScene, run_seed: int, setup: Dictionary) -> void:
 	if _tree.current_scene:  # the last run's change of scene has only now been made
 		_tree.current_scene.free()
 	var refers_to_scene := automatic and _outset.restore()
+	if _bits and _took_a_shortcut:  # the last frame of that run is no part of this one
+		_bits.create(_bits.get_size())
+	_took_a_shortcut = false
 	var root := _tree.root
 	var old := root.world_3d  # which must outlive the change
 	root.world_2d = World2D.new()
