@@ -1,5 +1,6 @@
 """What a study has learned, as plain data that outlives any change to the searches."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -9,6 +10,7 @@ from uncheese.signatures import Signature, Signed, could_be
 
 Interval = tuple[float, float]
 _LEFT_OUT_IF_EMPTY = Field(exclude_if=lambda value: not value)
+_LEFT_OUT_IF_NONE = Field(exclude_if=lambda value: value is None)
 
 KIND = "^[a-z][a-z_]*$"  # it is part of a file's name
 SHOWN_ROUNDS = 5  # of a loop, in a replay
@@ -35,6 +37,22 @@ class Rate(Record):
     successes: int
     trials: int
     interval: Interval
+
+
+class Measure(Record):
+    """A rate, or a metric's mean, with its 95% interval."""
+
+    successes: int | None = None
+    mean: float | None = None  # in place of `successes`, for a numeric metric
+    deviation: float | None = None  # the standard deviation of one run's metric
+    range: Interval | None = None  # the values that the mean counts; one beyond counts as its end
+    plain_mean: float | None = None  # of the values as they came, if any lay beyond the range
+    trials: int
+    interval: Interval
+
+    @property
+    def estimate(self) -> float:
+        return (self.successes or 0) / max(self.trials, 1) if self.mean is None else self.mean
 
 
 class Tolerance(Record):
@@ -97,19 +115,25 @@ class Finding(Record):
     kind: Annotated[str, Field(pattern=KIND)]  # the word for it, such as "exploit" or "crash"
     oracle: str
     name: str | None = None  # of the `never` rule, or of what a route reaches
-    evidence: Literal["once", "rate"] = "once"  # whether it claims that it happened, or how often
+    # Whether it claims that it happened, how often it does, or that it beats the baseline.
+    evidence: Literal["once", "rate", "mean"] = "once"
     setup: Values = {}
     parameters: Values = {}
     seed: int
     actions: Moves
     policy: list[PolicyRule] = []  # which plays on after the actions
-    turns: int = Field(default=0, ge=0)  # the most that the policy played
+    player: Annotated[str | None, _LEFT_OUT_IF_EMPTY] = None  # the bot, for the other turns
+    turns: int = Field(default=0, ge=0)  # the most that the policy and the bot played
     loop: Moves = []  # one round, which is repeated after the actions
     gain: dict[str, float] = {}  # by field, in one round on average
     rounds: int = Field(default=0, ge=0)  # that the gain was seen for
-    successes: int
+    successes: int  # for a mean, the seeds on which it beat the baseline
     trials: int
-    interval: Interval
+    mean: Annotated[float | None, _LEFT_OUT_IF_NONE] = None  # of the goal's number
+    interval: Interval  # of the mean, or else of the rate
+    baseline: Annotated[Measure | None, _LEFT_OUT_IF_NONE] = None  # on the same seeds
+    # By how much its mean is better than the baseline's, which is what was proved.
+    advantage: Annotated[Measure | None, _LEFT_OUT_IF_NONE] = None
     faults: int = 0  # trials that crashed or hung, and so did not succeed
     skipped: int = 0  # actions not sent in all trials together, as they were not legal
     same_on_every_seed: bool = False
@@ -148,7 +172,8 @@ class Finding(Record):
             (*self.actions, *self.loop * min(self.rounds, SHOWN_ROUNDS)),
             tuple(self.policy),
         )
-        return Inputs(self.setup, actions, self.parameters, policy=policy, turns=self.turns)
+        inputs = Inputs(self.setup, actions, self.parameters, policy=policy, turns=self.turns)
+        return replace(inputs, has_bot=bool(self.player))
 
 
 class Rule(Record):
@@ -161,22 +186,6 @@ class Rule(Record):
     has: Annotated[dict[str, list[list[Any]]], _LEFT_OUT_IF_EMPTY] = {}
     # What `choices` leaves out, where that is the shorter list.
     any_but: Annotated[dict[str, list[Any]], _LEFT_OUT_IF_EMPTY] = {}
-
-
-class Measure(Record):
-    """A rate, or a metric's mean, with its 95% interval."""
-
-    successes: int | None = None
-    mean: float | None = None  # in place of `successes`, for a numeric metric
-    deviation: float | None = None  # the standard deviation of one run's metric
-    range: Interval | None = None  # the values that the mean counts; one beyond counts as its end
-    plain_mean: float | None = None  # of the values as they came, if any lay beyond the range
-    trials: int
-    interval: Interval
-
-    @property
-    def estimate(self) -> float:
-        return (self.successes or 0) / max(self.trials, 1) if self.mean is None else self.mean
 
 
 class Region(Measure):
@@ -335,6 +344,7 @@ class Results(Record):
     # By parameter, the most important first: how often redrawing it alone leaves the regions.
     importance: dict[str, float] = {}
     unseen_share: float | None = None  # a clear sweet spot larger than this would have been found
+    baseline: Measure | None = None  # the mean that a hunt for a number must beat
     nearest: Nearest | None = None
     policies_tried: int = 0
     gains: list[Gain] = []
