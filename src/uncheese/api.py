@@ -118,7 +118,7 @@ def _read(
         return read_inputs(path, scenario, names)
 
     lead_in = read(Path(after), None) if after else None
-    if lead_in and lead_in.policy:
+    if lead_in and lead_in.plays_on:
         raise UsageError(
             f"--after: {after} has a policy, which plays until the run ends, so nothing can follow "
             "it. Give a list of actions, or use --from."
@@ -177,6 +177,8 @@ def _start(
         raise UsageError(f"{verb} has no method {method!r}. {did_you_mean(method, METHODS[verb])}")
     if not 0 <= seed < 2**63:
         raise UsageError(f"--seed must be a whole number from 0 to 2^63 - 1, not {seed}.")
+    if verb == "hunt" and scenario.goal.number and method != "auto":
+        raise UsageError(f"--method {method} needs `when` under [goal]. Leave it out for a number.")
     check_question(scenario, verb)
     run_options = RunOptions.of(scenario, options)
     changed = None if given.changed is None else changed_lines(given.changed, scenario.code_folder)

@@ -11,6 +11,7 @@ from annotated_types import Interval
 from pydantic import ConfigDict, Field, with_config
 
 from uncheese.offers import Worth, is_offer
+from uncheese.patterns import compiled, fitting, unmet
 from uncheese.signatures import Signature
 from uncheese.source import Code
 
@@ -47,15 +48,21 @@ class Move:
 @with_config(ConfigDict(extra="forbid", validate_by_name=True, serialize_by_alias=True))
 @dataclass(frozen=True, kw_only=True)
 class PolicyRule:
-    """One rule of a policy. Each turn plays the first that holds and whose action is legal."""
+    """One rule of a policy. Each turn plays the first that holds for some legal action."""
 
     condition: Annotated[str | None, Field(alias="if")] = None  # an expression, or else always
-    action: str
+    action: str | None = None
+    like: str | None = None  # a pattern, in place of an action
     args: Values = field(default_factory=dict)
     hold: Annotated[int, Interval(ge=1, le=MAX_HOLD)] = 1
 
+    def __post_init__(self) -> None:
+        if (self.action is None) == (self.like is None):
+            raise ValueError('give a rule an "action", or a pattern under "like", and not both.')
+        compiled(self.like or "")
+
     def __hash__(self) -> int:
-        return hash((self.condition, self.move))
+        return hash((self.condition, self.like, self.move))
 
     @classmethod
     def of(cls, condition: str | None, move: Move) -> Self:
@@ -64,7 +71,23 @@ class PolicyRule:
 
     @property
     def move(self) -> Move:
+        """Its move. That of a pattern has no action yet."""
         return Move(self.action, self.args, self.hold)
+
+    @property
+    def name(self) -> str:
+        return self.like or self.action or ""
+
+    @property
+    def words(self) -> list[str]:
+        """The names under which its condition reads parts of an action's name."""
+        return list(compiled(self.like or "").groupindex)
+
+    def fitting(self, actions: Sequence[str]) -> dict[str, dict[str, str]]:
+        """Returns those of some actions that it could play, each with its words."""
+        if self.like is not None:
+            return fitting(self.like, tuple(actions))
+        return {self.name: {}} if self.action in actions else {}
 
 
 Policy = tuple[PolicyRule, ...]
@@ -88,9 +111,14 @@ class Inputs:
     styles: tuple[dict[str, Move], ...] = ()
     policy: Policy = ()  # which plays on after the actions
     turns: int = 0  # the most that the policy or the bot plays
-    has_bot: bool = False  # the scenario's own function plays on after the actions
+    has_bot: bool = False  # the scenario's own function takes the turns for which no rule holds
     mistakes: Mistakes | None = None
     closers: frozenset[str] = frozenset()  # offers on which no index lands
+
+    @property
+    def plays_on(self) -> bool:
+        """Whether a policy or a bot goes on after its actions."""
+        return bool(self.policy) or self.has_bot
 
     @property
     def action_names(self) -> list[str]:
@@ -186,6 +214,9 @@ class Playthrough(Protocol):
 
     def action_at(self, index: int) -> str | None:
         """Returns the legal action that an index lands on, if there is any."""
+
+    def bots_move(self) -> Move | None:
+        """Returns what the scenario's bot would play now, if it has one and that goes on."""
 
     def play(self, move: Move, *, is_as_asked: bool = False, rule: int | None = None) -> None:
         """Plays a legal move by name. Unless the request lists it so, it is noted for a crash."""
@@ -382,7 +413,7 @@ class Outcome:
     offered: frozenset[str] = frozenset()  # what was ever legal, unless the game lists it all
     hits: tuple[Hit, ...] = ()  # the first of each oracle, and of each error that was logged
     digest: int = 0  # of the last state: runs that differ here did not play the same
-    metric: float | None = None
+    metric: float | None = None  # a map's, or the number that a hunt's goal is to change
     hints: tuple[float, ...] = ()  # with `watch` and a hint: in line with the readings' rows
     readings: Readings | None = None
     legal: tuple[tuple[str, ...], ...] = ()  # in line with those rows, unless always all actions
@@ -424,7 +455,7 @@ class Outcome:
     def skipped_names(self, inputs: Inputs) -> set[str]:
         """Returns its inputs' actions that were not legal in their turn, or of a rule, ever."""
         names = {name for position in self.skipped if (name := inputs.actions[position].action)}
-        return names | {rule.action for rule in inputs.policy if self.offered} - self.offered
+        return names | unmet((rule.name for rule in inputs.policy if self.offered), self.offered)
 
     @property
     def success(self) -> bool:

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from uncheese import UsageError, resume, run_check, run_diff, run_hunt
 from uncheese.report import words
-from uncheese.runs import PolicyRule
+from uncheese.runs import Inputs, PolicyRule
 from uncheese.study.move_text import inputs_in
 
 SCENARIO = """
@@ -56,7 +56,7 @@ def test_a_replay_names_the_rule_of_each_step(study, command):
 
 def test_the_page_lists_the_rules_and_the_one_that_fires(study, open_report):
     page = open_report(study.folder)
-    expect(page.locator(".policy li")).to_have_text(words.policy(study.findings[0].policy))
+    expect(page.locator(".policy li")).to_have_text(words.policy(study.findings[0].inputs))
     page.locator(".player input[type=range]").first.fill("1")
     expect(page.locator(".rule").first).to_contain_text("by rule")
 
@@ -122,5 +122,5 @@ def test_a_bad_rule_is_named(tmp_path, text, complaint):
 )
 def test_a_rule_is_read_back_as_it_is_printed(condition, said):
     policy = (PolicyRule(condition=condition, action="A"), PolicyRule(action="B"))
-    assert words.policy(policy) == [said, "else B"]
+    assert words.policy(Inputs(policy=policy)) == [said, "else B"]
     assert inputs_in(f"each turn: {said}; else B").policy == policy

@@ -96,7 +96,7 @@ class Build:
                 raise unusable(outcome, "A run")
         return outcomes
 
-    def follow(self, task: Task[None]) -> Task[None]:
+    def follow(self, task: Task[object]) -> Task[None]:
         """Runs a search's task, and takes note of its runs as of any others."""
         outcomes = cast(list[Outcome], None)  # None starts a generator
         with suppress(StopIteration):

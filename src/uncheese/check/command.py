@@ -11,6 +11,7 @@ from time import monotonic
 from uncheese.check.bands import check_in_band, check_plain_rate
 from uncheese.check.build import Build
 from uncheese.check.findings import FindingCheck
+from uncheese.check.means import MeanCheck
 from uncheese.check.regions import check_cap, check_region
 from uncheese.check.scans import ScanCheck, needs_a_scan
 from uncheese.check.verdict import Check, CheckStatus, Verdict
@@ -150,5 +151,7 @@ def _judge(
     inputs = file.inputs(build.scenario)
     if needs_a_scan(file.subject):
         return ScanCheck(build, file.subject, inputs, findings, runs).verdict()
+    if file.subject.evidence == "mean":
+        return MeanCheck(build, file.subject, inputs, findings, runs).verdict()
     check = FindingCheck(build, file.subject, inputs, file.verb, findings, runs, anywhere=anywhere)
     return check.verdict()

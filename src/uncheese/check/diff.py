@@ -4,14 +4,17 @@ That a hunt did not find something shows nothing, since it may just have missed 
 study's findings are played on the other's build.
 """
 
+import math
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
+from statistics import NormalDist
 
 from uncheese.check.build import Build, require_judged
 from uncheese.check.coverage_diff import Reach, only_in
 from uncheese.check.legality import require_played
+from uncheese.check.means import bar_for, new_comparison
 from uncheese.check.rate_diff import RateChange, diff_rates
 from uncheese.check.region_diff import diff_regions
 from uncheese.check.retest import Retest, happens
@@ -33,6 +36,7 @@ from uncheese.study.preflight import require_actions
 from uncheese.study.store import Store
 from uncheese.study.study import Study
 from uncheese.study.unchanged import require_same_game
+from uncheese.triage.comparison import gain_of
 
 RUNS = 200
 SLOW_RUNS = 4
@@ -81,10 +85,10 @@ def run_diff(
 
 def _require_same_question(old: Study, new: Study) -> None:
     def question(study: Study) -> dict[str, object]:
-        scenario, settings = study.scenario, study.scenario.map
+        scenario, settings, goal = study.scenario, study.scenario.map, study.scenario.goal
         asked: dict[str, object] = {
             "command": study.spec.verb,
-            "goal": (scenario.goal.when, scenario.goal.kind),
+            "goal": (goal.when, goal.kind, goal.maximize, goal.minimize),
         }
         if study.spec.verb == "scan":
             return asked
@@ -141,7 +145,7 @@ def _routes_only_in(one: Study, other: Study) -> list[Finding]:
 
 
 def _has_same_inputs(old: Finding, new: Finding) -> bool:
-    names = ("parameters", "actions", "policy")
+    names = ("parameters", "actions", "policy", "player")
     return could_be(old, new) and all(getattr(old, name) == getattr(new, name) for name in names)
 
 
@@ -166,7 +170,7 @@ def _tried_on(
     return tried
 
 
-def _try(build: Build, finding: Finding) -> Task[Finding]:
+def _try(build: Build, finding: Finding) -> Task[Finding | None]:
     setup = fill(build.scenario.setup, finding.parameters)
     inputs = replace(finding.inputs, setup=setup)
     require_actions(inputs, build.info, "the finding")
@@ -183,6 +187,11 @@ def _try(build: Build, finding: Finding) -> Task[Finding]:
         )
     if not finding.fault:
         yield from build.preflight(lambda rng: inputs)
+    if finding.evidence == "mean":
+        comparison = yield from new_comparison(build, finding, inputs)
+        yield from build.follow(comparison.extend(min(2 * finding.trials, RUNS)))
+        require_played(build, comparison.played, finding.offered)
+        return comparison.finding()
     (own,) = yield from build.play([Run(inputs, finding.seed, new_process=True)])
     oracle = build.oracle_of(finding)
     retest = Retest.of(build, finding, inputs, oracle.threshold or 0.5)
@@ -195,7 +204,21 @@ def _try(build: Build, finding: Finding) -> Task[Finding]:
     return retest.measured(finding).model_copy(update={"recurs": recurs})
 
 
+def _trend_of_gains(old: Finding, new: Finding, tail: float) -> Trend:
+    gains = [each.advantage for each in (old, new) if each.advantage]
+    rise = gain_of(new) - gain_of(old)
+    # As if one more run had differed as much as the gains, so that few are not certainty.
+    variances = [((g.deviation or 0) ** 2 + rise**2 / g.trials) / g.trials for g in gains]
+    if abs(rise) <= NormalDist().inv_cdf(1 - tail) * math.sqrt(sum(variances)):
+        return Trend.SAME
+    if rise < 0:
+        return Trend.GONE if gain_of(new) < bar_for(old) else Trend.SHRUNK
+    return Trend.NEW if gain_of(old) < bar_for(new) else Trend.GROWN
+
+
 def _trend(old: Finding, new: Finding, scenario: Scenario, tail: float) -> Trend:
+    if old.evidence == "mean":
+        return _trend_of_gains(old, new, tail)
     if old.evidence == "once" and not (old.recurs and new.recurs):
         # One that was sighted but did not recur has a recording or a fault, and proves nothing.
         absent = new if old.recurs else old

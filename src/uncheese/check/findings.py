@@ -53,7 +53,7 @@ class FindingCheck:
     def verdict(self) -> Task[Verdict]:
         build, finding = self._build, self._finding
         threshold = build.oracle_of(finding).threshold
-        require_listed(build, set(finding.inputs.action_names), finding.offered)
+        require_listed(build, finding.inputs, finding.offered)
         if not finding.fault:
             yield from build.preflight(lambda rng: self._inputs)
         if threshold is None or finding.evidence == "once":

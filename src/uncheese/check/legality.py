@@ -3,7 +3,8 @@
 from uncheese.check.build import Build
 from uncheese.errors import GameUnusable, UsageError, nearest_name
 from uncheese.offers import family_of
-from uncheese.runs import Ending
+from uncheese.patterns import unmet
+from uncheese.runs import Ending, Inputs
 from uncheese.search.audit import Played
 
 
@@ -22,7 +23,7 @@ def require_played(build: Build, played: Played, offered_then: list[str] | None)
     mostly = {
         name for name in set().union(*skipped) if 2 * sum(name in s for s in skipped) > len(valid)
     }
-    gone, sentences = sorted(mostly - build.offered), []
+    gone, sentences = sorted(unmet(mostly, build.offered)), []
     if gone:
         here = set(build.info.actions or ()).union(*(outcome.offered for _, outcome in valid))
         _require_no_new_name(gone, here, offered_then)
@@ -32,9 +33,11 @@ def require_played(build: Build, played: Played, offered_then: list[str] | None)
     return " ".join(sentences)
 
 
-def require_listed(build: Build, names: set[str], offered_then: list[str] | None) -> None:
+def require_listed(build: Build, inputs: Inputs, offered_then: list[str] | None) -> None:
     """Refuses at once an action that the game's own list shows to be renamed."""
-    if gone := sorted(filter(build.info.lacks, names)):
+    likes = (rule.like for rule in inputs.policy if rule.like and build.info.lists_all)
+    gone = [*filter(build.info.lacks, inputs.action_names), *unmet(likes, build.info.actions or ())]
+    if gone := sorted(gone):
         _require_no_new_name(gone, set(build.info.actions or ()), offered_then)
 
 

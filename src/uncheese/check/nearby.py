@@ -200,12 +200,13 @@ class NearbySearch:
         for run, outcome in sorted(played, key=lambda each: len(each[1].played)):
             hit = outcome.hit_by(self._oracle.name, self._finding.signature)
             if hit and not run.snapshot:
-                is_policy = run.inputs.policy and self._oracle.threshold
+                is_policy = run.inputs.plays_on and self._oracle.threshold
                 moves = hit.moves or outcome.played[: hit.signature.length]
                 inputs = run.inputs if is_policy else run.inputs.as_script(moves)
                 alike = ways.setdefault(hit.signature.actions, {})
                 if len(alike) < MOST_HITS and inputs != self._inputs:
-                    found = new_finding(self._oracle, inputs, run.seed, Scores(), hit.signature)
+                    bot, signature = self._build.scenario.bot, hit.signature
+                    found = new_finding(self._oracle, inputs, run.seed, Scores(), signature, bot)
                     found.fault, found.detail = hit.fault, hit.detail
                     alike.setdefault(repr(inputs), found)
         in_turn = [each for alike in ways.values() for each in enumerate(alike.values())]

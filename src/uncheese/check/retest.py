@@ -91,7 +91,7 @@ class Retest:
             "seed",
             "signature",
         )
-        kept += ("name", "loop", "rounds", "actions", "policy", "turns")
+        kept += ("name", "loop", "rounds", "actions", "policy", "player", "turns")
         successes, trials = self.scores.counts
         return Finding(
             **{name: getattr(finding, name) for name in kept},

@@ -72,7 +72,7 @@ class ScanCheck:
         build, finding, inputs = self._build, self._finding, self._inputs
         if (key := _NEEDS.get(finding.oracle)) and not getattr(build.scenario.scan, key):
             raise UsageError(f"The scenario has no scan.{key}, so nothing could see it again.")
-        require_listed(build, set(inputs.action_names), finding.offered)
+        require_listed(build, inputs, finding.offered)
         yield from build.preflight(lambda rng: inputs)
         run = Run(inputs, finding.seed, new_process=True)
         self._played = [(run, outcome) for outcome in (yield from build.play([run]))]

@@ -9,8 +9,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from uncheese.connect.diagnosis import Diagnosis, check_log, check_states
+from uncheese.connect.lucky_runs import kept_runs
 from uncheese.errors import UncheeseError, UsageError
-from uncheese.report.words import actions, count, duration, percent
+from uncheese.report.words import actions, count, duration, figure, percent
 from uncheese.runner.pool import Pool, result_of
 from uncheese.runner.worker import describe_fault
 from uncheese.runs import Ending, GameInfo, Outcome, Run, State
@@ -139,7 +140,21 @@ class _Examination:
             )
         else:
             yield self._check_goal([each for each in outcomes if not each.invalid])
+        yield from self._check_bot()
+        if not self._is_map:
+            yield from kept_runs(self._scenario, [each[:2] for each in recorded + timed])
         yield self._check_speed(timed)
+
+    def _check_bot(self) -> Iterator[Diagnosis]:
+        if self._scenario.hunt.player and not self._is_map:
+            inputs = self._space.inputs(self._space.baseline(self._rng))
+            outcome = result_of(self._pool.submit(Run(inputs, self._seeds.draw())))
+            if outcome.ending is Ending.UNREADABLE and outcome.fault:
+                yield Diagnosis(
+                    "bot", "problem", f"At step {outcome.steps}, {outcome.fault.message}"
+                )
+            else:
+                yield Diagnosis("bot", "ok", f"It played a run of {count(outcome.steps, 'step')}.")
 
     def _play_randomly(self, most: int, *, record: bool) -> list[Played]:
         """Plays random runs until `most` have started, or the stage's time is up."""
@@ -211,6 +226,15 @@ class _Examination:
             return Diagnosis("goal", "problem", "No run played a single step.", remedy)
         if self._scenario.is_scan:
             return Diagnosis("goal", "ok", "It has none, and a scan needs none.")
+        if number := self._scenario.goal.number:
+            values = [
+                figure(each) for each in sorted(o.metric for o in outcomes if o.metric is not None)
+            ]
+            if not values:
+                return Diagnosis("goal", "remark", f"Random play got to no state with `{number}`.")
+            return Diagnosis(
+                "goal", "ok", f"Random play ends with `{number}` from {values[0]} to {values[-1]}."
+            )
         if successes == len(outcomes) and not self._scenario.map.metric:
             return Diagnosis(
                 "goal", "remark", text, "Any input will do. Is the goal what you meant?"

@@ -70,9 +70,9 @@ class HuntContext:
         self.triage, self.budget, self.ledger = triage, budget, triage.ledger
         self.question = Question(self.scenario)
         self.starts: list[Plan] = []  # that the user gave, or that an earlier search found
-        self.exploits = triage.rates.get(GOAL)  # None in a hunt for a bug
+        self.exploits = triage.rates.get(GOAL)  # None in a hunt for a bug, or for a number
         self.threshold = self.scenario.hunt.reliability
-        self.seeks_bug = self.exploits is None
+        self.seeks_bug = self.exploits is None and not self.scenario.goal.number
         self.rng = random.Random(seed)
         self.evaluator = Evaluator(space, GOAL, Purpose.SEARCH, Seeds(seed), self.rng)
         self.fields = FieldTable()

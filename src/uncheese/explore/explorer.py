@@ -42,7 +42,7 @@ Watcher = Callable[[Leg], None]
 
 
 def general_emitters(context: HuntContext) -> list[Emitter]:
-    return [kind(context) for kind in subclasses_in(emitters, Emitter) if kind.is_general]
+    return [kind(context) for kind in subclasses_in(emitters, Emitter) if kind.serves(context)]
 
 
 class Explorer(HoldsRoutes):

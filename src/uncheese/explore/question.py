@@ -7,7 +7,10 @@ from uncheese.cells import GIVEN, HINT
 from uncheese.scenario import Scenario
 from uncheese.scenario.conditions import parsed
 
-_ASKING = ("goal.when", "goal.near", "scan.never", "scan.reach", "scan.finish", "scan.wealth")
+_ASKING = (
+    *("goal.when", "goal.near", "goal.maximize", "goal.minimize"),
+    *("scan.never", "scan.reach", "scan.finish", "scan.wealth"),
+)
 _OWNERS = ("start.", "prev.", "state.")
 
 

@@ -101,6 +101,7 @@ class States:
         owner, _, rest = path.partition(".")
         rows = {"prev": self.before, "start": self.start}.get(owner)
         column = self.columns.get(path if rows is None else rest)
+        column = self.columns.get(rest) if column is None and owner == "state" else column
         if path in ("step", "last"):
             return self.step if path == "step" else self.last
         if column is None or column >= self.now.shape[1]:

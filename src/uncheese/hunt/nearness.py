@@ -36,7 +36,7 @@ class Nearness:
 
     def distances(self, trace: Trace) -> Rows | None:
         """Returns how far each of a run's states is from the goal, if anything says so."""
-        if self._context.scenario.goal.near is not None:
+        if self._context.scenario.goal.has_hint:
             return np.array(trace.hints, np.float64) if trace.hints else None
         steps = np.cumsum([0, *(move.hold for move in trace.played.moves)], dtype=np.float64)
         return self._gaps(trace.table, trace.table[0], steps) if trace.table.size else None
@@ -69,7 +69,7 @@ class Nearness:
         distances = self.distances(trace)
         if distances is not None:
             distance = float(np.fmin.reduce(distances[min(trace.reached, 1) :], initial=math.inf))
-        elif self._context.scenario.goal.near is None:
+        elif not self._context.scenario.goal.has_hint:
             distance = -self._coverage(trace)
         else:
             distance = math.inf

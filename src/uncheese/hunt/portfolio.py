@@ -12,8 +12,9 @@ from uncheese.explore.emitters.base import Emitter
 from uncheese.hunt.explorers import length_notes, new_explorer
 from uncheese.hunt.loops.search import LoopSearch
 from uncheese.hunt.nearness import Nearness
+from uncheese.hunt.policies.breeder import Breeder
 from uncheese.hunt.policies.search import PolicySearch
-from uncheese.hunt.race import FEW, RACED_RUNS, Race
+from uncheese.hunt.race import FEW, RACED_RUNS, Entrant, Race
 from uncheese.hunt.sequences import SequenceSearch
 from uncheese.results import Results
 from uncheese.search.ledger import Rota, Turns
@@ -44,12 +45,20 @@ class Portfolio:
         self.explorer = explorer = new_explorer(context, more)
         self._sequences = SequenceSearch(context, explorer, nearness)
         self._loops = LoopSearch(context, explorer, nearness)
-        self._policies = PolicySearch(context, explorer, nearness, self._sequences.nearest)
+        self.breeder = Breeder(context, explorer, nearness, self._sequences.nearest)
+        self._policies = PolicySearch(context, explorer, nearness, self.breeder)
         racers: list[Racer] = [self._loops, self._policies] * (context.action_space.length > 1)
+        if context.scenario.goal.number:  # whose policies have a contest
+            racers = racers[:1]
         self._racers = racers[:1] if context.seeks_bug else [self._sequences, *racers]
         explorer.watchers += [self._loops.see] + [self._sequences.see] * (not context.seeks_bug)
         turns = [Turns(r.name, partial(self.share_of, r), r.next_task) for r in self._racers]
         self._rota = Rota(context.ledger, [explorer, *turns])
+
+    @property
+    def leaders(self) -> list[Entrant[Any]]:
+        """The best few plans of each race."""
+        return [each for racer in self._racers for each in racer.race.entrants[:FEW]]
 
     def results(self) -> Results:
         return Results(
@@ -81,7 +90,8 @@ class Portfolio:
             return LEAST_SHARE / 2
         best = max(each.race.lead for each in self._racers)
         standing = (max(race.lead, 0) / best) ** KEENNESS if best > 0 else 0
-        hope = 2 if has_luck and racer is self._policies else MODEST_SHARE
+        is_likely = (has_luck or self._context.scenario.bot) and racer is self._policies
+        hope = 2 if is_likely else MODEST_SHARE
         if has_news or race.rate:
             earned, patience = WINNERS_SHARE * max(standing, race.rate), 2 * FEW
         else:
@@ -89,6 +99,6 @@ class Portfolio:
         earned /= 1 + race.idle / (patience * RACED_RUNS)
         first = hope * (racer is not self._sequences) / (1 + (2 * race.runs / RACED_RUNS) ** 2)
         least = LEAST_SHARE * (1 + 2 * has_luck)
-        if has_luck and racer is self._policies:  # the longer a script, the more luck can undo it
+        if is_likely:  # the longer a script, the more luck can undo it
             least = max(least, hope * min(self._context.action_space.length / RACED_RUNS, 1) ** 2)
         return max(earned, first, least, has_news / 2)

@@ -8,6 +8,7 @@ import math
 from collections import Counter, deque
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from random import Random
 from typing import Generic, TypeVar
 
 from uncheese.explore.context import HuntContext, Trace
@@ -65,6 +66,15 @@ class Entrant(Generic[Form]):
         return self.told >= 2 and not self.scatter
 
 
+def draw_by_rank(rng: Random, children: dict[Ranked, int]) -> Ranked:
+    """Draws a parent: mostly an early one, unless that has had many children."""
+    weights = [
+        1 / rank**RANK_POWER / (1 + count / RACED_RUNS)
+        for rank, count in enumerate(children.values(), 1)
+    ]
+    return rng.choices(list(children), weights)[0]
+
+
 class Race(Generic[Form]):
     """Keeps the best plans of one kind."""
 
@@ -112,17 +122,10 @@ class Race(Generic[Form]):
         sorts: dict[object, list[Entrant[Form]]] = {}
         for entrant in self.entrants:
             sorts.setdefault(self.sort_of(entrant.plan), []).append(entrant)
-        sort = self._draw({sort: self._children[sort] for sort in sorts})
-        parent = self._draw({each: each.children for each in sorts[sort]})
+        sort = draw_by_rank(self._context.rng, {sort: self._children[sort] for sort in sorts})
+        parent = draw_by_rank(self._context.rng, {each: each.children for each in sorts[sort]})
         parent.children, self._children[sort] = parent.children + 1, self._children[sort] + 1
         return parent
-
-    def _draw(self, children: dict[Ranked, int]) -> Ranked:
-        weights = [
-            1 / rank**RANK_POWER / (1 + count / RACED_RUNS)
-            for rank, count in enumerate(children.values(), 1)
-        ]
-        return self._context.rng.choices(list(children), weights)[0]
 
     def sort_of(self, plan: Plan) -> object:
         """Returns a plan's choices of setup, each of which may need another way."""
@@ -184,7 +187,7 @@ class Race(Generic[Form]):
         if first.success or FEW * wins >= len(parent.results):
             return first.success
         own, theirs = map(self._nearness.score, (first, self._nearness.result(loss)))
-        is_as_good = own == theirs and bool(child.plan.policy)  # and may be better on other seeds
+        is_as_good = own == theirs and child.plan.plays_on  # and may be better on other seeds
         return is_as_good or own * child.plainness > theirs * parent.plainness
 
     def _play_streak(self, entrant: Entrant[Form]) -> Task[None]:
@@ -240,7 +243,10 @@ class Race(Generic[Form]):
         alike, places = Counter[object](), dict[Entrant[Form], int]()
         for entrant in entrants:
             plan, sort = entrant.plan, self.sort_of(entrant.plan)
-            kind = sort, frozenset(each.action for each in plan.policy or plan.moves)
+            kind = (
+                sort,
+                frozenset([r.name for r in plan.policy] or [m.action or "" for m in plan.moves]),
+            )
             alike[kind] += 1
             if alike[kind] <= FEW:
                 alike[sort] += 1

@@ -2,7 +2,6 @@
 
 from uncheese.explore.context import HuntContext, Trace
 from uncheese.results import Results
-from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 
 
@@ -17,8 +16,7 @@ class RandomPlay:
 
     def next_task(self) -> Task[None]:
         context, space, rng = self._context, self._context.action_space, self._context.rng
-        moves = tuple(space.blind_move(rng) for _ in range(space.blind_length))
-        (trace,) = yield from context.play([Plan(space.random_values(rng), moves)])
+        (trace,) = yield from context.play([space.random_plan(rng, space.blind_length)])
         if trace.success:
             context.offer(trace)
 

@@ -8,6 +8,7 @@ from typing import Protocol
 from uncheese.coverage import joined
 from uncheese.explore.context import HuntConfig, HuntContext, Trace
 from uncheese.hunt.leads import LEAD_RUNS, MOST_LEADS, Leads
+from uncheese.hunt.means.search import MeanHunt
 from uncheese.hunt.paper.evolution import Evolution
 from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.random import RandomPlay
@@ -53,7 +54,8 @@ def new_hunt(
     method: str, config: HuntConfig, budget: Budget, seed: int, earlier: Results | None = None
 ) -> TriagedSearch:
     """Makes a hunt. With `earlier`, its findings stand, and its error stays spent."""
-    return new_search(METHODS[method], config, budget, seed, earlier, is_default=method == "auto")
+    new_method = MeanHunt if config.scenario.goal.number else METHODS[method]
+    return new_search(new_method, config, budget, seed, earlier, is_default=method == "auto")
 
 
 def new_search(
@@ -78,7 +80,7 @@ def new_search(
     )
     triage = Triage(oracles, space, config.info, budget, seed, triage_config)
     context = HuntContext(config, space, triage, budget, seed)
-    measures_leeway = is_default and not config.sought
+    measures_leeway = is_default and not config.sought and not scenario.goal.number
     search = HuntSearch(context, new_method(context), earlier or Results(), measures_leeway)
     triage.ledger.check_names()
     return TriagedSearch(search, triage)
@@ -123,7 +125,9 @@ class HuntSearch:
             scan_effort=own.scan_effort,
             coverage=coverage,
             ways=own.ways or earlier.ways,
-            nearest=self._context.nearest,
+            baseline=own.baseline,
+            error_spent=own.error_spent,
+            nearest=None if self._context.scenario.goal.number else self._context.nearest,
             policies_tried=earlier.policies_tried + own.policies_tried,
             gains=[] if self._found() else own.gains or earlier.gains,
             notes=self._notes + own.notes,
@@ -200,9 +204,9 @@ class HuntSearch:
         if own is not None and context.config.info.has_offers:  # just as a person played it
             run = context.evaluator.run(plan, own, new_process=True)
             self._method.start_from((yield from context.play_runs([plan], [run])))
-        elif context.scenario.is_scan or own is not None:
+        elif not context.scenario.goal.when or own is not None:
             self._method.start_from((yield from context.play([plan], [] if own is None else [own])))
-        if context.scenario.is_scan:
+        if not context.scenario.goal.when:
             return
         goal = next(each for each in oracles_for(context.scenario) if each.name == GOAL)
         measurement = Measurement(goal, context.evaluator, plan)

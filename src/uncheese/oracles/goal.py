@@ -34,7 +34,7 @@ class GoalOracle(Oracle):
 
     @classmethod
     def for_scenario(cls, scenario: Scenario) -> Sequence[Self]:
-        return [] if scenario.is_scan else [cls(scenario)]
+        return [cls(scenario)] if scenario.goal.when else []
 
     def after_step(self, reader: FormulaReader, played: Sequence[Move]) -> Signature | None:
         if reader.step < reader.first_tested_step or not reader.read("goal.when"):

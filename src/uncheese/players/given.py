@@ -1,10 +1,10 @@
-"""The players of what a run's inputs hold: a script, and then a policy."""
+"""The players of what a run's inputs hold: a script, and then a policy or a bot."""
 
 import random
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from uncheese.runs import Inputs, Move, Patience, Playthrough, Run
+from uncheese.runs import Inputs, Move, Playthrough, PolicyRule, Run, Values
 from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.formulas import Unreadable
 
@@ -69,31 +69,46 @@ class Script:
 
 @dataclass(frozen=True)
 class Rules:
-    """Plays the first rule of a policy that holds and is legal, turn after turn, while any does."""
+    """Plays the first rule of a policy that holds, or else the bot's move, turn after turn."""
 
-    inputs: Inputs
+    run: Run
     hand: Hand
-    patience: Patience | None
 
     def play(self, game: Playthrough) -> None:
-        inputs, patience = self.inputs, self.patience
-        rules = [(rule.move, expression(rule.condition or "True")) for rule in inputs.policy]
+        inputs, patience = self.run.inputs, self.run.patience
+        rng = random.Random(f"rules {self.run.seed}") if inputs.policy else None
         seen: set[tuple[float | None, ...]] = set()
         idle = 0
-        for _ in range(inputs.turns if rules else 0):
+        for _ in range(inputs.turns * inputs.plays_on):
             if game.is_over or (patience and idle >= patience.turns):
                 return
-            names = game.names | {"last": game.played[-1].action if game.played else ""}
-            for place, (move, condition) in enumerate(rules):
-                try:
-                    if move.action in game.legal and condition(names):
-                        break
-                except ExpressionError as error:
-                    raise UnreadableRule(f"the policy's rule {place + 1}: {error}") from None
-            else:
+            place, move = self._choose(game, rng) if rng else (None, None)
+            if not (move := move or (game.bots_move() if inputs.has_bot else None)):
                 return
             self.hand.play(move, rule=place)
             if patience:
                 state = tuple(map(game.row.get, patience.fields))
                 idle = idle + 1 if state in seen else 0
                 seen.add(state)
+
+    def _choose(self, game: Playthrough, rng: random.Random) -> tuple[int, Move | None]:
+        """Returns the place and the move of the first rule that holds, or one past the last."""
+        policy, legal = self.run.inputs.policy, tuple(game.legal)
+        names = game.names | {"last": game.played[-1].action if game.played else ""}
+        for place, rule in enumerate(policy):
+            try:
+                actions = _actions_for(rule, legal, names)
+            except ExpressionError as error:
+                raise UnreadableRule(f"the policy's rule {place + 1}: {error}") from None
+            if actions:
+                return place, Move(rule.action or rng.choice(actions), rule.args, rule.hold)
+        return len(policy), None
+
+
+def _actions_for(rule: PolicyRule, legal: tuple[str, ...], names: Values) -> list[str]:
+    """Returns the legal actions for which a rule holds."""
+    fitting = rule.fitting(legal)
+    if rule.condition is None:
+        return list(fitting)
+    holds = expression(rule.condition)
+    return [name for name, words in fitting.items() if holds(names | words if words else names)]

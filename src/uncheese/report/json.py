@@ -39,6 +39,9 @@ def study_document(study: Study) -> dict[str, Any]:
         document["effects"] = maps.effects(study)
     else:
         document["leads"] = [as_document(lead) for lead in results.leads]
+        if study.scenario.goal.number and study.spec.verb == "hunt":
+            baseline = results.baseline
+            document["baseline"] = baseline and baseline.model_dump(exclude_none=True)
         document["gains"] = [gain.model_dump(exclude_defaults=True) for gain in results.gains]
         document["policies_tried"] = results.policies_tried
         document["coverage"] = results.coverage and results.coverage.model_dump(mode="json")

@@ -31,7 +31,7 @@ def verdict(finding: Finding, step_seconds: float | None) -> str:
     seconds = sum(move.hold for move in moves) * (step_seconds or 0)
     if len(moves) > FASTEST and step_seconds and len(moves) > FASTEST * seconds:
         return f"Hardly: it needs {len(moves) / seconds:.0f} inputs a second."
-    if not finding.policy and len(moves) < 2:
+    if not finding.inputs.plays_on and len(moves) < 2:
         return "Yes: there is no timing to get wrong."
     if leeway and leeway.reaction and not _forgives(leeway.reaction):
         late = _seconds(leeway.reaction_seconds) if leeway.reaction_seconds else "a step"

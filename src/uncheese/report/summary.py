@@ -6,6 +6,8 @@ from uncheese.report import maps, scans, words
 from uncheese.runs import GOAL
 from uncheese.study.study import Study
 
+SIMPLER = "It is simpler than the first, and has most of its gain."
+
 
 def headline(study: Study) -> str:
     results = study.results
@@ -42,6 +44,9 @@ def question(study: Study) -> str:
         return scans.QUESTION
     if study.spec.verb == "map":
         return maps.question(scenario)
+    if goal.number:
+        which = "higher" if goal.maximize else "lower"
+        return f"What gets `{goal.number}` {which} than {normal_play(study)} does, and by how much?"
     if goal.kind == "bug":
         return f"Can `{goal.when}` happen at all?"
     return (
@@ -49,11 +54,22 @@ def question(study: Study) -> str:
     )
 
 
+def normal_play(study: Study) -> str:
+    return "your bot" if study.scenario.hunt.player else "random play"
+
+
 def what_was_tried(study: Study) -> list[str]:
     """Says what the search tried, which matters most when it found nothing."""
     scenario, tally, results = study.scenario, study.status.tally, study.results
     if study.spec.verb == "scan":
         return scans.what_was_watched(study)
+    if study.spec.verb == "hunt" and scenario.goal.number:
+        tried = words.count(results.policies_tried, "strategy", "strategies")
+        lines = [f"It set {tried} against {normal_play(study)}, and proved none of them better."]
+        if normal := results.baseline:
+            mean, runs = words.figure(normal.estimate), words.count(normal.trials, "run")
+            lines.append(f"With {normal_play(study)}, the mean was {mean} in {runs}.")
+        return lines
     if study.spec.verb == "hunt":
         names = scenario.hunt.actions or (study.info.lists_all and study.info.actions)
         actions = f" from {len(names)}" if names else ""
@@ -110,6 +126,8 @@ def _next_for_an_empty_search(study: Study) -> str:
         return "Some code never ran. Resume it with more budget, or show it the way with `--from`."
     if study.spec.verb == "scan":
         return "Scan another level, or say more under [scan] of what must never happen."
+    if scenario.goal.number:
+        return "Resume it with more budget, or give it a strategy of your own with `--from`."
     if not scenario.goal.near:
         return "Add a `near` hint under [goal], which guides it and shows how near it comes."
     if coverage and coverage.idle_actions:
@@ -172,6 +190,7 @@ def caveats(study: Study) -> list[str]:
         )
     if tally.faults:
         also = "" if study.spec.verb == "scan" else ", and met no goal"
+        also = ", which counts as the worst result" if also and study.scenario.goal.number else also
         lines.append(f"{words.count(tally.faults, 'run')} faulted{also}.")
     if tally.skipped and study.spec.verb == "map":
         lines.append(f"{words.count(tally.skipped, 'scripted action')} were skipped as not legal.")

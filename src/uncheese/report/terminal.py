@@ -112,6 +112,8 @@ def print_summary(console: Console, study: Study) -> None:
     others = [each for each in results.findings if each not in at_start]
     for number, finding in enumerate(others, 1):
         _print_finding(console, f"{number}. {words.heading(finding)}", finding)
+        if finding.advantage and number > 1:
+            say(console, summary.SIMPLER, indent=3)
         for line in filter(None, _of_an_exploit(finding, study)):
             say(console, line, indent=3)
         say(console, words.command("replay", study.file_of(finding)), "dim", 3)
@@ -227,7 +229,7 @@ def print_replay(console: Console, replay: Replay) -> None:
     live, outcome = replay.live, replay.outcome
     start = words.values(live.inputs.setup | live.inputs.parameters)
     say(console, f"Seed {live.seed}{f', with {start}' if start else ''}", "bold")
-    for number, rule in enumerate(words.policy(live.inputs.policy), 1):
+    for number, rule in enumerate(words.policy(live.inputs) if live.inputs.policy else (), 1):
         say(console, f"Rule {number}: {rule}")
     before: Values = {}
     for moment in live.moments:
@@ -249,7 +251,8 @@ def print_replay(console: Console, replay: Replay) -> None:
         if hit.oracle != outcome.ending:  # which has been said
             say(console, f"At step {hit.step}: {hit.oracle}. {_what_was_seen(hit)}".rstrip())
     if outcome.metric is not None:
-        say(console, f"The metric was {words.value(outcome.metric)}.")
+        name = f"`{replay.scenario.goal.number}`" if replay.scenario.goal.number else "The metric"
+        say(console, f"{name} was {words.value(outcome.metric)}.")
     if outcome.fault:
         say(console, "\n| ".join([outcome.fault.message, *outcome.fault.log]), indent=3)
     say(console, _comparison(replay))
@@ -283,7 +286,11 @@ def _news(before: Values, fields: Values) -> str:
 def _comparison(replay: Replay) -> str:
     subject, departure = replay.subject, replay.departure
     if replay.recorded is None:
-        if isinstance(subject, Finding) and subject.seed == replay.live.seed:
+        if (
+            isinstance(subject, Finding)
+            and subject.seed == replay.live.seed
+            and not subject.baseline
+        ):
             then = (
                 "met the goal" if subject.oracle == GOAL else f"showed the {words.title(subject)}"
             )

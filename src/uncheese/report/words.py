@@ -6,14 +6,17 @@ import re
 import shlex
 import subprocess
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from uncheese.folds import folds
 from uncheese.offers import SHORTCUT, is_a_shortcut
+from uncheese.patterns import ANY
 from uncheese.results import Finding, Leeway, Measure, Rate, Region, Rule, WaySearch
-from uncheese.runs import ERROR, Ending, Move, PolicyRule, Values, merged
+from uncheese.runs import ERROR, Ending, Inputs, Move, Values, merged
 from uncheese.scenario import Scenario
 from uncheese.study.condition_text import in_words
+from uncheese.study.move_text import ANY_ACTION, BOTS_TURN
 
 PLURALS = {"crash": "crashes"}
 _KINDS = {"softlock": "soft-lock", "stuck": "stuck player", "twice": "double reward"}
@@ -66,6 +69,11 @@ def rough(number: Any) -> Any:
     return float(f"{number:.4g}") if abs(number) < 1000 else round(number, 0)
 
 
+def figure(number: float) -> str:
+    """Writes a mean with the three digits that a few dozen runs can support."""
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number + 0:.3g}"
+
+
 def values(table: Values) -> str:
     return ", ".join(f"{name}={value(each)}" for name, each in table.items())
 
@@ -92,14 +100,16 @@ def terms(moves: Sequence[Move]) -> list[tuple[str, int]]:
     return parts
 
 
-def policy(rules: Sequence[PolicyRule]) -> list[str]:
+def policy(inputs: Inputs) -> list[str]:
     """Writes each rule as a player would say it: `LOAD when gold is 0`, `else BET_ALL`."""
     lines = []
-    for place, rule in enumerate(rules):
+    for rule in inputs.policy:
         when = f" when {in_words(rule.condition)}" if rule.condition else ""
         when = re.sub(r"\A when the last action was (?=[\w+]+\Z)", " after ", when)
-        lines.append(f"{'else ' if place else ''}{move(rule.move)}{when}")
-    return lines
+        name = ANY_ACTION if rule.like == ANY else f"any {rule.like}" if rule.like else rule.action
+        lines.append(move(replace(rule.move, action=name)) + when)
+    lines += [BOTS_TURN] * inputs.has_bot
+    return lines[:1] + [f"else {line}" for line in lines[1:]]
 
 
 def what(subject: Finding | Region) -> str:
@@ -109,10 +119,10 @@ def what(subject: Finding | Region) -> str:
     lead_in = f"{actions(subject.actions)}, then " if subject.actions else ""
     if subject.loop:
         return f"{lead_in}again and again: {actions(subject.loop)}"
-    if not subject.policy:
+    if not subject.inputs.plays_on:
         is_at_start = subject.kind == ERROR and not subject.actions
         return "at the start, with no action" if is_at_start else actions(subject.actions)
-    return f"{lead_in}each turn: {'; '.join(policy(subject.policy))}"
+    return f"{lead_in}each turn: {'; '.join(policy(subject.inputs))}"
 
 
 def rules(region: Region) -> list[str]:
@@ -125,6 +135,9 @@ def rate(measured: Finding | Measure | Rate) -> str:
     if isinstance(measured, Measure) and measured.mean is not None:
         text = f"a mean of {measured.mean:.4g} in {measured.trials:,} runs"
         text += f" (95% interval {low:.4g} to {high:.4g}){_counted_values(measured)}"
+    elif isinstance(measured, Finding) and measured.mean is not None and measured.baseline:
+        text = f"a mean of {figure(measured.mean)}, against {figure(measured.baseline.estimate)} "
+        text += f"for normal play, on the same {count(measured.trials, 'seed')}"
     elif not measured.trials:
         text = "not measured on other seeds"
     else:
@@ -183,6 +196,8 @@ def details(finding: Finding) -> list[str]:
     lines += [f"and from that, in the same step: {each}" for each in finding.followed_by]
     if finding.evidence == "rate":
         lines.append(rate(finding))
+    elif finding.advantage:
+        lines += [rate(finding), advantage(finding, finding.advantage)]
     elif taken := [name for name in finding.inputs.action_names if is_a_shortcut(name)]:
         names = listed([name.removeprefix(f"{SHORTCUT} ") for name in taken])
         lines.append(f"on seed {finding.seed}, and only after what no player can do: {names}")
@@ -197,6 +212,12 @@ def details(finding: Finding) -> list[str]:
     if finding.copies:
         lines.append(f"{count(finding.copies, 'near copy', 'near copies')} seen")
     return lines + (leeway(finding.leeway, finding.actions) if finding.leeway else [])
+
+
+def advantage(finding: Finding, gain: Measure) -> str:
+    low, high = map(figure, gain.interval)
+    by = f"better by {figure(gain.estimate)} (95% interval {low} to {high})"
+    return f"{by}, and ahead on {finding.successes:,} of those seeds"
 
 
 def title(finding: Finding) -> str:
@@ -254,7 +275,8 @@ ENDINGS = {
 }
 
 
-_ENDINGS_OF_A_SCAN = {
+_ENDINGS_WITH_NO_GOAL = {
+    Ending.FAILED: "The run met its 'unless' condition.",
     Ending.GOAL: "It reached `finish`.",
     Ending.TERMINATED: "The game ended.",
     Ending.TRUNCATED: "The actions ran out.",
@@ -262,7 +284,7 @@ _ENDINGS_OF_A_SCAN = {
 
 
 def ending(why: Ending, scenario: Scenario) -> str:
-    return (ENDINGS | _ENDINGS_OF_A_SCAN if scenario.is_scan else ENDINGS)[why]
+    return (ENDINGS if scenario.goal.when else ENDINGS | _ENDINGS_WITH_NO_GOAL)[why]
 
 
 def sentence(rule: Rule) -> str:

@@ -1,16 +1,14 @@
-"""Lets a user's Python function play a map's runs."""
+"""Lets a user's Python function choose moves."""
 
 import inspect
 import random
-from pathlib import Path
 
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.players.given import Hand
 from uncheese.runs import Move, Playthrough
+from uncheese.scenario import Scenario
 from uncheese.scenario.formulas import Unreadable
 from uncheese.scenario.references import load_reference
 
-PLACE = "map.player"
 MOST_ARGUMENTS = 3
 
 
@@ -20,25 +18,19 @@ class Bot:
     It returns an action's name, a name with its arguments, or None to stop.
     """
 
-    def __init__(self, reference: str, folder: Path) -> None:
-        self._function = load_reference(reference, folder, PLACE)
+    def __init__(self, scenario: Scenario) -> None:
+        self._place = place = "map.player" if scenario.map.player else "hunt.player"
+        self._function = load_reference(str(scenario.bot), scenario.folder, place)
         if not inspect.isroutine(self._function):
-            raise UsageError(f"{PLACE}: {self._function!r:.60} is not a function. Name one.")
+            raise UsageError(f"{place}: {self._function!r:.60} is not a function. Name one.")
         self._arguments = min(len(inspect.signature(self._function).parameters), MOST_ARGUMENTS)
 
-    def play(self, game: Playthrough, hand: Hand, turns: int, seed: int) -> None:
-        rng = random.Random(f"bot {seed}")
-        for _ in range(turns):
-            if game.is_over or not game.legal or not (move := self._choose(game, rng)):
-                return
-            hand.play(move)
-
-    def _choose(self, game: Playthrough, rng: random.Random) -> Move | None:
+    def choose(self, game: Playthrough, rng: random.Random) -> Move | None:
         """Asks the function. What goes wrong in it is the scenario's fault, and not the game's."""
         try:
             choice = self._function(*(game.state, list(game.legal), rng)[: self._arguments])
         except Exception as error:
-            raise Unreadable(f"{PLACE} raised {type(error).__name__}: {error}") from None
+            raise Unreadable(f"{self._place} raised {type(error).__name__}: {error}") from None
         match choice:
             case None:
                 return None
@@ -48,10 +40,10 @@ class Bot:
                 move = Move(name, args)
             case _:
                 raise Unreadable(
-                    f"{PLACE} must return an action's name, a name and a dict of arguments, or "
-                    f"None, and returned {choice!r:.60}."
+                    f"{self._place} must return an action's name, a name and a dict of arguments, "
+                    f"or None, and returned {choice!r:.60}."
                 )
         if name not in game.legal:
             remedy = did_you_mean(name, game.legal)
-            raise Unreadable(f"{PLACE} chose {name!r}, which is not legal there. {remedy}")
+            raise Unreadable(f"{self._place} chose {name!r}, which is not legal there. {remedy}")
         return move

@@ -3,25 +3,26 @@
 import json
 import math
 import os
+import random
 import time
-import traceback
 import zlib
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from types import FrameType
+from functools import cached_property
 from typing import Any
 
 from uncheese.cells import GIVEN, HINT
-from uncheese.errors import InvalidSetup, OwnFault, UncheeseError
-from uncheese.games.interface import Game, GameFault, GameQuit, NotNow, StepResult
+from uncheese.errors import InvalidSetup, UncheeseError
+from uncheese.games.interface import Game, GameQuit, NotNow, StepResult
 from uncheese.games.tracers import Tracer
 from uncheese.offers import RELAUNCH, Worth, blind_pick
 from uncheese.oracles import oracles_for
 from uncheese.oracles.base import Oracle
 from uncheese.players.given import Hand, Rules, Script, UnreadableRule
 from uncheese.runner.bots import Bot
+from uncheese.runner.faults import as_fault, fault_of
 from uncheese.runner.labels import labels_of
 from uncheese.runner.log import ASIDE, MOVE_BEGINS, RUN_BEGINS, STEP_BEGINS
 from uncheese.runner.readings import Observer, numbers_in
@@ -33,7 +34,6 @@ from uncheese.runs import (
     IN_MENU,
     Branch,
     Ending,
-    Fault,
     Hit,
     Label,
     Move,
@@ -49,7 +49,6 @@ from uncheese.runs import (
 from uncheese.scenario import Scenario
 from uncheese.scenario.formulas import FormulaReader, Unreadable
 
-MAX_MESSAGE_LENGTH = 700
 STEPS_A_DEAR_SAVE = 5  # one that walks through a whole scene costs about as much as a step
 
 
@@ -70,7 +69,7 @@ class Host:
         self.tracer = tracer
         self.game, self.heartbeat, self.log = game, heartbeat or Heartbeat(), log
         self.reader = FormulaReader(scenario, game.info)
-        self.bot = Bot(str(scenario.map.player), scenario.folder) if scenario.map.player else None
+        self.bot = Bot(scenario) if scenario.bot else None
         oracles = oracles_for(scenario)
         self.oracles = [each for each in oracles if type(each).after_step is not Oracle.after_step]
         # Such a hit may never come again, so it is recorded the first time.
@@ -92,34 +91,6 @@ class Host:
     def mark_log(self, mark: bytes) -> None:
         if self.log is not None:
             os.write(self.log, mark)
-
-
-def as_fault(error: BaseException) -> Fault:
-    """Returns the game's fault. For an exception that came from no call to it, it raises."""
-    if isinstance(error, GameFault):
-        return _fault(error, error.exit_status)
-    frames = error.__traceback__
-    if not any(_calls_the_game(frame) for frame, _ in traceback.walk_tb(frames)):
-        raise OwnFault.of(error) from None
-    while frames and frames.tb_next and _is_ours(frames.tb_frame):
-        frames = frames.tb_next
-    traceback.print_exception(type(error), error, frames)  # into the game's log, which is short
-    where = traceback.extract_tb(frames)[-1]
-    return _fault(f"the game raised {type(error).__name__} in {where.name}: {error}")
-
-
-def _calls_the_game(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__package__")).startswith("uncheese.games")
-
-
-def _is_ours(frame: FrameType) -> bool:
-    package = frame.f_globals.get("__package__")
-    return package in ("uncheese.runner", "uncheese.players", "uncheese.games")
-
-
-def _fault(message: object, exit_status: int | None = None) -> Fault:
-    """Makes a fault of the game's words, cut to a size and an alphabet that can be stored."""
-    return Fault(str(message)[:MAX_MESSAGE_LENGTH].encode(errors="replace").decode(), exit_status)
 
 
 class _Episode:
@@ -186,21 +157,28 @@ class _Episode:
         is_in_menu = self.state.get(IN_MENU) is not False
         return blind_pick(index, tuple(legal), listed, closers, is_in_menu=is_in_menu)
 
+    def bots_move(self) -> Move | None:
+        bot = self._host.bot
+        return bot.choose(self, self._bots_chance) if bot and self.legal else None
+
+    @cached_property
+    def _bots_chance(self) -> random.Random:
+        return random.Random(f"bot {self._run.seed}")
+
     def outcome(self) -> Outcome:
         fault = metric = None
         try:
             ending = self._play()
-            if "map.metric" in self._reader.places:
-                metric = self._reader.read_number("map.metric")
+            metric = self._reader.metric()
             # A hint may be undefined in some states, but not in all.
             is_hintless = self._hint_problem and all(map(math.isnan, self._hints))
             is_hintless = is_hintless and not self._game.info.has_offers  # which has other screens
             if self._hint_problem and is_hintless and not self._hits and not self._run.snapshot:
                 raise self._hint_problem
         except InvalidSetup as reason:
-            ending, fault = Ending.INVALID, _fault(reason)
+            ending, fault = Ending.INVALID, fault_of(reason)
         except Unreadable as problem:
-            ending, fault, self._hits = Ending.UNREADABLE, _fault(problem), []
+            ending, fault, self._hits = Ending.UNREADABLE, fault_of(problem), []
         except UncheeseError:
             raise
         except Exception as error:
@@ -321,10 +299,8 @@ class _Episode:
         self._last_save = (0, self.row, run.snapshot) if run.snapshot and run.save_every else None
         hand = Hand(self, run, self._reader.with_arguments)
         Script(run.inputs, hand, run.save_every).play(self)
-        if run.inputs.has_bot and host.bot:
-            host.bot.play(self, hand, run.inputs.turns, run.seed)
         try:
-            Rules(run.inputs, hand, run.patience).play(self)
+            Rules(run, hand).play(self)
         except UnreadableRule:
             if not self._is_policy_a_guess:
                 raise
@@ -352,7 +328,7 @@ class _Episode:
     def _is_policy_a_guess(self) -> bool:
         """Whether a search is trying out a policy, and so still learns what the state holds."""
         run = self._run
-        return bool(run.inputs.policy) and run.observe and run.purpose is Purpose.SEARCH
+        return run.inputs.plays_on and run.observe and run.purpose is Purpose.SEARCH
 
     def _labels(self, readings: Readings | None) -> dict[str, Label]:
         if readings and self._observer and self._is_policy_a_guess:
@@ -429,9 +405,9 @@ class _Episode:
         for place in self._host.measures:
             with suppress(Unreadable):  # as in a menu
                 extras[place] = reader.read_number(place)
-        if "goal.near" in reader.places:
+        if reader.has_hint:
             try:
-                extras[HINT] = reader.read_number("goal.near")
+                extras[HINT] = reader.hint()
             except Unreadable as problem:
                 self._hint_problem = problem
             self._hints.append(extras.get(HINT, math.nan))

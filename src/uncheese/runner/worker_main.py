@@ -19,7 +19,8 @@ from uncheese.errors import OwnFault, UncheeseError
 from uncheese.games import open_traced
 from uncheese.oracles import oracles_for
 from uncheese.processes import TAG_VARIABLE, crash_quietly, kill_tagged, new_tag
-from uncheese.runner.episode import Host, as_fault
+from uncheese.runner.episode import Host
+from uncheese.runner.faults import as_fault
 from uncheese.runner.process import BATCH_SECONDS, Command, NotLast
 from uncheese.runner.watchdog import Heartbeat, SharedHeartbeat
 from uncheese.runs import Ending, Fault, Run

@@ -32,11 +32,13 @@ from uncheese.search.plans import Plan
 from uncheese.search.task import Task, together
 from uncheese.signatures import Signature
 from uncheese.stats.rates import interval
+from uncheese.triage.settings import SETTINGS
 from uncheese.triage.shrink import cuts_for, shrink
 
 SHARE, MOST_SHARE = 0.22, 0.6  # of the steps so far to begin a try, and of all for its proof
 LONGEST_ROUND = 96  # moves, as for a walk between two shops
 PROOF_STEPS, LONGEST_PROOF = 1500, 8000  # that a proof has, and that it may take on any budget
+MOST_PARTS = 30  # of a long round, that are tried alone; most fail within two rounds
 OTHER_SEEDS, OTHER_ROUNDS = 6, 12  # half of which must bear it out, each for these rounds
 
 
@@ -186,6 +188,7 @@ class WealthLoops:
                 else None
             )
 
+        loop = yield from self._without_detours(loop, seed, rounds, may_go_on)
         body = loop.start.with_moves(loop.body)
         body = yield from shrink(body, cuts_for(body), with_body, may_go_on)
         loop = loop._replace(body=one_round(body.moves))
@@ -195,6 +198,23 @@ class WealthLoops:
             loop = earlier
         passes = [_without_moves, *cuts_for(loop.start)]
         return loop._replace(start=(yield from shrink(loop.start, passes, with_lead_in, may_go_on)))
+
+    def _without_detours(
+        self, loop: Loop, seed: int, rounds: int, may_go_on: Callable[[], bool]
+    ) -> Task[Loop]:
+        """Splits a long round wherever it passes a state twice, and keeps a part that gains."""
+        while len(loop.body) > SETTINGS.pairs_up_to:
+            trace, _ = yield from self._repeat(loop, seed, 1)
+            rows = self._context.fields.widened(trace.table[len(loop.start.moves) :])
+            apart = aim_in(self._context, rows).columns
+            columns = [c for c in self._explorer.archive.roles.steered if c not in apart]
+            for part in loop.parts(rows[:, columns])[:MOST_PARTS]:
+                if may_go_on() and (yield from self._gains(part, seed, rounds)):
+                    loop = part
+                    break
+            else:
+                break
+        return loop
 
     def _gains(self, loop: Loop, seed: int, rounds: int) -> Task[bool]:
         for count in (2, rounds):

@@ -6,9 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-# A string is matched only so that nothing inside it is.
-_NUMBER = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<= )(-?\d+\.?\d*(?:e-?\d+)?)\b""")
-_GUARD = re.compile(r"len\(.*\) > \d+|.* is not None|['\"].*['\"] in .*", re.DOTALL)
+from uncheese.scenario.fields import lookup
+
+_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""  # matched so that nothing inside it is
+_NUMBER = re.compile(rf"{_STRING}|(?<= )(-?\d+\.?\d*(?:e-?\d+)?)\b")
+_NAME = re.compile(rf"{_STRING}|\[\w+\]|(?<![\w.])\w+")
+_GUARD = re.compile(r"len\(.*\) > \d+|.* is not None|(?:['\"].*['\"]|\w+) in .*", re.DOTALL)
 
 
 @lru_cache(maxsize=4096)
@@ -31,6 +34,16 @@ def tests_in(condition: str | None) -> tuple[str, ...]:
 def joined(tests: Iterable[str]) -> str | None:
     """Returns the condition that all these tests hold."""
     return " and ".join(dict.fromkeys(tests)) or None
+
+
+@lru_cache(maxsize=16_384)
+def with_words(condition: str | None, *words: tuple[str, str]) -> str | None:
+    """Returns a condition as it reads for one action, such as `foe.ORE > 1` for `foe[x] > 1`."""
+    if not condition or not words:
+        return condition
+    filled = {name: repr(word) for name, word in words}
+    filled |= {f"[{name}]": lookup(word) for name, word in words}
+    return _NAME.sub(lambda match: filled.get(match[0], match[0]), condition)
 
 
 def is_guard(test: str) -> bool:

@@ -31,7 +31,7 @@ def fields_of(state: State) -> Values:
 
 def path_of(keys: Sequence[str | int]) -> str:
     """Returns the expression for the value that these keys lead to in a state."""
-    path = "state" + "".join(f"[{key}]" if isinstance(key, int) else _lookup(key) for key in keys)
+    path = "state" + "".join(f"[{key}]" if isinstance(key, int) else lookup(key) for key in keys)
     # A field that cannot stand as a name is reached through `state`.
     return path if keys and keys[0] in _OUR_NAMES else path.removeprefix("state.")
 
@@ -50,7 +50,7 @@ def listed(names: Iterable[str]) -> str:
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict) and value:
         for key, item in value.items():
-            yield from _leaves(path + _lookup(key), item)
+            yield from _leaves(path + lookup(key), item)
     elif isinstance(value, list) and value:
         for index, item in enumerate(value):
             yield from _leaves(f"{path}[{index}]", item)
@@ -58,7 +58,7 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield path, value
 
 
-def _lookup(key: str) -> str:
+def lookup(key: str) -> str:
     return f".{key}" if _is_name(key) else f"[{json.dumps(key)}]"
 
 

@@ -27,7 +27,7 @@ class FormulaReader:
     start: State
     names: Values  # all that an expression sees
     first_tested_step: float  # of the goal
-    memory: dict[str, Any]  # what each oracle keeps of the run, which a snapshot holds too
+    memory: dict[str, Any]  # what oracles and formulas keep of the run, which a snapshot holds too
 
     def __init__(self, scenario: Scenario, info: GameInfo) -> None:
         self._scenario, self.step_seconds = scenario, info.step_seconds
@@ -48,6 +48,8 @@ class FormulaReader:
         self.places = frozenset(scenario.state_formulas())
         self._has_screens = info.has_offers
         self.absences: dict[str, str] = {}  # of this run
+        self._number = scenario.goal.number_place
+        self.has_hint = scenario.goal.has_hint
 
     def begin(self, parameters: Values, state: State) -> None:
         """Takes the state after a reset."""
@@ -67,6 +69,24 @@ class FormulaReader:
         self.names = visible_names(self._fixed, state, self.prev, self.start, step)
         if self._functions:  # only a function needs them all
             self._states.append(state)
+        if self._number and self._has_screens and self.read(self._number) is not None:
+            self.memory[self._number] = self.read_number(self._number)
+
+    def metric(self) -> float | None:
+        """Returns the number by which a run that ends here is judged, if there is one.
+
+        In a game with screens, a goal's number is that of the last state that had its fields.
+        """
+        if self._number and self._has_screens:
+            return self.memory.get(self._number)
+        place = "map.metric" if "map.metric" in self.places else self._number
+        return self.read_number(place) if place else None
+
+    def hint(self) -> float:
+        """Returns how far this state is from what is sought, so that lower is better."""
+        if self._number:
+            return -self._scenario.goal.sign * self.read_number(self._number)
+        return self.read_number("goal.near")
 
     def read(self, place: str) -> Any:
         """Returns a formula's value, or in a game with screens, None if this one lacks a field."""

@@ -132,7 +132,7 @@ def _require_unsplit_numbers(
 
 
 def _playing(settings: dict[str, Any], file: Path, opening: Any) -> dict[str, Any]:
-    """Returns a [map] table that plays a finding's actions, and then its policy."""
+    """Returns a [map] table that plays a finding's actions, and then its policy and its bot."""
     finding = read_json(file, "finding file", MAX_FILE_BYTES)
     for key in sorted(settings.keys() & {"script", "policy"}):
         raise UsageError(
@@ -144,9 +144,8 @@ def _playing(settings: dict[str, Any], file: Path, opening: Any) -> dict[str, An
         has_opening = moves and isinstance(opening, dict)
         has_opened = has_opening and moves[0]["action"] == opening.get("action")
         played = {"script": [_as_line(move) for move in moves[bool(has_opened) :]]}
-        if finding.get("policy"):
-            played["policy"] = finding["policy"]
-            played |= {"length": finding["turns"]} if finding.get("turns") else {}
+        keys = {"policy": "policy", "player": "player", "length": "turns"}
+        played |= {key: finding[own] for key, own in keys.items() if finding.get(own)}
     except (KeyError, TypeError, AttributeError):
         raise UsageError(f"map.player: {file} is not a finding with actions or a policy.") from None
     return played | {key: value for key, value in settings.items() if key != "player"}

@@ -67,7 +67,12 @@ class Scenario(Section):
     @property
     def is_scan(self) -> bool:
         """Whether it has no goal, so that all the oracles of a scan watch its runs."""
-        return self.goal.when is None
+        return self.goal.when is None and self.goal.number is None
+
+    @property
+    def bot(self) -> str | None:
+        """The reference to the user's own player."""
+        return str(player) if (player := self.map.player or self.hunt.player) else None
 
     @property
     def code_folder(self) -> Path:
@@ -101,6 +106,11 @@ class Scenario(Section):
         if verb != "scan" and self.is_scan:
             raise UsageError(
                 f'goal: a {verb} needs one. Add [goal] with when = "...", or run `uncheese scan`.'
+            )
+        if verb == "map" and self.goal.number:
+            raise UsageError(
+                f"{self.goal.number_place}: only a hunt takes it. For a map, give `when` under "
+                "[goal], and the number as `metric` under [map]."
             )
         if verb == "map" and self.map.has_player:
             table["map"]["length"] = self.turns
@@ -189,6 +199,7 @@ class Scenario(Section):
         goal = self.goal
         places: dict[str, object] = {"goal.when": goal.when, "goal.unless": goal.unless}
         places |= {"goal.near": goal.near, "hunt.cells": self.hunt.cells}
+        places |= {"goal.maximize": goal.maximize, "goal.minimize": goal.minimize}
         places |= {"map.metric": self.map.metric, **self.scan.formulas()}
         return {place: str(text) for place, text in places.items() if text is not None}
 

@@ -150,20 +150,52 @@ GameSpec = Annotated[
 
 
 class Goal(Section):
-    """The state that a study looks for."""
+    """The state that a study looks for, or the number that a hunt drives up or down."""
 
     when: Formula | None = Field(
         default=None, description="Tested after every step. The run ends as a success."
     )
-    unless: Formula | None = Field(default=None, description="The run ends as a failure.")
+    maximize: Formula | None = Field(
+        default=None, description="In place of `when`: a number at a run's end, to be high."
+    )
+    minimize: Formula | None = Field(default=None, description="The same, to be low.")
+    unless: Formula | None = Field(
+        default=None, description="The run ends. With `when`, it has then failed."
+    )
     near: Formula | None = Field(default=None, description="A hint: lower is nearer.")
     from_step: int | ExpressionText = Field(default=0, description="`when` waits for this step.")
     kind: Literal["exploit", "bug"] = "exploit"
 
+    @property
+    def number(self) -> str | None:
+        """The formula to maximize or minimize."""
+        return str(number) if (number := self.maximize or self.minimize) else None
+
+    @property
+    def number_place(self) -> str | None:
+        return self.number and ("goal.maximize" if self.maximize else "goal.minimize")
+
+    @property
+    def sign(self) -> int:
+        """What to multiply the number by, so that higher is better."""
+        return -1 if self.minimize else 1
+
+    @property
+    def has_hint(self) -> bool:
+        return bool(self.near or self.number)
+
     @model_validator(mode="after")
     def _check_is_whole(self) -> Self:
-        if self.when is None and self.model_fields_set:
-            raise ValueError('`when` is missing. Add it, as in when = "gold >= 100".')
+        asked = [key for key in ("when", "maximize", "minimize") if getattr(self, key) is not None]
+        if not asked and self.model_fields_set:
+            raise ValueError(
+                '`when` is missing. Add it, as in when = "gold >= 100", or maximize = "gold".'
+            )
+        if asked[1:]:
+            raise ValueError(f"give `{asked[0]}` or `{asked[1]}`, not both.")
+        of_when = {"near": self.near, "from_step": self.from_step, "kind": self.kind == "bug"}
+        for key in filter(of_when.get, of_when if self.number else ()):
+            raise ValueError(f"`{key}` goes with `when`, and not with `{asked[0]}`. Remove it.")
         return self
 
 
@@ -198,6 +230,7 @@ class Hunt(Section):
     )
     actions: list[str] | None = Field(default=None, min_length=1, description="All that it plays.")
     hold: Hold = Field(default=1, description="For each action that has none under [actions].")
+    player: Code | None = Field(default=None, description="Your own bot, as file.py:function.")
     reliability: float = Field(default=0.8, gt=0, lt=1, description="The rate an exploit exceeds.")
     cells: ExpressionText | None = Field(default=None, description="What makes states differ.")
     evidence: Literal["sequential", "80-of-100"] = "sequential"
@@ -273,7 +306,7 @@ class Map(Section):
     script: list[LineOrName] = Field(default=[], description="Played after the opening.")
     policy: list[PolicyRule] = Field(default=[], description="Rules that play on after the script.")
     player: Player | None = Field(
-        default=None, description="In place of a policy: a finding's file, or a Python function."
+        default=None, description="A finding's file, or a function for the turns that rules leave."
     )
     length: int | None = Field(
         default=None, ge=1, le=LONGEST, description="The most turns of the policy or the player."
@@ -347,8 +380,6 @@ class Map(Section):
 
     @model_validator(mode="after")
     def _check_player(self) -> Self:
-        if self.policy and self.player:
-            raise ValueError("give `policy` or `player`, not both.")
         if not isinstance(self.mistakes, str) and not 0 <= self.mistakes <= 1:
             raise ValueError("mistakes is a share, so it lies between 0 and 1: write 10% as 0.1.")
         return self

@@ -22,7 +22,7 @@ class Trial:
     oracle: str
     signature: Signature  # of the hit, if there was one, without the moves that every plan has
     success: bool
-    policy_plan: Plan | None = None  # the plan as it was asked, if that had a policy
+    policy_plan: Plan | None = None  # the plan as it was asked, if that had a policy or a bot
     is_first_run: bool = False  # of a new process
 
     @property
@@ -109,5 +109,5 @@ class Evaluator:
             own = {move.action for move in played.moves[:length]}
             actions = tuple(name for name in signature.actions if name in own)
             signature = replace(signature, actions=actions, length=length)
-        success, policy_plan = hit is not None, plan if plan.policy else None
+        success, policy_plan = hit is not None, plan if plan.plays_on else None
         return Trial(played, reached, seed, outcome, self.oracle, signature, success, policy_plan)

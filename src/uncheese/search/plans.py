@@ -32,9 +32,15 @@ class Plan:
     values: Values
     moves: tuple[Move, ...]
     policy: Policy = ()
+    has_bot: bool = False  # for the turns that the policy leaves
 
     def __hash__(self) -> int:
         return hash((tuple(map(repr, self.values.values())), self.moves, self.policy))
+
+    @property
+    def plays_on(self) -> bool:
+        """Whether a policy or a bot goes on after its moves."""
+        return bool(self.policy) or self.has_bot
 
     @property
     def digest(self) -> int:
@@ -46,10 +52,10 @@ class Plan:
         return terms(self.moves, self.policy)
 
     def with_moves(self, *parts: tuple[Move, ...]) -> "Plan":
-        return Plan(self.values, sum(parts, ()), self.policy)
+        return Plan(self.values, sum(parts, ()), self.policy, self.has_bot)
 
     def with_rules(self, *parts: Policy) -> "Plan":
-        return Plan(self.values, self.moves, sum(parts, ()))
+        return Plan(self.values, self.moves, sum(parts, ()), self.has_bot)
 
     def with_move(self, position: int, move: Move) -> "Plan":
         return self.with_moves(self.moves[:position], (move,), self.moves[position + 1 :])
@@ -110,9 +116,9 @@ class ActionSpace:
 
     def inputs(self, plan: Plan) -> Inputs:
         opened = self.scenario.opened(self._settled | plan.values, plan.moves)
-        if plan.policy:
+        if plan.plays_on:
             turns = max(self.length - len(plan.moves), 0) if self.length < NO_LIMIT else MOST_TURNS
-            opened = replace(opened, policy=plan.policy, turns=turns)
+            opened = replace(opened, policy=plan.policy, turns=turns, has_bot=plan.has_bot)
         if self._after is None:
             return opened
         opening, first = self.scenario.opening, self._after.actions[:1]
@@ -141,8 +147,17 @@ class ActionSpace:
         return styles
 
     def random_inputs(self, rng: random.Random) -> Inputs:
-        moves = tuple(self.blind_move(rng) for _ in range(min(self.length, BLIND_LENGTH)))
-        return self.styled_inputs(Plan(self.random_values(rng), moves), rng)
+        return self.styled_inputs(self.random_plan(rng, min(self.length, BLIND_LENGTH)), rng)
+
+    def random_plan(self, rng: random.Random, length: int) -> Plan:
+        moves = tuple(self.blind_move(rng) for _ in range(length))
+        return Plan(self.random_values(rng), moves)
+
+    def baseline(self, rng: random.Random) -> Plan:
+        """Draws the plan of one run of normal play: the scenario's bot, or else random moves."""
+        if self.scenario.bot:
+            return Plan(self.random_values(rng), (), has_bot=True)
+        return self.random_plan(rng, self.blind_length)
 
     def plan_of(self, inputs: Inputs, rng: random.Random) -> Plan:
         """Turns inputs from elsewhere into a plan, and draws the values that they leave out."""
@@ -155,7 +170,7 @@ class ActionSpace:
             given, moves = flatten(opening.args, moves[0].args) | given, moves[1:]
         values |= {name: given[name] for name in self.space if name in given}
         if not self.styles:
-            return Plan(values, moves, inputs.policy)
+            return Plan(values, moves, inputs.policy, inputs.has_bot)
         completed = (
             replace(move, args=self.move(move.action, rng).args | move.args)
             if move.action
@@ -163,10 +178,9 @@ class ActionSpace:
             for move in moves
         )
         policy = tuple(
-            replace(rule, args=self.move(rule.action, rng).args | rule.args)
-            for rule in inputs.policy
+            replace(rule, args=self.move(rule.name, rng).args | rule.args) for rule in inputs.policy
         )
-        return Plan(values, tuple(self._regrouped(completed)), policy)
+        return Plan(values, tuple(self._regrouped(completed)), policy, inputs.has_bot)
 
     def _regrouped(self, moves: Iterable[Move]) -> Iterator[Move]:
         """Joins the steps of an action that has a hold, as text lists them, into such holds."""

@@ -37,6 +37,11 @@ def span_around(seen: ArrayLike) -> Span:
     return round(low - margin, digits) + 0, round(high + margin, digits) + 0
 
 
+def error_of(values: Sequence[float]) -> float:
+    """Returns the standard error of their mean, which guides a test and proves nothing."""
+    return float(np.std(values)) / math.sqrt(max(len(values) - 1, 1))
+
+
 def log_evidence_above(
     values: ArrayLike, threshold: float, span: Span, stakes: Floats = STAKES
 ) -> float:

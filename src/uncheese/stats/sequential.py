@@ -243,6 +243,26 @@ class MeanBelow(RateBelow):
 
 
 @dataclass(frozen=True)
+class MeanAbove(SequentialTest):
+    """Proves that a mean is above zero, and gives up once that looks hopeless."""
+
+    span: means.Span
+    level: float
+    least: int
+    most: float
+
+    def next_batch(self, scores: Scores) -> int:
+        if scores.asked < self.least:
+            return self.least - scores.asked
+        is_hopeless = not scores.values or fmean(scores.values) < -means.error_of(scores.values)
+        is_over = is_hopeless or scores.asked >= self.most or self.passes(scores)
+        return 0 if is_over else 1 + scores.asked // 8
+
+    def passes(self, scores: Scores) -> bool:
+        return means.is_above(scores.values, 0, self.span, self.level)
+
+
+@dataclass(frozen=True)
 class AsHighAsUsual(SequentialTest):
     """Passes if runs played in another way score nearer their usual mean than the threshold."""
 

@@ -43,7 +43,7 @@ MARKS = ("accepted", "required")
 
 # The rest is played again, so it must stay as it is.
 _SCRUBBED = frozenset(
-    {"setup", "parameters", "leeway", "fault", "signature", "beside", "recordings"}
+    {"setup", "parameters", "player", "leeway", "fault", "signature", "beside", "recordings"}
 )
 _OUR_NAMES = re.compile(r"[a-z_]+-[0-9a-f]{8}\.json")
 
@@ -119,7 +119,12 @@ class FindingFile:
                     'Give it one under "parameters".'
                 )
         inputs = replace(finding.inputs, setup=fill(scenario.setup, values), parameters=values)
-        return replace(inputs, turns=self._turns(finding, scenario)) if finding.policy else inputs
+        if finding.player and not scenario.bot:
+            raise UsageError(
+                f"{self.path}: it changes a bot, and its scenario now names none. Put `player` "
+                "back under [hunt]."
+            )
+        return replace(inputs, turns=self._turns(finding, scenario)) if inputs.plays_on else inputs
 
     def _turns(self, finding: Finding, scenario: Scenario) -> int:
         """Returns a policy's turns: as many as it had, or more if today's length allows."""
@@ -159,6 +164,7 @@ def file_name(subject: Finding | Region) -> str:
     if isinstance(subject, Finding):
         kind, identity = subject.kind, {"kind", "setup", "actions"}
         identity |= {"policy"} if subject.policy else set()
+        identity |= {"player"} if subject.player else set()
         identity |= {"loop"} if subject.loop else set()
         identity |= {"signature"} if subject.signature.is_logged else set()  # a run may log several
         identity |= set() if subject.oracle == GOAL else {"seed"}

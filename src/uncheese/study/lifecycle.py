@@ -138,6 +138,7 @@ class _Starter:
         spec, rng = self._spec, random.Random(0)
         space = ActionSpace(self._scenario, info, spec.after)
         plans = [space.plan_of(each, rng) for each in [*spec.starts, *filter(None, [spec.after])]]
+        plans += [space.baseline(rng)] * bool(self._scenario.hunt.player)
         return [space.styled_inputs(plan, rng) for plan in plans]
 
     def _begin(

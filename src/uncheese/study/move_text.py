@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from uncheese.patterns import ANY, has_wildcards
 from uncheese.results import SHOWN_ROUNDS
 from uncheese.runs import MAX_HOLD, Inputs, Move, PolicyRule, Values, merged
 from uncheese.study.condition_text import from_words
@@ -14,6 +15,7 @@ from uncheese.study.condition_text import from_words
 MOST_MOVES = 100_000
 LONGEST_NAME = 2000  # with its arguments
 DEEPEST = 20
+BOTS_TURN, ANY_ACTION = "as the bot plays", "any action"
 
 _TIMES = "[x\u00d7*]"
 _REPEATS = [
@@ -37,7 +39,7 @@ _COMMENT = re.compile(r"(?:^|(?<=\s))#.*|#\s.*")
 _TITLE = r"\d+\. (?:Bug [^:\n]+|[A-Z][a-z_-]+)|Lead,(?: [\w-]+,)? not confirmed|Best nearby"
 _HEADING = re.compile(rf"^\s*(?:{_TITLE}): (.*)\n?", re.M)
 _LOOP = re.compile(r"(?:then )?again and again: (.+)")
-_RATE = re.compile(r"; (?:[\d,]+ of [\d,]+ runs?|on seed \d).*")
+_RATE = re.compile(r"; (?:[\d,]+ of [\d,]+ runs?|on seed \d|a mean of ).*")
 _PARAMETERS = re.compile(r" *with ([\w.]+=.*)")
 _POLICY = re.compile(r"(?:\A|[,;\n])\s*(?:then\s+)?each turn:", re.IGNORECASE)
 _RULE_TEXT = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|[^;\n])+""")
@@ -108,7 +110,9 @@ def _moves_and_rules(text: str) -> Inputs:
     rules = [line.strip() for line in _RULE_TEXT.findall("".join(rest)) if line.strip()]
     if rest and not rules:
         raise ValueError('no rule follows "each turn:". Write one, as in: DUCK when hp is below 3')
-    return Inputs(actions=tuple(_moves(moves)), policy=tuple(map(_rule, rules)))
+    has_bot = bool(rules) and rules[-1].removeprefix("else ") == BOTS_TURN
+    policy = tuple(map(_rule, rules[: len(rules) - has_bot]))
+    return Inputs(actions=tuple(_moves(moves)), policy=policy, has_bot=has_bot)
 
 
 def _rule(text: str) -> PolicyRule:
@@ -116,9 +120,12 @@ def _rule(text: str) -> PolicyRule:
     moves = merged(_moves(parts["move"])) if parts else ()
     if not parts or len(moves) != 1 or moves[0].action is None:
         raise ValueError(f"the rule {text!r:.80} must play one action. Part rules with semicolons")
-    if parts["last"]:
-        return PolicyRule.of(f"last == {_name(parts['last'])!r}", moves[0])
-    return PolicyRule.of(parts["condition"] and from_words(parts["condition"]), moves[0])
+    condition = parts["condition"] and from_words(parts["condition"])
+    condition = f"last == {_name(parts['last'])!r}" if parts["last"] else condition
+    rule = PolicyRule.of(condition, moves[0])
+    like = ANY if rule.name == ANY_ACTION else rule.name.removeprefix("any ")
+    is_a_pattern = parts["move"].startswith("any ") and has_wildcards(like)
+    return replace(rule, action=None, like=like) if is_a_pattern else rule
 
 
 def _moves(text: str, depth: int = 0) -> list[Move]:

@@ -5,11 +5,12 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from uncheese.errors import GameUnusable, UsageError, did_you_mean
+from uncheese.patterns import unmet
 from uncheese.runner.worker import describe_fault
 from uncheese.runs import (
     IN_MENU,
@@ -18,6 +19,7 @@ from uncheese.runs import (
     GameInfo,
     Inputs,
     Outcome,
+    PolicyRule,
     Purpose,
     Recording,
     Run,
@@ -74,16 +76,25 @@ def check_question(scenario: Scenario, verb: Verb) -> None:
 def check_action_names(scenario: Scenario, info: GameInfo) -> None:
     places = {line.action: "map.script" for line in scenario.script_lines}
     places |= {line.action: "opening.action" for line in scenario.opening_lines}
-    places |= {rule.action: "map.policy" for rule in scenario.map.policy}
+    places |= {rule.action: "map.policy" for rule in scenario.map.policy if rule.action}
     places |= {name: f"actions.{name}" for name in scenario.actions}
     places |= dict.fromkeys(scenario.hunt.actions or (), "hunt.actions")
     for name, place in places.items():
         require_action(name, info, place)
+    require_patterns(scenario.map.policy, info, "map.policy")
 
 
 def require_actions(inputs: Inputs, info: GameInfo, place: object) -> None:
     for name in inputs.action_names:
         require_action(name, info, place)
+    require_patterns(inputs.policy, info, place)
+
+
+def require_patterns(policy: Iterable[PolicyRule], info: GameInfo, place: object) -> None:
+    for rule in policy if info.lists_all else ():
+        if not rule.fitting(info.actions or ()):
+            remedy = did_you_mean(rule.name, info.actions or ())
+            raise UsageError(f"{place}: no action of the game is like {rule.name!r}. {remedy}")
 
 
 def require_offered(
@@ -101,16 +112,16 @@ def require_offered(
     def play(count: int) -> Task[None]:
         if budget.allows(1, inputs.steps):
             (outcome,) = yield [Run(inputs, next(in_turn), Purpose.PREFLIGHT)]
-            if inputs.policy and outcome.ending is Ending.UNREADABLE:
+            if inputs.plays_on and outcome.ending is Ending.UNREADABLE:
                 raise unusable(outcome, "A run")
             offered.update(outcome.offered)
             skipped.update(outcome.skipped_names(inputs))
             is_in_doubt = outcome.faulted and bool(skipped or not inputs.actions)
-            scores.add([math.nan if is_in_doubt else skipped <= offered])
+            scores.add([math.nan if is_in_doubt else not unmet(skipped, offered)])
 
-    if inputs.policy or not set(info.actions or ()).issuperset(inputs.action_names):
+    if inputs.plays_on or not set(info.actions or ()).issuperset(inputs.action_names):
         yield from AnySuccess(OFFER_RUNS).run(scores, play)
-    if scores.values and (name := min(skipped - offered, default=None)):
+    if scores.values and (name := min(unmet(skipped, offered), default=None)):
         raise UsageError(
             f"{place}: the game never offered {name!r} in {scores.asked} runs of them. "
             f"{did_you_mean(name, offered)}"
@@ -135,8 +146,9 @@ def check_state_names(scenario: Scenario, info: GameInfo, recordings: list[Recor
     for place, found in scenario.state_expressions().items():
         if problem := found.missing_from(tables, later):
             raise UsageError(f"{place}: in the game's state and the parameters, {problem}")
+    words = dict.fromkeys(["last", *(w for rule in scenario.map.policy for w in rule.words)], "")
     for place, text in scenario.policy_conditions().items():
-        if problem := expression(text).missing_from((t | {"last": ""} for t in tables), later):
+        if problem := expression(text).missing_from((t | words for t in tables), later):
             raise UsageError(f"{place}: in the game's state and the parameters, {problem}")
     if has_player or not info.has_offers:
         check_scan_table(scenario.scan, tables)

@@ -47,7 +47,7 @@ def portable_path(scenario: Path, study: Path) -> str:
 def scenario_hash(scenario: Scenario, verb: Verb) -> str:
     """Returns a hash of the game and the goal, which tells two scenarios of one name apart."""
     game = scenario.game.model_dump(mode="json", exclude_defaults=True)
-    goal = None if verb == "scan" else scenario.goal.when
+    goal = None if verb == "scan" else scenario.goal.when or scenario.goal.number
     return f"{zlib.crc32(json.dumps([game, goal], sort_keys=True).encode()):08x}"
 
 

@@ -36,6 +36,7 @@ class _PlayerReport(Record):
     parameters: Values = {}
     actions: Moves = []
     policy: list[PolicyRule] = []
+    player: str | bool = False  # the scenario's bot plays on, as it does in any case after rules
     seed: int | None = Field(default=None, ge=0, lt=SEED_COUNT)  # on which they were played
 
 
@@ -57,11 +58,15 @@ def read_inputs(path: Path, scenario: Scenario, names: Collection[str] = ()) -> 
     if is_finding_file(path):
         return read_finding_file(path).inputs(scenario)
     inputs = _read_report(path, names)
-    if not inputs.actions and not inputs.policy:
+    if inputs.player and not scenario.bot:
+        raise UsageError(f"{path} leaves turns to a bot. Name that as `player` under [hunt].")
+    if not (inputs.actions or inputs.policy or inputs.player):
         raise UsageError(f"{path} lists no actions. Write one a line.")
     parameters = flatten(scenario.setup, inputs.setup) | inputs.parameters
     require_conditions(inputs.policy, path)
-    return Inputs(inputs.setup, tuple(inputs.actions), parameters, policy=tuple(inputs.policy))
+    actions, policy = tuple(inputs.actions), tuple(inputs.policy)
+    has_bot = bool(scenario.bot and (policy or inputs.player))
+    return Inputs(inputs.setup, actions, parameters, policy=policy, has_bot=has_bot)
 
 
 def seed_in(path: Path) -> int | None:
@@ -72,7 +77,9 @@ def seed_in(path: Path) -> int | None:
 def _read_report(path: Path, names: Collection[str] = ()) -> _PlayerReport:
     document = _read_text(path, names) if is_text(path) else _json_in(path)
     if isinstance(document, list):
-        is_policy = any(isinstance(each, dict) and "if" in each for each in document)
+        is_policy = any(
+            isinstance(each, dict) and each.keys() & {"if", "like"} for each in document
+        )
         document = {"policy" if is_policy else "actions": document}
     if isinstance(document.get("actions"), list):
         document["actions"] = [
@@ -87,7 +94,9 @@ def _read_report(path: Path, names: Collection[str] = ()) -> _PlayerReport:
 def ways_in(study: Study) -> list[Way]:
     """Returns an earlier study's ways into its game's code, and its routes and findings."""
     scripts = (
-        each for each in (*study.routes, *study.findings) if each.actions and not each.policy
+        each
+        for each in (*study.routes, *study.findings)
+        if each.actions and not each.inputs.plays_on
     )
     opening = len(study.scenario.opening_lines)
     ways = study.results.ways + [
@@ -154,5 +163,6 @@ def _read_text(path: Path, names: Collection[str]) -> Any:
     return {
         "actions": list(inputs.actions),
         "policy": list(inputs.policy),
+        "player": inputs.has_bot,
         "parameters": inputs.parameters,
     }

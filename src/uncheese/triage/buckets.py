@@ -108,6 +108,17 @@ class Buckets:
             self.settled.append(Bucket(finding))
             self.changes += 1
 
+    def put_strategies(self, findings: list[Finding]) -> None:
+        """Takes those that beat normal play, in place of the ones before, unless accepted."""
+        self.settled = [b for b in self.settled if b.is_accepted or b.finding.evidence != "mean"]
+        accepted = [each for each in self.settled if each.is_accepted]
+        for finding in findings:
+            if known := next((each for each in accepted if is_same(each, finding)), None):
+                known.seeds.add(finding.seed)
+            else:
+                self.settled.append(Bucket(finding))
+        self.changes += 1
+
     def put_draft(self, finding: Finding | None) -> None:
         """Takes the work so far, which is reported if the budget ends now."""
         if finding and self.draft:
@@ -167,6 +178,8 @@ class Buckets:
 
 
 def _order(finding: Finding) -> tuple[float, ...]:
+    if finding.advantage:
+        return 0, -finding.advantage.estimate
     rate = round(finding.successes / max(finding.trials, 1), 1)
     return (0, -rate, _terms_of(finding), len(finding.actions)) if finding.oracle == GOAL else (1,)
 

@@ -36,7 +36,7 @@ class KnownHang:
     def avoid(self, run: Run) -> Run:
         """Returns a run that stops short. The 1st, 4th, 16th and so on go on, to test the guess."""
         end = self._guesses[0](run.inputs) if self._guesses else 0
-        if not end and run.inputs.policy and self._guesses[:1] == [self._in_order]:
+        if not end and run.inputs.plays_on and self._guesses[:1] == [self._in_order]:
             may_hang = set(self._names) <= set(run.inputs.action_names)
             end = (len(run.inputs.actions) + 1) * may_hang
         if not end:

@@ -26,7 +26,7 @@ def runs_needed(space: ActionSpace, plan: Plan) -> int:
 def measure_leeway(standard: RateStandard, plan: Plan, leeway: Leeway) -> Task[None]:
     """Fills in `leeway` piece by piece, since the budget may end at any point."""
     space = standard.evaluator.action_space
-    if plan.policy:
+    if plan.plays_on:
         yield from _measure_reaction(standard, plan, leeway)
     early, late = _mistimed(plan)
     leeway.early = yield from _rate_of_any(standard, early)

@@ -35,7 +35,12 @@ def _score(oracle: str, outcome: Outcome) -> float:
 
 
 def new_finding(
-    oracle: Oracle, inputs: Inputs, seed: int, scores: Scores, signature: Signature
+    oracle: Oracle,
+    inputs: Inputs,
+    seed: int,
+    scores: Scores,
+    signature: Signature,
+    bot: str | None = None,
 ) -> Finding:
     successes, trials = scores.counts
     return Finding(
@@ -48,6 +53,7 @@ def new_finding(
         seed=seed,
         actions=list(inputs.actions),
         policy=list(inputs.policy),
+        player=bot if inputs.has_bot else None,
         turns=inputs.turns,
         successes=successes,
         trials=trials,
@@ -124,7 +130,8 @@ class Measurement:
         inputs, wins = self._inputs(), self.wins or [fallback]
         longest = max(wins, key=lambda win: win.signature.length)
         signature = longest.signature.widened([win.signature for win in wins])
-        finding = new_finding(self.oracle, inputs, wins[0].seed, self.scores, signature)
+        bot = self.evaluator.action_space.scenario.bot
+        finding = new_finding(self.oracle, inputs, wins[0].seed, self.scores, signature, bot)
         outcomes = [trial.outcome for trial in self.trials]
         finding.faults = sum(outcome.faulted for outcome in outcomes)
         finding.skipped = sum(len(outcome.skipped) for outcome in outcomes)
@@ -139,7 +146,7 @@ class Measurement:
     def _inputs(self) -> Inputs:
         """Returns the inputs, by name if the indexes meant the same actions in every run."""
         plan = self.plan
-        if self.trials and not plan.policy and any(move.index is not None for move in plan.moves):
+        if self.trials and not plan.plays_on and any(move.index is not None for move in plan.moves):
             named = max((trial.played for trial in self.trials), key=lambda each: len(each.moves))
             if all(t.played.moves == named.moves[: t.reached] for t in self.trials):
                 plan = named

@@ -68,8 +68,8 @@ class Triage:
         self.buckets, self.hangs = Buckets(), HangAvoidance()
         self.auditor = Auditor(replace(info, leaks=info.leaks or earlier.leaks), budget)
         self._info, self.ledger = info, Ledger(budget, config.without)
-        has_goal = any(each.name == GOAL for each in oracles)
-        asked = Asked(has_goal, bool(config.max_findings), bool(config.sought))
+        self._has_goal = not space.scenario.is_scan
+        asked = Asked(self._has_goal, bool(config.max_findings), bool(config.sought))
         self.simplifier = Simplifier(space, self.ledger, asked)
         self.rates: dict[str, RateStandard] = {}
         self._once: dict[str, OnceStandard] = {}
@@ -110,9 +110,8 @@ class Triage:
         """Whether it has as many findings as were asked for."""
         most, sought = self._config.max_findings, self._config.sought
         found = self.buckets.reported() if most else ()
-        has_goal = GOAL in self._standards
         count = sum(
-            sought.could_become(each) if sought else each.oracle == GOAL or not has_goal
+            sought.could_become(each) if sought else each.oracle == GOAL or not self._has_goal
             for each in found
         )
         return most is not None and count >= most
@@ -247,7 +246,7 @@ class Triage:
 
     def _is_reported(self, standard: OnceStandard) -> bool:
         """Whether its hits matter. With enough findings, only a hunt's side catches still do."""
-        return not self.has_enough or (standard.oracle.name != GOAL and GOAL in self._standards)
+        return not self.has_enough or (standard.oracle.name != GOAL and self._has_goal)
 
     def _with_beside(self, finding: Finding, findings: list[Finding]) -> Finding:
         """Adds the game's other errors and escapes, so that a check can tell which are new."""
@@ -347,7 +346,7 @@ class Triage:
         finding = self.buckets.draft.finding
         signature = finding.signature
         is_unshrunk = finding.evidence == "rate" and not self._config.shrinks_rates
-        if signature.code or is_unshrunk or finding.policy:  # which has no rule to spare
+        if signature.code or is_unshrunk or finding.inputs.plays_on:  # with no rule to spare
             return
         needed, plan = yield from self.ledger["naming"].charged(
             needed_actions(evidence.plan, signature.actions, self._space, evidence.works, self._rng)

@@ -83,7 +83,7 @@ def is_long(plan: Plan) -> bool:
 
 def is_route(plan: Plan) -> bool:
     """Whether a plan is a long script that is no loop."""
-    return is_long(plan) and not plan.policy and not _loop_in(plan)
+    return is_long(plan) and not plan.plays_on and not _loop_in(plan)
 
 
 def passes_for(plan: Plan, space: ActionSpace, win: Trial | None = None) -> list[ShrinkPass]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from uncheese.patterns import without_words
 from uncheese.scenario.conditions import (
     is_guard,
     joined,
@@ -18,24 +19,26 @@ from uncheese.triage.settings import SETTINGS
 def as_script(win: Trial, plan: Plan) -> list[Plan]:
     """Plays the moves of one of its wins, if those are few or no harder to learn."""
     has_idle_moves = win.outcome.skipped and win.reached < len(plan.moves)
-    is_other = plan.policy or has_idle_moves
+    is_other = plan.plays_on or has_idle_moves
     is_easy = win.played.terms <= plan.terms or win.reached <= SETTINGS.longest_plain_loop
     return [win.played] if is_other and is_easy else []
 
 
 def without_lead_in(plan: Plan) -> list[Plan]:
-    return [plan.with_moves()] if plan.moves and plan.policy else []
+    return [plan.with_moves()] if plan.moves and plan.plays_on else []
 
 
 def without_rule(plan: Plan) -> list[Plan]:
-    """Drops one rule. If that was the last, the one before it now holds always."""
+    """Drops one rule. If that was the last, the one before it may now hold always."""
     rules = plan.policy
+    options = [plan.with_rules(rules[:at], rules[at + 1 :]) for at in range(len(rules))]
+    if plan.has_bot:
+        return options
     if len(rules) < 2:
         return []
-    options = [
-        plan.with_rules(rules[:place], rules[place + 1 :]) for place in range(len(rules) - 1)
-    ]
-    return [*options, plan.with_rules(rules[:-2], (replace(rules[-2], condition=None),))]
+    is_tied = bool(rules[-2].words)
+    last = options[-1] if is_tied else _with_condition(options[-1], len(rules) - 2, None)
+    return [*options[:-1], last]
 
 
 def without_test(plan: Plan) -> list[Plan]:
@@ -61,4 +64,6 @@ def rounder_numbers(plan: Plan) -> list[Plan]:
 def _with_condition(plan: Plan, place: int, condition: str | None) -> Plan:
     rules = plan.policy
     rule = replace(rules[place], condition=condition)
+    if rule.words and condition is None:  # which nothing reads now
+        rule = replace(rule, like=without_words(rule.name))
     return plan.with_rules(rules[:place], (rule,), rules[place + 1 :])

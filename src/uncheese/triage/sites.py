@@ -28,7 +28,7 @@ def locate(
     start = outcome.readings.firsts()
     here = {name: value for name, value in rows[-1].items() if isfinite(value)}
     axes, room = scenario.position_in(here)
-    after = 0 if inputs.policy else inputs.steps - max(step, 0)
+    after = 0 if inputs.plays_on else inputs.steps - max(step, 0)
     site = Site(steps_after=after, position={axis: here[axis] for axis in axes if axis in here})
     site.reach = _reach(site.position, [start, *rows[1:]], outcome)
     for name, value in here.items():

@@ -53,6 +53,10 @@ class Emitter:
     def __init__(self, context: HuntContext) -> None:
         self._context, self._rng = context, context.rng
 
+    @classmethod
+    def serves(cls, context: HuntContext) -> bool:
+        return cls.is_general
+
     def share(self, archive: Archive) -> float:
         """Returns its share of the steps beside the others', before what it finds is counted."""
         return 1.0 if len(archive) else 0.0

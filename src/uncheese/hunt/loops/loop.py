@@ -1,12 +1,14 @@
 """A loop, and what it is seen to gain."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from uncheese.cells import GIVEN, HINT, TEXT
 from uncheese.explore.context import Trace
+from uncheese.explore.fields import Rows
 from uncheese.explore.roles import Roles
 from uncheese.results import Gain
 from uncheese.runs import Move
@@ -26,6 +28,20 @@ class Loop(NamedTuple):
     def plan(self, length: int) -> Plan:
         moves = self.start.moves + self.body * (length // len(self.body) + 1)
         return self.start.with_moves(moves[:length])
+
+    def parts(self, rows: Rows) -> list["Loop"]:
+        """Returns the two loops on either side of each state that a round passes twice.
+
+        `rows` are the states of one round. The shortest come first.
+        """
+        start, body = self
+        states = [row.tobytes() for row in rows[: len(body) + 1]]
+        parts = []
+        for first, last in combinations(range(len(states)), 2):
+            if states[first] == states[last] and last - first < len(body):
+                parts.append(Loop(start.with_moves(start.moves, body[:first]), body[first:last]))
+                parts.append(Loop(start, body[:first] + body[last:]))
+        return sorted({each.body: each for each in parts}.values(), key=lambda each: len(each.body))
 
 
 def one_round(moves: tuple[Move, ...]) -> tuple[Move, ...]:
@@ -59,6 +75,8 @@ def gain_of(loop: Loop, traces: Sequence[Trace], roles: Roles) -> Gain | None:
     changes = np.diff(rows[:, ::size], axis=1)
     later = changes[:, rounds // 2 :].reshape(-1, len(columns))
     rises, falls = ((sign * later > 0).mean(axis=0) >= STEADY_SHARE for sign in (1, -1))
+    # What every move adds to is the time, even if some moves take longer than others.
+    rises &= ~(np.diff(rows, axis=1) > 0).all(axis=(0, 1)) | np.isin(columns, roles.read)
     names = [roles.fields[column] for column in columns]
     if HINT in names:
         has_run_out = (rows[:, -1] == 0) & (rows[:, 0] > 0) & ~np.isin(columns, roles.read)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from functools import cached_property
 from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
@@ -11,13 +12,14 @@ import numpy as np
 from uncheese.explore.context import HuntContext, Trace
 from uncheese.explore.fields import Rows
 from uncheese.hunt.nearness import Nearness
+from uncheese.hunt.policies.families import LEAST_EDGE, MOST_EDGE, Families
 from uncheese.hunt.policies.log import TurnLog, coarse
 from uncheese.hunt.policies.splits import MOST_TESTS, Split, SplitWriter
 from uncheese.runs import Ending, Move, Policy
 from uncheese.stats.arrays import Singles
 
 MOST_MOVES, MOST_PAIRS, MOST_CHANGES = 40, 200, 10  # that are studied, to keep a study quick
-LEAST_EDGE, CLEAR_EDGE = 2, 4  # in standard errors: what chance gives, and more that settles it
+CLEAR_EDGE = 4  # in standard errors, which settles it
 BEST_ADVICE = 5  # for each thing that is aimed at
 SLIGHT = 0.3  # the weight of what says little, such as a field that only counts on
 
@@ -43,7 +45,7 @@ class Lessons:
 
     def __init__(self, context: HuntContext, log: TurnLog, nearness: Nearness) -> None:
         self._rng = rng = context.rng
-        self._nearness = nearness
+        self._context, self._nearness = context, nearness
         self.traces = traces = log.sample(rng)
         self.turns = turns = log.turns(traces)
         self.labels = dict(log.labels)  # the log's may grow beyond these turns' columns
@@ -54,10 +56,11 @@ class Lessons:
         places = {move: place for place, move in enumerate(self.moves)}
         self.played = np.array([places.get(plain[move], -1) for move in turns.moves])
         self._played = (self.played[:, None] == np.arange(len(self.moves))).astype(np.float32)
+        self._turns_of = list(map(np.flatnonzero, self._played.T))  # each move
 
         payoffs = np.concatenate([_payoffs(trace, nearness) for trace in traces])
         gains, payoffs = payoffs[:, :1].clip(0), _tamed(payoffs)
-        self._aims = np.hstack([gains, gains, payoffs])
+        self._payoffs, self._aims = payoffs, np.hstack([gains, gains, payoffs])
         upsides = np.sqrt(gains[:, 0] @ self._played / self._played.sum(axis=0))
         self._upsides = {
             move.action: (upside + 1e-9) / (upsides.max() + 1e-9)
@@ -85,9 +88,15 @@ class Lessons:
         self._advise(payoffs, np.sign(changes))
         self._enablers = self._find_enablers(traces, changes)
 
+    @cached_property
+    def families(self) -> Families:
+        # A number is what it is however a run ends.
+        payoffs = self._payoffs[:, :2] if self._context.scenario.goal.number else self._payoffs
+        return Families(self._context, self.turns, self.labels, payoffs)
+
     def some_move(self) -> Move:
         """Draws a move, and mostly one that has paid."""
-        return self._rng.choices(self.moves, (1 + self._merits.clip(0, 6) ** 2).tolist())[0]
+        return self._rng.choices(self.moves, (1 + self._merits.clip(0, MOST_EDGE) ** 2).tolist())[0]
 
     def some_move_where(self, condition: str | None) -> Move:
         """Draws a move that has paid where a condition held."""
@@ -213,7 +222,7 @@ class Lessons:
         Returns that in standard errors, and those errors, each by mask, move and target.
         """
         targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-9)
-        by_move = [masks[own > 0].T @ targets[own > 0] for own in self._played.T]
+        by_move = [masks[own].T @ targets[own] for own in self._turns_of]
         sums, counts = np.stack(by_move, axis=1), (masks.T @ self._played)[:, :, None]
         other_sums = sums.sum(axis=1, keepdims=True) - sums
         others = counts.sum(axis=1, keepdims=True) - counts

@@ -6,6 +6,8 @@ import random
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -16,9 +18,9 @@ from uncheese.explore.fields import ABSENT, Indexes, Mask, Rows
 from uncheese.explore.legs import Leg
 from uncheese.explore.states import States
 from uncheese.hunt.policies.splits import Split
-from uncheese.runs import Label, Move, Policy
+from uncheese.runs import Label, Move, Policy, PolicyRule
 from uncheese.scenario import Range
-from uncheese.scenario.conditions import parsed
+from uncheese.scenario.conditions import parsed, with_words
 from uncheese.search.plans import Plan
 
 NO_MOVE = -1
@@ -33,29 +35,57 @@ class Turns:
     states: States
     after: Rows
     moves: list[Move]
-    legal: list[Sequence[str] | None]  # None where every action was
+    legal: list[tuple[str, ...]]
     _legal_masks: dict[str, Mask] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.moves)
 
+    @cached_property
+    def actions(self) -> tuple[str, ...]:
+        """All that was ever legal."""
+        return tuple(dict.fromkeys(chain.from_iterable(self._legal_sets[0])))
+
+    @cached_property
+    def _legal_sets(self) -> tuple[list[tuple[str, ...]], Indexes]:
+        """The distinct lists of legal actions, which are few, and the place of each turn's."""
+        places = {names: place for place, names in enumerate(dict.fromkeys(self.legal))}
+        return list(places), np.array([places[names] for names in self.legal], np.intp)
+
+    @cached_property
+    def _played(self) -> Indexes:
+        numbers = {move: _number_of(move) for move in set(self.moves)}
+        return np.array([numbers[move] for move in self.moves], np.intp)
+
     def allows(self, action: str) -> Mask:
         if action not in self._legal_masks:
-            is_legal = (names is None or action in names for names in self.legal)
-            self._legal_masks[action] = np.fromiter(is_legal, bool, len(self))
+            lists, places = self._legal_sets
+            self._legal_masks[action] = np.array([action in each for each in lists], bool)[places]
         return self._legal_masks[action]
+
+    def openings(self, rule: PolicyRule) -> dict[str, Mask]:
+        """Returns for each action that fits a rule the turns in which the rule may play it."""
+        return {
+            name: self.allows(name) & self.states.holds(with_words(rule.condition, *words.items()))
+            for name, words in rule.fitting(self.actions).items()
+        }
 
     def firing(self, policy: Policy) -> Indexes:
         """Returns for each turn the place of the rule that fires, or one past the last."""
         places = np.full(len(self), len(policy), np.intp)
         for place, rule in reversed(list(enumerate(policy))):
-            places[self.states.holds(rule.condition) & self.allows(rule.action)] = place
+            for turns in self.openings(rule).values():
+                places[turns] = place
         return places
 
-    def choices(self, policy: Policy) -> Indexes:
-        """Returns for each turn a number for the move that a policy would play."""
-        numbers = [*(text_number(ascii(rule.move)) for rule in policy), NO_MOVE]
-        return np.array(numbers, np.intp)[self.firing(policy)]
+    def choices(self, plan: Plan) -> Indexes:
+        """Returns for each turn a number for the move that a plan would play.
+
+        A bot is taken to play what was played.
+        """
+        numbers = [_number_of(rule if rule.like else rule.move) for rule in plan.policy]
+        choices = np.array([*numbers, NO_MOVE], np.intp)[self.firing(plan.policy)]
+        return np.where(choices == NO_MOVE, self._played, choices) if plan.has_bot else choices
 
     def side_at(self, turn: int, split: Split) -> str:
         """Returns the side of a split that holds in one turn."""
@@ -63,7 +93,11 @@ class Turns:
 
     def behaviour(self, plan: Plan) -> int:
         """Returns a hash that two plans share if they would play alike in these turns."""
-        return zlib.crc32(self.choices(plan.policy).tobytes(), plan.with_rules().digest)
+        return zlib.crc32(self.choices(plan).tobytes(), plan.with_rules().digest)
+
+
+def _number_of(choice: Move | PolicyRule) -> float:
+    return text_number(ascii(choice))
 
 
 class TurnLog:
@@ -98,7 +132,8 @@ class TurnLog:
         """Returns the turns of some runs, less the first few of each."""
         parts: list[list[Rows]] = [[], [], [], [], [], []]
         moves: list[Move] = []
-        legal: list[Sequence[str] | None] = []
+        legal: list[tuple[str, ...]] = []
+        listed = self._context.config.info.actions or ()
         for trace in traces:
             table, played = self._context.fields.widened(trace.table), trace.outcome.played
             count, opening = trace.reached, len(played) - trace.reached
@@ -111,7 +146,7 @@ class TurnLog:
             ):
                 part.append(rows[skipped:])
             moves += trace.played.moves[skipped:]
-            legal += trace.outcome.legal[opening:-1][skipped:] or [None] * max(count - skipped, 0)
+            legal += trace.outcome.legal[opening:-1][skipped:] or [listed] * max(count - skipped, 0)
         now, before, start, step, last, after = map(np.concatenate, parts)
         optional = [column for column, label in self.labels.items() if label.guards]
         for table in (now, before, after) if optional else ():

@@ -201,13 +201,15 @@ def move_rule(material: Material, plan: Plan) -> Plan:
 
 def change_move(material: Material, plan: Plan) -> Plan:
     place = material.rng.randrange(len(plan.policy))
-    condition = plan.policy[place].condition
+    condition = None if plan.policy[place].words else plan.policy[place].condition
     return _with_rule(plan, place, PolicyRule.of(condition, material.some_move(condition)))
 
 
 def change_test(material: Material, plan: Plan) -> Plan:
     """Gives a rule another test on the same field, the way round that agrees most with the old."""
     place, states = _place(material, plan), material.turns.states
+    if plan.policy[place].words:
+        return plan
     old = plan.policy[place].condition or ""
     read = [c for c in material.writer.columns if material.writer.name_of(c) in old]
     test = material.some_split(material.rng.choice(read) if read else None)

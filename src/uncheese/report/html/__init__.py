@@ -102,6 +102,8 @@ class Chapter:
         if not self.claims:
             return summary.what_was_tried(study) + (self.code.headlines() if self.code else [])
         best, inputs = self.claims[0], _cut(words.what(self.claims[0]))
+        if best.advantage:
+            return [f"`{inputs}` gets {words.rate(best)}."]
         if best.evidence == "once":
             return [f"`{inputs}` did it {self.facts(best)[0]}. {self.parts_that_held(best)}"]
         return [f"`{inputs}` worked in {words.rate(best)}. {self.parts_that_held(best)}"]

@@ -58,7 +58,7 @@ class Replays:
             words.ending(recording.ending, scenario),
             goals.parts_that_held(recording, scenario),
         )
-        rules = enumerate(words.policy(recording.inputs.policy))
+        rules = enumerate(words.policy(recording.inputs))
         fired = {place: _shown(f"by rule {place + 1}: {text}") for place, text in rules}
         return {
             "label": self._label(recording, subject),
@@ -95,6 +95,8 @@ class Replays:
             return "A run" if recording is subject.recordings[0] else "Another run"
         if isinstance(subject, Finding) and subject.evidence == "once":
             return f"The {words.title(subject)}"
+        if isinstance(subject, Finding) and subject.evidence == "mean":
+            return "This strategy" if recording is subject.recordings[0] else "Normal play"
         is_success = recording.ending is Ending.GOAL
         if isinstance(subject, Finding) and subject.oracle != GOAL:
             is_success = recording is subject.recordings[0]

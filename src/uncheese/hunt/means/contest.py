@@ -1,0 +1,195 @@
+"""Keeps the plan with the best mean so far, which others challenge on the same seeds.
+
+Nothing here is a claim. Luck decides some challenges, and a proof on new seeds comes after.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.explorer import Explorer
+from uncheese.folds import terms
+from uncheese.hunt.race import FEW, RACED_RUNS
+from uncheese.results import Finding
+from uncheese.runs import Outcome, Patience
+from uncheese.scenario.conditions import is_guard, tests_in
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.triage.comparison import Scale
+
+SURE = 2  # standard errors, by which a challenger must be ahead
+WORTHWHILE = 1 / 3  # of the spread between seeds: a smaller gain would take 36 runs to see
+CHALLENGE_SHARE = 0.05  # of the steps so far; a close one may be taken up again later
+PRIOR_SEEDS = 2  # that a guess at the spread counts for
+MOST_ENTRIES = 60  # beyond which the worse half is dropped
+
+
+@dataclass(eq=False)
+class Entry:
+    """A plan, with how it did on each seed."""
+
+    plan: Plan
+    patience: Patience | None = None
+    is_normal: bool = False  # it stands for normal play, whose plan may differ in each run
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    traces: deque[Trace] = field(default_factory=lambda: deque(maxlen=FEW))
+    steps: int = 0
+
+    @property
+    def steps_a_run(self) -> int:
+        return max(self.steps // max(len(self.outcomes), 1), 1)
+
+
+class Gap(NamedTuple):
+    """By how much one plan did better than another, on the seeds that both have played."""
+
+    values: list[float]
+    spread: float  # of one seed's gap
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.values or [0])
+
+    @property
+    def error(self) -> float:
+        return self.spread / math.sqrt(len(self.values)) if self.values else math.inf
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is ahead by more than luck, which takes the more, the fewer the seeds."""
+        seeds = len(self.values)
+        return seeds >= FEW and self.mean > (SURE + FEW / seeds) * self.error
+
+    def may_exceed(self, share: float) -> bool:
+        """Whether the true gap may well be more than a share of the spread."""
+        return self.mean + self.error > share * self.spread
+
+
+class Contest:
+    """The plans that have been played, with their leader. Normal play leads at first."""
+
+    def __init__(self, context: HuntContext, explorer: Explorer) -> None:
+        self._context, self._explorer = context, explorer
+        self.normal = self.leader = Entry(Plan({}, ()), is_normal=True)
+        self.entries: dict[Plan, Entry] = {}
+        self.tried: set[int] = set()  # a digest of each plan
+        self.scale = Scale(context.scenario.goal.sign)
+        self.idle = 0  # challenges since the leader changed
+        self.is_paused = False
+
+    def entry(self, plan: Plan, patience: Patience | None = None) -> Entry:
+        if plan not in self.entries:
+            if len(self.entries) >= MOST_ENTRIES:
+                self.entries = {each.plan: each for each in self.ranked()[: MOST_ENTRIES // 2]}
+            self.tried.add(plan.digest)
+            self.entries[plan] = Entry(plan, patience)
+        return self.entries[plan]
+
+    def scores(self, entry: Entry) -> list[float]:
+        return [s for s in map(self.scale.score, entry.outcomes.values()) if not math.isnan(s)]
+
+    def gap(self, entry: Entry, rival: Entry) -> Gap:
+        """Compares two plans. While they share few seeds, the rival's own spread stands in."""
+        score, theirs = self.scale.score, rival.outcomes
+        gaps = (score(own) - score(theirs[s]) for s, own in entry.outcomes.items() if s in theirs)
+        values = [gap for gap in gaps if not math.isnan(gap)]
+        usual = 2 * _variance(self.scores(rival))  # were they to share no luck
+        scatter = len(values) * _variance(values) + PRIOR_SEEDS * usual
+        return Gap(values, math.sqrt(scatter / (max(len(values) - 1, 0) + PRIOR_SEEDS)))
+
+    def gain(self, entry: Entry) -> float:
+        """Returns by how much a plan has beaten normal play, by way of the leader."""
+        own, normal = (self.gap(each, self.leader).mean for each in (entry, self.normal))
+        return own - normal
+
+    def ranked(self) -> list[Entry]:
+        """Returns the entries with the leader first, and then by a cautious guess at their gaps."""
+
+        def merit(entry: Entry) -> float:
+            gap = self.gap(entry, self.leader)
+            return math.inf if entry is self.leader else gap.mean - gap.error / 2
+
+        return sorted(self.entries.values(), key=merit, reverse=True)
+
+    def challenge(self, entry: Entry, worthwhile: float = WORTHWHILE) -> Task[bool]:
+        """Plays a plan while it may be better than the leader, and says whether it now leads."""
+        self.idle += 1
+        leader, allowance = self.leader, CHALLENGE_SHARE * self._context.budget.steps
+        # Its first seeds flatter a leader, since it won on them.
+        if any(np.diff(self.scores(leader))) and len(leader.outcomes) < FEW + 2 * self.idle**0.5:
+            yield from self.play_both(leader, leader, 1)
+        while entry is not self.leader and not self.is_paused:
+            gap, is_simpler = self.gap(entry, self.leader), self._is_simpler(entry)
+            if gap.is_clear or (_plays_alike(gap) and is_simpler):
+                self.leader, self.idle = entry, 0 if gap.is_clear else self.idle
+                self.entries[entry.plan] = entry
+                return True
+            if _plays_alike(gap):
+                self.entries.pop(entry.plan, None)
+                break
+            is_hopeful = gap.may_exceed(worthwhile) or (is_simpler and not any(gap.values))
+            if not is_hopeful or (allowance < 0 and len(entry.outcomes) >= 2 * FEW):
+                break
+            allowance -= yield from self.play_both(entry, self.leader, 1 + len(gap.values) // FEW)
+        return False
+
+    def _is_simpler(self, entry: Entry) -> bool:
+        return parts_of(entry.plan) < parts_of(self.leader.plan)
+
+    def matches(self, entry: Entry, rival: Entry) -> Task[bool]:
+        """Whether a simpler plan may do as well as another, which has to show that it does not."""
+        while True:
+            gap = self.gap(entry, rival)
+            is_over = max(len(gap.values), len(entry.outcomes) // 2) >= RACED_RUNS // 2
+            if is_over or _plays_alike(gap) or gap.mean < -SURE * gap.error:
+                return _plays_alike(gap) or (bool(gap.values) and gap.may_exceed(0))
+            yield from self.play_both(entry, rival, 1 + len(gap.values) // 2)
+
+    def play_both(self, entry: Entry, rival: Entry, count: int) -> Task[int]:
+        """Adds seeds that both have played, first those that one has. Returns what that cost."""
+        rng, own, theirs = self._context.rng, entry.outcomes, rival.outcomes
+        seeds = [seed for seed in (*own, *theirs) if (seed in own) != (seed in theirs)]
+        seeds = rng.sample(seeds, min(count, len(seeds)))
+        seeds += [self._context.evaluator.seeds.draw() for _ in range(count - len(seeds))]
+        both = dict.fromkeys((entry, rival))
+        asked = [(each, seed) for seed in seeds for each in both if seed not in each.outcomes]
+        return sum(max(trace.outcome.steps, 1) for trace in (yield from self._play(asked)))
+
+    def _play(self, asked: list[tuple[Entry, int]]) -> Task[list[Trace]]:
+        context = self._context
+        space = context.action_space
+        plans = [space.baseline(context.rng) if e.is_normal else e.plan for e, _ in asked]
+        runs = [
+            replace(context.evaluator.run(plan, seed), patience=entry.patience)
+            for plan, (entry, seed) in zip(plans, asked, strict=True)
+        ]
+        traces = yield from context.play_runs(plans, runs)
+        for (entry, seed), trace in zip(asked, traces, strict=True):
+            outcome = trace.outcome
+            self.scale = self.scale.with_run(outcome)
+            self._explorer.learn_from_reset(trace)
+            entry.outcomes[seed] = Outcome(outcome.ending, metric=outcome.metric)
+            entry.traces.append(trace)
+            entry.steps += outcome.steps
+        return traces
+
+
+def parts_of(strategy: Plan | Finding) -> int:
+    """Counts what a player must learn: each term, and each test of a rule."""
+    moves = strategy.moves if isinstance(strategy, Plan) else strategy.actions
+    tests = (test for rule in strategy.policy for test in tests_in(rule.condition))
+    return terms(moves, tuple(strategy.policy)) + sum(not is_guard(test) for test in tests)
+
+
+def _variance(values: list[float]) -> float:
+    """Returns their variance, which is exactly 0 if they are all alike."""
+    return float(np.var(np.subtract(values, values[0]))) if values else 0.0
+
+
+def _plays_alike(gap: Gap) -> bool:
+    return len(gap.values) >= FEW and not any(gap.values)

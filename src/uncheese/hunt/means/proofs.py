@@ -1,0 +1,189 @@
+"""Decides when the leader of a contest is worth a proof, and reports those that hold."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from uncheese.explore.context import HuntContext
+from uncheese.hunt.leads import LEAD_RUNS
+from uncheese.hunt.means.contest import Contest, Entry, parts_of
+from uncheese.hunt.race import FEW, RACED_RUNS
+from uncheese.results import Finding, Measure
+from uncheese.runs import GOAL, Purpose
+from uncheese.search.audit import SETTINGS as AUDITS
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+from uncheese.stats import means
+from uncheese.stats.alpha import ErrorBudget
+from uncheese.stats.rates import INTERVAL_TAIL
+from uncheese.stats.sequential import MeanAbove
+from uncheese.triage.comparison import MOST_OF_A_GAIN, Comparison, NormalPlay, gain_of
+from uncheese.triage.settings import SETTINGS
+from uncheese.triage.shrink import PATIENCE, passes_for, shrink
+
+NEARLY_ALL = 0.95  # of a gain
+MARGIN = 1.5  # on the steps that a last proof is expected to take
+
+
+class Proofs:
+    """Shrinks and proves the leader, and a simpler plan that has most of its gain.
+
+    The contest never hears of a proof's runs, so all proofs can share those of normal play.
+    """
+
+    def __init__(self, context: HuntContext, contest: Contest) -> None:
+        self._context, self._contest, self._triage = context, contest, context.triage
+        earlier = self._triage.earlier
+        self._proved = [each for each in earlier.findings if each.evidence == "mean"]
+        self._errors = ErrorBudget(earlier.error_spent.get(GOAL, 0.0), bool(self._proved))
+        evaluator = replace(context.evaluator, purpose=Purpose.CONFIRM)
+        self._normal = NormalPlay(evaluator, self._triage.auditor.leaks)
+        self._done: set[Plan] = set()  # whether or not it held
+        self._unproved: Comparison | None = None
+
+    @property
+    def error_spent(self) -> float:
+        return self._errors.spent
+
+    def leads(self) -> list[Finding]:
+        lead = self._unproved and not self._proved and self._unproved.finding()
+        return [lead] if lead and gain_of(lead) > 0 else []
+
+    def baseline(self) -> Measure | None:
+        """Returns the mean of normal play: beside the best finding, or else in all its runs."""
+        for bucket in self._triage.buckets.reported():
+            if bucket.finding.baseline:
+                return bucket.finding.baseline
+        searched, contest = self._contest.normal.outcomes.values(), self._contest
+        return contest.scale.measure([*searched, *(each for _, each in self._normal.played)])
+
+    def next_task(self) -> Task[None] | None:
+        contest = self._contest
+        entry = contest.leader if self._is_open(contest.leader) else self._simpler()
+        if entry is None or not self._is_due(entry):
+            return None
+        return self._settle(entry)
+
+    def _is_open(self, entry: Entry) -> bool:
+        return not entry.is_normal and entry.plan not in self._done
+
+    def _simpler(self) -> Entry | None:
+        """Returns the simplest plan with most of the leader's gain, if it awaits a proof."""
+        contest = self._contest
+        if not self._proved or contest.idle.bit_count() != 1:  # as a look takes a while
+            return None
+        least = MOST_OF_A_GAIN * contest.gain(contest.leader)
+        good = [
+            each
+            for each in contest.entries.values()
+            if len(each.outcomes) >= 2 * FEW and contest.gain(each) >= least
+        ]
+        best = min(good, key=lambda each: (parts_of(each.plan), -contest.gain(each)), default=None)
+        is_simpler = best and parts_of(best.plan) < parts_of(contest.leader.plan)
+        return best if best and is_simpler and self._is_open(best) else None
+
+    def _is_due(self, entry: Entry) -> bool:
+        """Whether a proof is cheap beside the search so far, or it is now or never."""
+        budget, contest = self._context.budget, self._contest
+        left = budget.runs_left_of(entry.steps_a_run)
+        cost = self._runs_for(entry) + RACED_RUNS // 2 * (parts_of(entry.plan) > 2)
+        spent = budget.steps / entry.steps_a_run
+        if left < MARGIN * cost + FEW * self._longest_run() / entry.steps_a_run:
+            return left < spent * (1 if cost < left else SETTINGS.proof_share)  # or a lead
+        is_settled = not self._proved or contest.idle >= FEW
+        share = 1 if self._context.config.max_findings else SETTINGS.proof_share
+        return is_settled and cost < share * spent * (1 if self._proved else FEW / 2)
+
+    def _longest_run(self) -> int:
+        """Returns the steps that the budget sets aside for a run."""
+        return self._context.action_space.inputs(self._contest.leader.plan).steps
+
+    def _pairs_for(self, entry: Entry) -> float:
+        """Estimates the seeds that a proof would take."""
+        contest = self._contest
+        gap = contest.gap(entry, contest.normal)
+        test = means.MeanBettingTest(0, contest.scale.gaps, np.array(gap.values))
+        growth = test.growth(contest.gain(entry) - gap.error / 2 if gap.values else 0).max()
+        level = min(self._errors.peek(), INTERVAL_TAIL)
+        return math.log(len(means.STAKES) / 2 / level) / growth if growth > 0 else math.inf
+
+    def _runs_for(self, entry: Entry) -> float:
+        """Estimates what a proof and its audit would cost, in runs as long as the plan's own."""
+        pairs, auditor, budget = self._pairs_for(entry), self._triage.auditor, self._context.budget
+        normal = max(pairs - len(self._normal.played), 0)
+        if budget.limits.runs is None:
+            normal *= self._contest.normal.steps_a_run / entry.steps_a_run
+        waits = budget.runs_in(auditor.seconds_for(FEW, entry.steps_a_run))
+        return pairs + normal + auditor.runs_for(min(pairs, RACED_RUNS), FEW + 1) + waits
+
+    def _settle(self, entry: Entry) -> Task[None]:
+        ledger, contest = self._context.ledger, self._contest
+        self._done.add(entry.plan)
+        shrunk = yield from ledger["shrinking"].charged(self._shrunk(entry))
+        contest.leader = shrunk if contest.leader is entry else contest.leader
+        if shrunk is entry or self._is_open(shrunk):
+            self._done.add(shrunk.plan)
+            yield from ledger["proving"].charged(self._prove(shrunk, self._pairs_for(entry)))
+
+    def _shrunk(self, entry: Entry) -> Task[Entry]:
+        """Drops each part that a plan does no worse without."""
+        context, contest, budget = self._context, self._contest, self._context.budget
+        last_step = budget.steps + max(SETTINGS.shrinking_steps, budget.steps / FEW)
+        reserve = min(self._runs_for(entry), budget.runs_left_of(entry.steps_a_run) / 2)
+
+        def works(plan: Plan) -> Task[Plan | None]:
+            is_as_good = yield from contest.matches(contest.entry(plan, entry.patience), entry)
+            return plan if is_as_good else None
+
+        def may_go_on() -> bool:
+            has_room = budget.runs_left_of(entry.steps_a_run) > MARGIN * reserve
+            return has_room and budget.steps < last_step
+
+        passes = passes_for(entry.plan, context.action_space)
+        plan = yield from shrink(entry.plan, passes, works, may_go_on, PATIENCE)
+        return entry if plan == entry.plan else contest.entry(plan)
+
+    def _prove(self, entry: Entry, pairs: float) -> Task[None]:
+        auditor, budget = self._triage.auditor, self._context.budget
+        proof = self._unproved = Comparison(entry.plan, self._normal, self._contest.scale)
+        # More seeds than the proof needs give truer means, where they are cheap.
+        cheap = (
+            SETTINGS.proof_share
+            * budget.steps
+            / (entry.steps_a_run + self._contest.normal.steps_a_run)
+        )
+        least = int(min(max(cheap, len(self._normal.played), FEW), LEAD_RUNS))
+        level = min(self._errors.take(), INTERVAL_TAIL)
+        test = MeanAbove(proof.scale.gaps, level, least, SETTINGS.proof_margin * max(pairs, least))
+        if not (yield from test.run(proof.gaps, proof.extend)):
+            return
+        restarts = AUDITS.fewest_restarts * bool(self._proved)
+        is_sound = yield from auditor.is_free_of_leaks(proof.played, proof.claim, restarts)
+        if not is_sound or not (yield from auditor.holds_at_real_speed(proof.played, proof.claim)):
+            self._unproved = None
+            if auditor.leaks and not self._normal.restarts:
+                self._normal = NormalPlay(self._normal.evaluator, restarts=True)
+                yield from self._prove(entry, pairs)
+            return
+        self._errors.claim_stands, self._unproved = True, None
+        others = self._proved
+        self._report(others, proof)
+        yield from proof.record()
+        self._report(others, proof)
+
+    def _report(self, others: list[Finding], proof: Comparison) -> None:
+        """Reports the best strategy so far, and the simplest that has most of its gain."""
+        finding = proof.finding()
+        assert finding
+        self._proved = [*(each for each in others if each.inputs != finding.inputs), finding]
+        # Where luck has a part, a few percent more are not worth a further rule.
+        best = self._simplest(1 if finding.same_on_every_seed else NEARLY_ALL)
+        simplest = self._simplest(MOST_OF_A_GAIN)
+        self._triage.buckets.put_strategies([best] + [simplest] * (simplest is not best))
+
+    def _simplest(self, share: float) -> Finding:
+        """Returns the simplest strategy that has a share of the highest gain."""
+        least = share * max(map(gain_of, self._proved))
+        good = (each for each in self._proved if gain_of(each) >= least)
+        return min(good, key=lambda each: (parts_of(each), -gain_of(each)))

@@ -1,0 +1,179 @@
+"""Finds plans to challenge the leader with: changes to it, and the best of a whole hunt."""
+
+from collections import Counter
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from uncheese.explore.context import HuntContext, Trace
+from uncheese.hunt.means.contest import WORTHWHILE, Contest, Entry
+from uncheese.hunt.means.proofs import Proofs
+from uncheese.hunt.policies.breeder import Standings
+from uncheese.hunt.portfolio import Portfolio
+from uncheese.hunt.race import FEW, Entrant, draw_by_rank
+from uncheese.results import Results
+from uncheese.runs import GOAL, Patience
+from uncheese.search.ledger import Rota, Turns
+from uncheese.search.plans import Plan
+from uncheese.search.task import Task
+
+PLAIN_CHILDREN = 12  # about as many as a game has verbs
+
+
+class MeanHunt:
+    """Changes normal play one rule at a time, while scripts and loops climb the same number."""
+
+    def __init__(self, context: HuntContext) -> None:
+        self._context, self._portfolio = context, Portfolio(context)
+        self._breeder = self._portfolio.breeder
+        self._contest = Contest(context, self._portfolio.explorer)
+        self._proofs = Proofs(context, self._contest)
+        self._waiting: list[Plan] = []  # that the user gave, or the default hunt found
+        self._children = Counter[Entry]()
+        self._is_alone = self._has_begun = False
+        parts = [
+            Turns("challenges", self._share_of_challenges, self._next_challenge),
+            Turns("climbing", self._share_of_climbing, self._portfolio.next_task),
+        ]
+        self._rota = Rota(context.ledger, parts)
+
+    def results(self) -> Results:
+        update = {
+            "leads": self._proofs.leads(),
+            "baseline": self._proofs.baseline(),
+            "error_spent": {GOAL: self._proofs.error_spent},
+            "policies_tried": len(self._contest.tried),
+            "notes": self._portfolio.explorer.notes,
+        }
+        return self._portfolio.results().model_copy(update=update)
+
+    def start_from(self, traces: list[Trace]) -> None:
+        self._portfolio.start_from(traces)
+        self._waiting.append(traces[0].policy_plan or traces[0].played)
+
+    def next_task(self) -> Task[None] | None:
+        if self._is_alone:
+            return None
+        if task := self._proofs.next_task() if self._has_begun else self._begin():
+            self._is_alone = self._contest.is_paused = True
+            return self._alone(task)
+        # Each challenge builds on the last, and has several runs in flight itself.
+        return self._rota.next_task() if self._rota.tasks < min(self._context.width, FEW) else None
+
+    def _alone(self, task: Task[None]) -> Task[None]:
+        yield from task
+        self._is_alone = self._contest.is_paused = False
+
+    def _begin(self) -> Task[None]:
+        """Plays as a normal player does, and learns how expressions read the state."""
+        context, normal = self._context, self._contest.normal
+        self._has_begun = True
+        yield from self._contest.play_both(normal, normal, FEW)
+        probe = self._breeder.probe(normal.traces)
+        if probe and not self._breeder.log.labels:
+            run = replace(
+                context.evaluator.run(probe, normal.traces[0].seed), patience=Patience(1, ())
+            )
+            for trace in (yield from context.play_runs([probe], [run])):
+                self._portfolio.explorer.learn_from_reset(trace)
+
+    def _share_of_climbing(self) -> float:
+        """Gives scripts most where one leads, and little where luck calls for rules."""
+        contest, is_leading = self._contest, not self._contest.leader.plan.plays_on
+        is_leading = is_leading and not contest.leader.is_normal
+        if self._portfolio.explorer.returns.has_luck:
+            return 1 / 2 if is_leading else 1 / FEW**2
+        return FEW if is_leading and not self._waiting else 1
+
+    def _share_of_challenges(self) -> float:
+        return 1
+
+    def _next_challenge(self) -> Task[None] | None:
+        contest, rng = self._contest, self._context.rng
+        self._take_news()
+        if self._waiting:
+            return self._challenge(contest.entry(self._waiting.pop()))
+        if not self._breeder.log.labels:
+            return None
+        self._breeder.study_if_due()
+        ranked = contest.ranked()
+        for runner_up in ranked[1:2] if not rng.randrange(FEW) else ():
+            if contest.gap(runner_up, contest.leader).may_exceed(share := WORTHWHILE / 2):
+                return self._challenge(runner_up, share)
+        standings = Standings([each.plan for each in ranked], contest.tried)
+        for _ in range(FEW):
+            if child := self._bred(ranked, standings):
+                return self._challenge(contest.entry(child, self._breeder.patience()))
+        return None
+
+    def _bred(self, ranked: list[Entry], standings: Standings) -> Plan | None:
+        """Changes a good policy, or normal play, that has had few children. It seldom begins anew.
+
+        A parent's first children each have a plain rule more, which is what a player tries first.
+        """
+        rng, normal, breeder = self._context.rng, self._contest.normal, self._breeder
+        parents = [each for each in ranked if each.plan.plays_on][: 2 * FEW]
+        parents.insert(self._contest.leader is not normal, normal)
+        parent = draw_by_rank(rng, {each: self._children[each] for each in parents})
+        parent = normal if self._children[normal] < PLAIN_CHILDREN else parent
+        plan = self._normal_policy() if parent.is_normal else parent.plan
+        self._children[parent] += 1
+        if plan and rng.random() * self._children[parent] < PLAIN_CHILDREN:
+            child = breeder.with_next_family(plan, parent.traces, standings)
+            if child:
+                return child
+        if not plan or rng.random() < (1 / 2 if parents[0] is normal else 1 / FEW):
+            return self._new_policy(standings)
+        bred = breeder.child_of(plan, parent.traces, standings)
+        return bred[0] if bred else None
+
+    def _new_policy(self, standings: Standings) -> Plan | None:
+        """Returns a policy of no parent, with normal play for where its actions are not legal."""
+        new, normal = self._breeder.new(standings), self._normal_policy()
+        if not new or not normal or self._breeder.lessons.turns.allows(new.policy[-1].name).all():
+            return new
+        new = replace(new, policy=new.policy + normal.policy, has_bot=normal.has_bot)
+        return new if self._breeder.may_enter(new, standings) else None
+
+    def _normal_policy(self) -> Plan | None:
+        context = self._context
+        values = context.action_space.random_values(context.rng)
+        if context.scenario.bot:
+            return Plan(values, (), has_bot=True)
+        fallback = self._breeder.lessons.families.fallback
+        return Plan(values, (), (fallback,)) if fallback else None
+
+    def _challenge(self, entry: Entry, worthwhile: float = WORTHWHILE) -> Task[None]:
+        steps = entry.steps
+        yield from self._contest.challenge(entry, worthwhile)
+        self._breeder.steps += entry.steps - steps
+
+    def _take_news(self) -> None:
+        """Queues what the default hunt has found, if it seems to beat the leader."""
+        context, contest = self._context, self._contest
+        bar = fmean(contest.scores(contest.leader) or [-np.inf])
+        news = [_at_its_best(each) for each in self._portfolio.leaders if each.told > 1]
+        if (
+            context.nearest
+            and context.nearest_run
+            and not self._portfolio.explorer.returns.has_luck
+        ):
+            plan = context.action_space.plan_of(context.nearest_run.inputs, context.rng)
+            news.append((-context.nearest.hint, plan))
+        news = [each for each in news if each[0] > bar and each[1].digest not in contest.tried]
+        if news and not self._waiting:
+            self._waiting.append(max(news, key=lambda each: each[0])[1])
+
+
+def _at_its_best(entrant: Entrant[Any]) -> tuple[float, Plan]:
+    """Returns a raced script's mean score where that is highest, and the script up to there."""
+    plan, runs = entrant.plan, [each for each in entrant.traces if each.hints]
+    if not runs:
+        return -np.inf, plan
+    rows = 1 + max(each.reached for each in runs)
+    hints = np.mean([np.pad(each.hints, (0, rows - len(each.hints)), "edge") for each in runs], 0)
+    best = int(np.nan_to_num(hints, nan=np.inf).argmin())
+    skipped = max(len(each.outcome.skipped) for each in runs)
+    return -float(hints[best]), plan.with_moves(plan.moves[: best + skipped])
