@@ -22,7 +22,7 @@ LATE_RUNS = 1000  # of a search, which show what it has evolved
 
 
 def played(scenario, method, seed):
-    """Yields each run of a hunt with its outcome and the hunt, until the search has had its runs."""
+    """Yields each run of a hunt with its outcome and the hunt, until its runs are spent."""
     pitch, budget = Pitch(scenario.asking("hunt")), Budget(Limits(runs=10 * SEARCH_RUNS))
     config = HuntConfig(scenario.asking("hunt"), pitch.game.info, max_findings=1)
     scheduler, searched = Scheduler(new_hunt(method, config, budget, seed), budget), 0

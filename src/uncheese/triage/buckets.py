@@ -179,7 +179,7 @@ class Buckets:
 
 def _order(finding: Finding) -> tuple[float, ...]:
     if finding.advantage:
-        return 0, -finding.advantage.estimate
+        return (0,)  # as they were put
     rate = round(finding.successes / max(finding.trials, 1), 1)
     return (0, -rate, _terms_of(finding), len(finding.actions)) if finding.oracle == GOAL else (1,)
 

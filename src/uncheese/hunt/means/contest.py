@@ -15,6 +15,7 @@ from uncheese.explore.context import HuntContext, Trace
 from uncheese.explore.explorer import Explorer
 from uncheese.folds import terms
 from uncheese.hunt.race import FEW, RACED_RUNS
+from uncheese.patterns import ANY
 from uncheese.results import Finding
 from uncheese.runs import Outcome, Patience
 from uncheese.scenario.conditions import is_guard, tests_in
@@ -39,6 +40,8 @@ class Entry:
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     traces: deque[Trace] = field(default_factory=lambda: deque(maxlen=FEW))
     steps: int = 0
+    merit: float = 0.0
+    ranked_at: tuple[int, int] | None = None  # how many leaders there had been, and its own runs
 
     @property
     def steps_a_run(self) -> int:
@@ -81,6 +84,7 @@ class Contest:
         self.scale = Scale(context.scenario.goal.sign)
         self.idle = 0  # challenges since the leader changed
         self.is_paused = False
+        self._leaders = 0
 
     def entry(self, plan: Plan, patience: Patience | None = None) -> Entry:
         if plan not in self.entries:
@@ -104,17 +108,22 @@ class Contest:
 
     def gain(self, entry: Entry) -> float:
         """Returns by how much a plan has beaten normal play, by way of the leader."""
-        own, normal = (self.gap(each, self.leader).mean for each in (entry, self.normal))
-        return own - normal
+        usual = self.gap(self.normal, self.leader)
+        if len(usual.values) >= FEW:
+            return self.gap(entry, self.leader).mean - usual.mean
+        return fmean(self.scores(entry) or [0]) - fmean(self.scores(self.normal) or [0])
 
     def ranked(self) -> list[Entry]:
         """Returns the entries with the leader first, and then by a cautious guess at their gaps."""
+        for entry in self.entries.values():
+            if entry.ranked_at != (now := (self._leaders, len(entry.outcomes))):
+                gap = self.gap(entry, self.leader)
+                entry.merit, entry.ranked_at = gap.mean - gap.error / 2, now
+        return sorted(self.entries.values(), key=lambda e: (e is not self.leader, -e.merit))
 
-        def merit(entry: Entry) -> float:
-            gap = self.gap(entry, self.leader)
-            return math.inf if entry is self.leader else gap.mean - gap.error / 2
-
-        return sorted(self.entries.values(), key=merit, reverse=True)
+    def put_first(self, entry: Entry) -> None:
+        self.leader = self.entries[entry.plan] = entry
+        self._leaders += 1
 
     def challenge(self, entry: Entry, worthwhile: float = WORTHWHILE) -> Task[bool]:
         """Plays a plan while it may be better than the leader, and says whether it now leads."""
@@ -126,10 +135,10 @@ class Contest:
         while entry is not self.leader and not self.is_paused:
             gap, is_simpler = self.gap(entry, self.leader), self._is_simpler(entry)
             if gap.is_clear or (_plays_alike(gap) and is_simpler):
-                self.leader, self.idle = entry, 0 if gap.is_clear else self.idle
-                self.entries[entry.plan] = entry
+                self.put_first(entry)
+                self.idle *= not gap.is_clear
                 return True
-            if _plays_alike(gap):
+            if not is_simpler and len(gap.values) >= FEW and not any(gap.values):
                 self.entries.pop(entry.plan, None)
                 break
             is_hopeful = gap.may_exceed(worthwhile) or (is_simpler and not any(gap.values))
@@ -180,10 +189,11 @@ class Contest:
 
 
 def parts_of(strategy: Plan | Finding) -> int:
-    """Counts what a player must learn: each term, and each test of a rule."""
+    """Counts what a player must learn: each term, and each test and family of a rule."""
     moves = strategy.moves if isinstance(strategy, Plan) else strategy.actions
     tests = (test for rule in strategy.policy for test in tests_in(rule.condition))
-    return terms(moves, tuple(strategy.policy)) + sum(not is_guard(test) for test in tests)
+    families = sum(rule.like not in (None, ANY) for rule in strategy.policy)
+    return terms(moves, tuple(strategy.policy)) + families + sum(not is_guard(t) for t in tests)
 
 
 def _variance(values: list[float]) -> float:
@@ -192,4 +202,5 @@ def _variance(values: list[float]) -> float:
 
 
 def _plays_alike(gap: Gap) -> bool:
-    return len(gap.values) >= FEW and not any(gap.values)
+    """Whether two plans have ended alike on enough seeds, which is more where luck has a part."""
+    return len(gap.values) >= FEW * (1 + bool(gap.spread)) and not any(gap.values)

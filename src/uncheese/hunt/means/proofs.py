@@ -102,9 +102,10 @@ class Proofs:
     def _pairs_for(self, entry: Entry) -> float:
         """Estimates the seeds that a proof would take."""
         contest = self._contest
-        gap = contest.gap(entry, contest.normal)
-        test = means.MeanBettingTest(0, contest.scale.gaps, np.array(gap.values))
-        growth = test.growth(contest.gain(entry) - gap.error / 2 if gap.values else 0).max()
+        spread = contest.gap(contest.normal, entry).spread
+        test = means.MeanBettingTest(0, contest.scale.gaps, np.array([-spread, spread]))
+        doubt = spread / math.sqrt(max(min(len(entry.outcomes), len(contest.normal.outcomes)), 1))
+        growth = test.growth(contest.gain(entry) - doubt / 2).max()
         level = min(self._errors.peek(), INTERVAL_TAIL)
         return math.log(len(means.STAKES) / 2 / level) / growth if growth > 0 else math.inf
 
@@ -121,7 +122,8 @@ class Proofs:
         ledger, contest = self._context.ledger, self._contest
         self._done.add(entry.plan)
         shrunk = yield from ledger["shrinking"].charged(self._shrunk(entry))
-        contest.leader = shrunk if contest.leader is entry else contest.leader
+        if contest.leader is entry:
+            contest.put_first(shrunk)
         if shrunk is entry or self._is_open(shrunk):
             self._done.add(shrunk.plan)
             yield from ledger["proving"].charged(self._prove(shrunk, self._pairs_for(entry)))
@@ -184,6 +186,10 @@ class Proofs:
 
     def _simplest(self, share: float) -> Finding:
         """Returns the simplest strategy that has a share of the highest gain."""
-        least = share * max(map(gain_of, self._proved))
-        good = (each for each in self._proved if gain_of(each) >= least)
-        return min(good, key=lambda each: (parts_of(each), -gain_of(each)))
+        sign, normal = self._contest.scale.sign, self._proved[-1].baseline
+        assert normal
+        gains = [sign * ((each.mean or 0) - normal.estimate) for each in self._proved]
+        good = [
+            pair for pair in zip(self._proved, gains, strict=True) if pair[1] >= share * max(gains)
+        ]
+        return min(good, key=lambda pair: (parts_of(pair[0]), -pair[1]))[0]

@@ -23,7 +23,7 @@ ANY_RULE = PolicyRule(like=ANY)
 MOST_NAMES, MOST_PATTERNS, MOST_WORDS = 300, 200, 8  # that are studied, to keep a study quick
 MANY_ACTIONS = 24  # which a search cannot afford to try one by one
 LEAST_EDGE, MOST_EDGE = 2, 6  # in standard errors: what chance gives, and more that adds nothing
-CUTS = (0.2, 0.4, 0.6, 0.8, 1)  # the quantiles of a number at which it is tested
+CUTS = np.linspace(0, 1, 11)  # the quantiles of a number at which it is tested
 
 _WORD = re.compile(r"([^\W_]+)")
 
@@ -62,7 +62,8 @@ class Families:
 
         One comes early if it has paid, and if it takes in much of its verb. Verbs take turns.
         """
-        plain = [*map(self._rule_for, self._names), *self._patterns]
+        some = (r for r in self._patterns if len(r.fitting(self._names)) < len(self._names))
+        plain = [*map(self._rule_for, self._names), *some]
         edges = {rule: self._edge(rule, ANY_RULE) for rule in plain} | self._tied
         sizes, weights = Counter(map(_verb_of, self._names)), dict[PolicyRule, float]()
         verbs = {rule: frozenset(map(_verb_of, rule.fitting(self._names))) for rule in edges}
@@ -83,11 +84,19 @@ class Families:
 
     @cached_property
     def _tied(self) -> dict[PolicyRule, float]:
-        """For each family, the test on a word that best says which of its actions pay."""
-        edges = {}
+        """For each family, the test on a word that best says which of its actions pay.
+
+        A family within another has one only if that says more, though it rests on fewer turns.
+        """
+        edges: dict[PolicyRule, float] = {}
         for family in self._patterns:
             own = {rule: self._edge(rule, family) for rule in self._ties_of(family)}
-            if own and own[best := max(own, key=own.__getitem__)] > LEAST_EDGE + 1:  # as the best
+            names = family.fitting(self._names).keys()
+            wider = (
+                edge for rule, edge in edges.items() if names <= rule.fitting(self._names).keys()
+            )
+            # The best of many tests is flattered, so it must show more than one test would.
+            if own and own[best := max(own, key=own.__getitem__)] > max([LEAST_EDGE + 1, *wider]):
                 edges[best] = own[best]
         return edges
 

@@ -6,7 +6,7 @@ import random
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -37,6 +37,7 @@ class Turns:
     moves: list[Move]
     legal: list[tuple[str, ...]]
     _legal_masks: dict[str, Mask] = field(default_factory=dict)
+    _rule_masks: dict[PolicyRule, Mask] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.moves)
@@ -65,17 +66,19 @@ class Turns:
 
     def openings(self, rule: PolicyRule) -> dict[str, Mask]:
         """Returns for each action that fits a rule the turns in which the rule may play it."""
-        return {
-            name: self.allows(name) & self.states.holds(with_words(rule.condition, *words.items()))
-            for name, words in rule.fitting(self.actions).items()
-        }
+        fitting = rule.fitting(self.actions).items()
+        conditions = {name: with_words(rule.condition, *words.items()) for name, words in fitting}
+        holds = {each: self.states.holds(each) for each in set(conditions.values())}
+        return {name: self.allows(name) & holds[each] for name, each in conditions.items()}
 
     def firing(self, policy: Policy) -> Indexes:
         """Returns for each turn the place of the rule that fires, or one past the last."""
         places = np.full(len(self), len(policy), np.intp)
         for place, rule in reversed(list(enumerate(policy))):
-            for turns in self.openings(rule).values():
-                places[turns] = place
+            if rule not in self._rule_masks:
+                masks = [np.zeros(len(self), bool), *self.openings(rule).values()]
+                self._rule_masks[rule] = np.logical_or.reduce(masks)
+            places[self._rule_masks[rule]] = place
         return places
 
     def choices(self, plan: Plan) -> Indexes:
@@ -96,6 +99,7 @@ class Turns:
         return zlib.crc32(self.choices(plan).tobytes(), plan.with_rules().digest)
 
 
+@lru_cache(maxsize=4096)
 def _number_of(choice: Move | PolicyRule) -> float:
     return text_number(ascii(choice))
 

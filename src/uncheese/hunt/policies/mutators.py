@@ -260,7 +260,7 @@ def nudge_number(material: Material, plan: Plan) -> Plan:
     for size in (1, 2, FEW):
         ends = sorted((old + size * change / 2, old + 3 * size * change / 2))
         condition = with_number(match, old + size * change if is_whole else roundest(*ends))
-        if (states.holds(condition) != states.holds(rule.condition)).any():
+        if rule.words or (states.holds(condition) != states.holds(rule.condition)).any():
             break
     return _with_rule(plan, place, replace(rule, condition=condition))
 
