@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from uncheese import run_hunt
 from uncheese.connect.doctor import examine
 from uncheese.scenario.file import scenario_from
 
@@ -144,3 +145,16 @@ def test_an_attached_game_is_examined_in_its_one_process(tmp_path):
         document = json.load(doctor.stdout)
     assert (doctor.returncode, document["passed"]) == (0, True)
     assert "A seed repeats a run, in this process." in [each["text"] for each in document["checks"]]
+
+
+def test_a_run_that_meets_the_goal_by_luck_is_printed_and_kept(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    game = {"python": f"{Path(__file__).parents[1] / 'hunt' / 'opponents.py'}:Casino"}
+    goal = {"when": "chips > 50", "kind": "bug"}
+    scenario = scenario_from({"game": game, "goal": goal, "hunt": {"length": 4}}, "test")
+    (luck,) = [check for check in examine(scenario) if check.topic == "luck"]
+    assert "met the goal on seed" in luck.text and luck.text.endswith("LONG.")
+    (kept,) = tmp_path.glob("studies/*.json")
+    assert kept.name in luck.remedy
+    study = run_hunt(scenario, start_from=kept, runs=60, workers=1, max_findings=1)
+    assert study.findings[0].seed == json.loads(kept.read_text())["seed"]

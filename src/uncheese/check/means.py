@@ -20,6 +20,7 @@ from uncheese.search.evaluator import Evaluator
 from uncheese.search.plans import ActionSpace
 from uncheese.search.task import Search, Task
 from uncheese.signatures import is_same
+from uncheese.stats.means import Span
 from uncheese.stats.sequential import MeanBelow
 from uncheese.triage.comparison import MOST_OF_A_GAIN, Comparison, NormalPlay, Scale, gain_of
 
@@ -85,14 +86,17 @@ class MeanCheck:
         build = self._build
         while True:
             runs = yield from new_comparison(build, self._finding, self._inputs)
-            span, most = runs.scale.gaps, max(self._runs, FIRST_BATCH)
-            test = MeanBelow(self._bar, FIRST_BATCH, most, span=span, usual_most=MOST_RATE_RUNS)
-            yield from build.follow(test.run(runs.gaps, runs.extend))
+            yield from build.follow(runs.passes(self._test_for))
+            test = self._test_for(runs.scale.gaps)
             require_judged([outcome for _, outcome in runs.played])
             # A leak could as well hide a gain as make one.
             claim = runs.claim.negated() if test.passes(runs.gaps) else runs.claim
             if (yield from build.auditor.is_free_of_leaks(runs.played, claim)):
                 return runs, test.passes(runs.gaps)
+
+    def _test_for(self, span: Span) -> MeanBelow:
+        most = max(self._runs, FIRST_BATCH)
+        return MeanBelow(self._bar, FIRST_BATCH, most, span=span, usual_most=MOST_RATE_RUNS)
 
     def _search(self, *, has_fallen: bool) -> Task[Verdict]:
         build, finding = self._build, self._finding

@@ -13,16 +13,18 @@ from uncheese.runs import GOAL, Hit, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.study.folder import DEFAULT_PARENT
 
+RARE = 0.02  # of random runs; what is more common than this, a search meets at once
+
 
 def kept_runs(scenario: Scenario, played: Sequence[tuple[Run, Outcome]]) -> Iterator[Diagnosis]:
-    """Saves and prints the shortest run that each oracle hit in, unless most runs do as much."""
+    """Saves and prints the shortest run that each oracle hit in, unless many runs do as much."""
     hits: dict[str, list[tuple[Hit, Run, Outcome]]] = {}
     for run, outcome in played:
         for hit in outcome.hits:
             hits.setdefault(hit.oracle, []).append((hit, run, outcome))
     for oracle, own in hits.items():
         hit, run, outcome = min(own, key=lambda each: each[0].step)
-        if 2 * len(own) > len(played) or not hit.signature.length:
+        if len(own) > max(RARE * len(played), 1) or not hit.signature.length:
             continue
         moves = outcome.played[: hit.signature.length]
         start = {"seed": run.seed, "parameters": run.inputs.parameters}

@@ -1,6 +1,7 @@
 """Sets a strategy against normal play, on the same new seeds."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from statistics import fmean, pstdev
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Signature
 from uncheese.stats import means
-from uncheese.stats.sequential import Scores
+from uncheese.stats.sequential import Scores, SequentialTest
 
 MOST_OF_A_GAIN = 2 / 3  # what a simpler strategy must keep of it, and a fix must take away
 
@@ -81,6 +82,8 @@ class Comparison:
 
     def __init__(self, plan: Plan, normal: NormalPlay, scale: Scale) -> None:
         self.plan, self.normal, self.scale = plan, normal, scale
+        for _, outcome in normal.played:
+            self.scale = self.scale.with_run(outcome)
         self.played: list[tuple[Run, Outcome]] = []
         self.gaps = Scores()  # by how much it did better on each seed
         self.recordings: list[Outcome] = []
@@ -93,8 +96,16 @@ class Comparison:
         outcomes = yield theirs + own
         normal.played += zip(theirs, outcomes, strict=False)
         self.played += zip(own, outcomes[len(theirs) :], strict=True)
+        for outcome in outcomes:
+            self.scale = self.scale.with_run(outcome)
         pairs = zip(self.played[first:], normal.played[first:], strict=False)
         self.gaps.add(self.scale.score(a) - self.scale.score(b) for (_, a), (_, b) in pairs)
+
+    def passes(self, test_for: Callable[[means.Span], SequentialTest]) -> Task[bool]:
+        """Plays until a test is sure. A run that widens the span has all the runs judged anew."""
+        while count := test_for(self.scale.gaps).next_batch(self.gaps):
+            yield from self.extend(count)
+        return test_for(self.scale.gaps).passes(self.gaps)
 
     @property
     def claim(self) -> Claim:

@@ -13,6 +13,7 @@ import numpy as np
 
 from uncheese.explore.context import HuntContext, Trace
 from uncheese.explore.explorer import Explorer
+from uncheese.explore.legs import Leg
 from uncheese.folds import terms
 from uncheese.hunt.race import FEW, RACED_RUNS
 from uncheese.patterns import ANY
@@ -85,6 +86,10 @@ class Contest:
         self.idle = 0  # challenges since the leader changed
         self.is_paused = False
         self._leaders = 0
+        explorer.watchers.append(self._see)
+
+    def _see(self, leg: Leg) -> None:
+        self.scale = self.scale.with_run(leg.trace.outcome)
 
     def entry(self, plan: Plan, patience: Patience | None = None) -> Entry:
         if plan not in self.entries:
@@ -150,14 +155,14 @@ class Contest:
     def _is_simpler(self, entry: Entry) -> bool:
         return parts_of(entry.plan) < parts_of(self.leader.plan)
 
-    def matches(self, entry: Entry, rival: Entry) -> Task[bool]:
-        """Whether a simpler plan may do as well as another, which has to show that it does not."""
-        while True:
-            gap = self.gap(entry, rival)
+    def matches(self, entry: Entry, rival: Entry, *, is_simpler: bool) -> Task[bool]:
+        """Whether a plan does as well as another. If it is simpler, a doubt goes in its favour."""
+        while not _plays_alike(gap := self.gap(entry, rival)):
             is_over = max(len(gap.values), len(entry.outcomes) // 2) >= RACED_RUNS // 2
-            if is_over or _plays_alike(gap) or gap.mean < -SURE * gap.error:
-                return _plays_alike(gap) or (bool(gap.values) and gap.may_exceed(0))
+            if is_over or gap.mean < -SURE * gap.error * is_simpler:
+                return bool(gap.values) and gap.mean + gap.error * is_simpler > 0
             yield from self.play_both(entry, rival, 1 + len(gap.values) // 2)
+        return True
 
     def play_both(self, entry: Entry, rival: Entry, count: int) -> Task[int]:
         """Adds seeds that both have played, first those that one has. Returns what that cost."""

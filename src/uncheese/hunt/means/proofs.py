@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from uncheese.triage.comparison import MOST_OF_A_GAIN, Comparison, NormalPlay, g
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.shrink import PATIENCE, passes_for, shrink
 
+MOST_PAIRS = 300  # that a proof must play, which meet what happens on one seed in a hundred
 NEARLY_ALL = 0.95  # of a gain
 MARGIN = 1.5  # on the steps that a last proof is expected to take
 
@@ -87,13 +89,15 @@ class Proofs:
         """Whether a proof is cheap beside the search so far, or it is now or never."""
         budget, contest = self._context.budget, self._contest
         left = budget.runs_left_of(entry.steps_a_run)
-        cost = self._runs_for(entry) + RACED_RUNS // 2 * (parts_of(entry.plan) > 2)
+        cost = self._runs_for(entry) + 2 * FEW * min(
+            parts_of(entry.plan) - 1, 2 * FEW
+        )  # to shrink it
         spent = budget.steps / entry.steps_a_run
         if left < MARGIN * cost + FEW * self._longest_run() / entry.steps_a_run:
             return left < spent * (1 if cost < left else SETTINGS.proof_share)  # or a lead
         is_settled = not self._proved or contest.idle >= FEW
-        share = 1 if self._context.config.max_findings else SETTINGS.proof_share
-        return is_settled and cost < share * spent * (1 if self._proved else FEW / 2)
+        share = SETTINGS.proof_share if self._proved else 1 / 2
+        return is_settled and cost < spent * (1 if self._context.config.max_findings else share)
 
     def _longest_run(self) -> int:
         """Returns the steps that the budget sets aside for a run."""
@@ -107,7 +111,16 @@ class Proofs:
         doubt = spread / math.sqrt(max(min(len(entry.outcomes), len(contest.normal.outcomes)), 1))
         growth = test.growth(contest.gain(entry) - doubt / 2).max()
         level = min(self._errors.peek(), INTERVAL_TAIL)
-        return math.log(len(means.STAKES) / 2 / level) / growth if growth > 0 else math.inf
+        needed = math.log(len(means.STAKES) / 2 / level) / growth if growth > 0 else math.inf
+        return max(needed, self._least_pairs(entry))
+
+    def _least_pairs(self, entry: Entry) -> int:
+        """Returns the seeds that a proof plays however well it goes, to meet a rare, large loss."""
+        budget, steps = self._context.budget, entry.steps_a_run + self._contest.normal.steps_a_run
+        fits = budget.steps / steps + budget.runs_left_of(steps)
+        fits = min(fits, (budget.limits.runs or math.inf) / 2)
+        least = max(min(fits / 3, LEAD_RUNS), SETTINGS.proof_share * fits, 2 * FEW)
+        return max(int(min(least, MOST_PAIRS)), len(self._normal.played))
 
     def _runs_for(self, entry: Entry) -> float:
         """Estimates what a proof and its audit would cost, in runs as long as the plan's own."""
@@ -132,11 +145,17 @@ class Proofs:
         """Drops each part that a plan does no worse without."""
         context, contest, budget = self._context, self._contest, self._context.budget
         last_step = budget.steps + max(SETTINGS.shrinking_steps, budget.steps / FEW)
-        reserve = min(self._runs_for(entry), budget.runs_left_of(entry.steps_a_run) / 2)
+        reserve = self._runs_for(entry)
+
+        parts = parts_of(entry.plan)
 
         def works(plan: Plan) -> Task[Plan | None]:
-            is_as_good = yield from contest.matches(contest.entry(plan, entry.patience), entry)
-            return plan if is_as_good else None
+            nonlocal parts
+            other = contest.entry(plan, entry.patience)
+            if not (yield from contest.matches(other, entry, is_simpler=parts_of(plan) < parts)):
+                return None
+            parts = parts_of(plan)
+            return plan
 
         def may_go_on() -> bool:
             has_room = budget.runs_left_of(entry.steps_a_run) > MARGIN * reserve
@@ -147,18 +166,11 @@ class Proofs:
         return entry if plan == entry.plan else contest.entry(plan)
 
     def _prove(self, entry: Entry, pairs: float) -> Task[None]:
-        auditor, budget = self._triage.auditor, self._context.budget
+        auditor = self._triage.auditor
         proof = self._unproved = Comparison(entry.plan, self._normal, self._contest.scale)
-        # More seeds than the proof needs give truer means, where they are cheap.
-        cheap = (
-            SETTINGS.proof_share
-            * budget.steps
-            / (entry.steps_a_run + self._contest.normal.steps_a_run)
-        )
-        least = int(min(max(cheap, len(self._normal.played), FEW), LEAD_RUNS))
-        level = min(self._errors.take(), INTERVAL_TAIL)
-        test = MeanAbove(proof.scale.gaps, level, least, SETTINGS.proof_margin * max(pairs, least))
-        if not (yield from test.run(proof.gaps, proof.extend)):
+        level, least = min(self._errors.take(), INTERVAL_TAIL), self._least_pairs(entry)
+        most = SETTINGS.proof_margin * pairs
+        if not (yield from proof.passes(partial(MeanAbove, level=level, least=least, most=most))):
             return
         restarts = AUDITS.fewest_restarts * bool(self._proved)
         is_sound = yield from auditor.is_free_of_leaks(proof.played, proof.claim, restarts)

@@ -154,12 +154,10 @@ class MeanHunt:
         """Queues what the default hunt has found, if it seems to beat the leader."""
         context, contest = self._context, self._contest
         bar = fmean(contest.scores(contest.leader) or [-np.inf])
-        news = [_at_its_best(each) for each in self._portfolio.leaders if each.told > 1]
-        if (
-            context.nearest
-            and context.nearest_run
-            and not self._portfolio.explorer.returns.has_luck
-        ):
+        has_luck = self._portfolio.explorer.returns.has_luck
+        raced = (each for each in self._portfolio.leaders if each.told > 1)
+        news = [_scored(each, may_stop=not has_luck) for each in raced]
+        if context.nearest and context.nearest_run and not has_luck:
             plan = context.action_space.plan_of(context.nearest_run.inputs, context.rng)
             news.append((-context.nearest.hint, plan))
         news = [each for each in news if each[0] > bar and each[1].digest not in contest.tried]
@@ -167,13 +165,11 @@ class MeanHunt:
             self._waiting.append(max(news, key=lambda each: each[0])[1])
 
 
-def _at_its_best(entrant: Entrant[Any]) -> tuple[float, Plan]:
-    """Returns a raced script's mean score where that is highest, and the script up to there."""
+def _scored(entrant: Entrant[Any], *, may_stop: bool) -> tuple[float, Plan]:
+    """Returns a raced script's score: at its end, or with the script cut where that is highest."""
     plan, runs = entrant.plan, [each for each in entrant.traces if each.hints]
-    if not runs:
-        return -np.inf, plan
-    rows = 1 + max(each.reached for each in runs)
-    hints = np.mean([np.pad(each.hints, (0, rows - len(each.hints)), "edge") for each in runs], 0)
-    best = int(np.nan_to_num(hints, nan=np.inf).argmin())
-    skipped = max(len(each.outcome.skipped) for each in runs)
-    return -float(hints[best]), plan.with_moves(plan.moves[: best + skipped])
+    if not runs or not may_stop:
+        return -fmean([each.hints[-1] for each in runs] or [np.inf]), plan
+    run = runs[-1]
+    best = int(np.nan_to_num(run.hints, nan=np.inf).argmin())
+    return -run.hints[best], run.played.with_moves(run.played.moves[:best])
