@@ -190,6 +190,7 @@ class Playthrough(Protocol):
     played: list[Move]
     row: Row  # the numbers of the state, if the run observes them
     worths: dict[str, Worth]  # what its offers have brought, for the search to learn from
+    needed_rules: set[int]  # the places of those without which it would have played otherwise
 
     @property
     def legal(self) -> Sequence[str]: ...
@@ -422,6 +423,7 @@ class Outcome:
     fault: Fault | None = None  # for an invalid start too, with the game's reason
     snapshots: dict[int, bytes] = field(default_factory=dict)  # by the moves played before each
     worths: dict[str, Worth] = field(default_factory=dict)  # of the offers that a player chose
+    needed_rules: frozenset[int] = frozenset()  # see `Playthrough`
     branches: tuple[Branch, ...] = ()
     branch_readings: Readings | None = None  # a row after each of their moves
     absences: dict[str, str] = field(default_factory=dict)  # see `Absences`

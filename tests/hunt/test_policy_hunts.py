@@ -1,13 +1,23 @@
 """Hunts on games that only a reacting player wins, and on games with a gainful loop."""
 
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import pytest
 
+from benchmarks.in_process import finish, run_player
 from benchmarks.referee_games import hunt_here, true_rate
 from uncheese import Scenario
 from uncheese.folds import terms
+from uncheese.games import open_game
+from uncheese.oracles.goal import GoalOracle
 from uncheese.report import words
+from uncheese.runs import PolicyRule, Purpose
+from uncheese.search.evaluator import Evaluator
+from uncheese.search.plans import ActionSpace, Plan
+from uncheese.search.seeds import Seeds
+from uncheese.triage.measurement import Measurement
 
 GAMES = Path(__file__).with_name("reflexes.py")
 
@@ -76,3 +86,18 @@ def test_a_loop_that_gains_is_told_though_it_meets_no_goal(price, gains):
     results = hunt_here(scenario_of("Shop", "gold >= 900", "-gold", 50, price=price), 5000, 0)
     assert not results.findings
     assert [gain.changes["gold"] for gain in results.gains[:1]] == gains
+
+
+def test_a_proof_drops_the_rules_that_changed_none_of_its_runs():
+    duck, strike = (
+        PolicyRule(condition="boss.pose == 'winds up'", action="DUCK"),
+        PolicyRule(action="STRIKE"),
+    )
+    idle = replace(duck, condition="boss.hp > 9999"), replace(strike, condition="step > 3")
+    scenario = boss()
+    space = ActionSpace(scenario, open_game(scenario).info)
+    evaluator = Evaluator(space, "goal", Purpose.CONFIRM, Seeds(0), Random(0))
+    proof = Measurement(GoalOracle(scenario), evaluator, Plan({}, (), (duck, *idle, strike)))
+    finish(proof.extend(8), run_player(scenario))
+    proof.drop_idle_rules()
+    assert proof.finding(proof.wins[0]).policy == [duck, strike]

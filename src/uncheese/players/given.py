@@ -1,7 +1,8 @@
 """The players of what a run's inputs hold: a script, and then a policy or a bot."""
 
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from uncheese.runs import Inputs, Move, Playthrough, PolicyRule, Run, Values
@@ -93,16 +94,33 @@ class Rules:
 
     def _choose(self, game: Playthrough, rng: random.Random) -> tuple[int, Move | None]:
         """Returns the place and the move of the first rule that holds, or one past the last."""
-        policy, legal = self.run.inputs.policy, tuple(game.legal)
+        policy, holding = self.run.inputs.policy, self._holding(game)
+        place, actions = next(holding, (len(policy), []))
+        if not actions:
+            return place, None
+        rule = policy[place]
+        if place not in game.needed_rules:
+            game.needed_rules.add(self._stand_in(rule, holding) or place)
+        return place, Move(rule.action or rng.choice(actions), rule.args, rule.hold)
+
+    def _holding(self, game: Playthrough) -> Iterator[tuple[int, list[str]]]:
+        """Yields the place of each rule that holds, with the actions that it may play."""
+        legal = tuple(game.legal)
         names = game.names | {"last": game.played[-1].action if game.played else ""}
-        for place, rule in enumerate(policy):
+        for place, rule in enumerate(self.run.inputs.policy):
             try:
-                actions = _actions_for(rule, legal, names)
+                if actions := _actions_for(rule, legal, names):
+                    yield place, actions
             except ExpressionError as error:
                 raise UnreadableRule(f"the policy's rule {place + 1}: {error}") from None
-            if actions:
-                return place, Move(rule.action or rng.choice(actions), rule.args, rule.hold)
-        return len(policy), None
+
+    def _stand_in(self, rule: PolicyRule, later: Iterator[tuple[int, list[str]]]) -> int | None:
+        """Returns the place of the next rule that holds, if that would play the same move."""
+        with suppress(UnreadableRule, StopIteration):
+            place, _ = next(later)
+            if rule.action and self.run.inputs.policy[place].move == rule.move:
+                return place
+        return None
 
 
 def _actions_for(rule: PolicyRule, legal: tuple[str, ...], names: Values) -> list[str]:

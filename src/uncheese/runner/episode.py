@@ -121,6 +121,7 @@ class _Episode:
         self._snapshots: dict[int, bytes] = {}
         self._last_save: tuple[int, Row, bytes] | None = None  # after how many moves, and where
         self.worths: dict[str, Worth] = {}
+        self.needed_rules: set[int] = set()
         self._saved_at = 0  # in steps
         self._trail = Trail(host.tracer)
         self._has_quit = self._is_closed = False  # at any time, and now
@@ -203,6 +204,7 @@ class _Episode:
             fault=fault,
             snapshots=self._snapshots,
             worths=self.worths,
+            needed_rules=frozenset(self.needed_rules),
             branches=tuple(self._branches),
             branch_readings=self._observer.dropped_readings() if self._observer else None,
             absences=self._reader.absences,

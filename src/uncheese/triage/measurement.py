@@ -117,6 +117,16 @@ class Measurement:
                 self.trials.append(trial)
                 self._keep_recording(trial)
 
+    def drop_idle_rules(self) -> None:
+        """Drops the rules without which each of its runs would have played just the same."""
+        outcomes, rules = [outcome for _, outcome in self.played], self.plan.policy
+        needed = frozenset[int]().union(*(each.needed_rules for each in outcomes))
+        is_known = not any(each.faulted for each in outcomes)  # which loses its notes
+        if is_known and len(needed) < len(rules) and (needed or self.plan.has_bot):
+            self.plan = self.plan.with_rules(tuple(rules[place] for place in sorted(needed)))
+            self.trials = [replace(each, policy_plan=self.plan) for each in self.trials]
+            self.recordings.clear()
+
     def record_both_ends(self) -> Task[None]:
         """Records a success and, if there was one, a failure, for a reader to watch."""
         for success in (True, False):

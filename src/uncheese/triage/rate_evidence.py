@@ -197,6 +197,7 @@ class RateEvidence:
             self._set_aside_as_too_fast()
             return proof
         self._has_lost |= len(proof.wins) < len(proof.trials)
+        proof.drop_idle_rules()
         self._proof, standard.errors.claim_stands = proof, True
         return proof
 

@@ -1,0 +1,1 @@
+"""Public games with a built-in opponent, for `benchmarks/referee/audit.py`."""
