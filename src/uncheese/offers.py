@@ -60,6 +60,11 @@ def sounds_final(action: str) -> bool:
     return _SOUNDS_FINAL.search(action) is not None
 
 
+def closes(offer: str) -> bool:
+    """Whether an offer is likely to cost a start of the game."""
+    return offer == RELAUNCH or (is_offer(offer) and sounds_final(offer))
+
+
 @lru_cache(maxsize=16_384)
 def lineage_of(offer: str) -> tuple[str, str, str, str]:
     """Returns an offer's verb, its family, its kind and itself.

@@ -4,7 +4,9 @@ import random
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import filterfalse
 
+from uncheese.offers import closes
 from uncheese.runs import Inputs, Move, Playthrough, PolicyRule, Run, Values
 from uncheese.scenario.expressions import ExpressionError, expression
 from uncheese.scenario.formulas import Unreadable
@@ -74,6 +76,7 @@ class Rules:
 
     run: Run
     hand: Hand
+    has_offers: bool
 
     def play(self, game: Playthrough) -> None:
         inputs, patience = self.run.inputs, self.run.patience
@@ -105,11 +108,13 @@ class Rules:
 
     def _holding(self, game: Playthrough) -> Iterator[tuple[int, list[str]]]:
         """Yields the place of each rule that holds, with the actions that it may play."""
-        legal = tuple(game.legal)
+        legal = within = tuple(game.legal)
+        if self.has_offers:  # where a pattern would sooner or later take Quit
+            within = tuple(filterfalse(closes, legal))
         names = game.names | {"last": game.played[-1].action if game.played else ""}
         for place, rule in enumerate(self.run.inputs.policy):
             try:
-                if actions := _actions_for(rule, legal, names):
+                if actions := _actions_for(rule, within if rule.like else legal, names):
                     yield place, actions
             except ExpressionError as error:
                 raise UnreadableRule(f"the policy's rule {place + 1}: {error}") from None

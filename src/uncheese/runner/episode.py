@@ -302,7 +302,7 @@ class _Episode:
         hand = Hand(self, run, self._reader.with_arguments)
         Script(run.inputs, hand, run.save_every).play(self)
         try:
-            Rules(run, hand).play(self)
+            Rules(run, hand, self._game.info.has_offers).play(self)
         except UnreadableRule:
             if not self._is_policy_a_guess:
                 raise

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
 from uncheese.explore.context import HuntContext
 from uncheese.explore.fields import Mask
 from uncheese.hunt.policies.log import Turns, coarse
-from uncheese.offers import RELAUNCH, sounds_final
+from uncheese.offers import closes
 from uncheese.patterns import ANY, fitting, has_wildcards
 from uncheese.runs import Label, PolicyRule
 from uncheese.scenario.conditions import as_text, joined
@@ -25,7 +25,8 @@ MANY_ACTIONS = 24  # which a search cannot afford to try one by one
 LEAST_EDGE, MOST_EDGE = 2, 6  # in standard errors: what chance gives, and more that adds nothing
 CUTS = np.linspace(0, 1, 11)  # the quantiles of a number at which it is tested
 
-_WORD = re.compile(r"([^\W_]+)")
+_WORD = re.compile(r'("[^"]*"|[^\W_]+)')
+_NEIGHBOURS = re.compile(r"\*(?:[ _]\*)+")
 
 
 class Families:
@@ -63,7 +64,7 @@ class Families:
         One comes early if it has paid, and if it takes in much of its verb. Verbs take turns.
         """
         some = (r for r in self._patterns if len(r.fitting(self._names)) < len(self._names))
-        plain = [*map(self._rule_for, self._names), *some]
+        plain = [*map(self._rule_for, self._names), *(_like(rule, rule.name) for rule in some)]
         edges = {rule: self._edge(rule, ANY_RULE) for rule in plain} | self._tied
         sizes, weights = Counter(map(_verb_of, self._names)), dict[PolicyRule, float]()
         verbs = {rule: frozenset(map(_verb_of, rule.fitting(self._names))) for rule in edges}
@@ -101,12 +102,13 @@ class Families:
         return edges
 
     def _ties_of(self, family: PolicyRule) -> Iterator[PolicyRule]:
-        parts = family.name.split(ANY)
-        for at in range(1, len(parts)):
-            like = f"{ANY.join(parts[:at])}{{x}}{ANY.join(parts[at:])}"
-            words = tuple(dict.fromkeys(each["x"] for each in fitting(like, self._names).values()))
-            for condition in self._conditions_on(words) if words[1:] else ():
-                yield replace(family, like=like, condition=condition)
+        parts, size = family.name.split(ANY), len(family.fitting(self._names))
+        for at, word in product(range(1, len(parts)), ("{x}", '"{x}"*')):
+            rule = _like(family, f"{ANY.join(parts[:at])}{word}{ANY.join(parts[at:])}")
+            fits = rule.fitting(self._names).values()
+            words = tuple(dict.fromkeys(each["x"] for each in fits))
+            for condition in self._conditions_on(words) if words[1:] and len(fits) == size else ():
+                yield replace(rule, condition=condition)
 
     def _conditions_on(self, words: tuple[str, ...]) -> Iterator[str | None]:
         """Yields tests on the texts that may be one of some words, and tables with such keys."""
@@ -160,15 +162,22 @@ class Families:
     def _may_play(self, name: str) -> bool:
         space = self._context.action_space
         if space.takes_offers:
-            return name not in {RELAUNCH, *space.closers} and not sounds_final(name)
+            return name not in space.closers and not closes(name)
         return name in space.names or not space.names
 
     def _is_playable(self, like: str) -> bool:
         """Whether all that fits a pattern may be played, and with the same arguments."""
-        names, styles = fitting(like, self._turns.actions), self._context.action_space.styles
+        space = self._context.action_space
+        names, styles = list(fitting(like, self._turns.actions)), space.styles
+        names = list(filter(self._may_play, names)) if space.takes_offers else names
         arguments = {repr(styles[name].args) if name in styles else "{}" for name in names}
         is_plain = like != ANY or not styles
         return is_plain and len(arguments) == 1 and all(map(self._may_play, names))
+
+
+def _like(rule: PolicyRule, pattern: str) -> PolicyRule:
+    """Returns a rule with another pattern, in which open words side by side are one."""
+    return replace(rule, like=_NEIGHBOURS.sub(ANY, pattern))
 
 
 @lru_cache(maxsize=16)
