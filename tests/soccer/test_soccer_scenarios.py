@@ -13,6 +13,7 @@ SCENARIOS = Path(uncheese.soccer.__file__).parent / "scenarios"
     [
         ("kickoff", []),
         ("corner-hunt", ["x", "z", "angle"]),
+        ("corner-paper", ["x", "z", "angle"]),
         ("corner-map", ["x", "z"]),
         ("shooter-goalie", ["shooter_x", "shooter_z", "goalie_x", "goalie_z"]),
     ],

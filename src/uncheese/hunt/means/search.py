@@ -80,9 +80,11 @@ class MeanHunt:
                 self._portfolio.explorer.learn_from_reset(trace)
 
     def _share_of_climbing(self) -> float:
-        """Gives scripts most where one leads, and little where luck calls for rules."""
-        contest, is_leading = self._contest, not self._contest.leader.plan.plays_on
-        is_leading = is_leading and not contest.leader.is_normal
+        """Gives scripts little where luck calls for rules, and most while nothing else helps."""
+        contest, leader = self._contest, self._contest.leader
+        is_leading = not (leader.plan.plays_on or leader.is_normal)
+        if contest.scale.low >= contest.scale.high:  # so every challenge is blind
+            return FEW
         if self._portfolio.explorer.returns.has_luck:
             return 1 / 2 if is_leading else 1 / FEW**2
         return FEW if is_leading and not self._waiting else 1

@@ -209,7 +209,7 @@ def _patterns_of(name: str) -> dict[str, None]:
         if ends == sorted(ends):
             kept = ["".join(parts[a:b]) for a, b in zip(ends[::2], ends[1::2], strict=True)]
             patterns[ANY.join(kept)] = None
-    return {like: None for like in patterns if _WORD.search(like)}
+    return {like: None for like in patterns if any(map(str.isalpha, like))}
 
 
 def _verb_of(name: str) -> str:
