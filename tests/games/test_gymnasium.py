@@ -110,3 +110,24 @@ def test_an_array_becomes_plain_lists(kind):
     (row,) = plain(np.ones((1, 2), kind))
     assert type(row) is list
     assert {type(each) for each in row} <= {bool, int, float, str}
+
+
+def test_a_scenario_names_the_actions_and_the_observations_numbers():
+    names = {"actions": ["LEFT", "RIGHT"], "fields": ["x", "speed", "angle", "spin"]}
+    with closing(open_game(Scenario(game={"gymnasium": "CartPole-v1", **names}))) as game:
+        start = game.reset(0, {})
+        assert start.legal == ("LEFT", "RIGHT") and "obs" not in start.state
+        assert game.step("RIGHT", {}).state["speed"] > start.state["speed"]
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [
+        ({"actions": ["LEFT"]}, "1 names do not fit the actions"),
+        ({"fields": ["x", "speed"]}, "2 names do not fit the observation"),
+        ({"fields": ["x", "speed", "angle", "score"]}, "already has 'score'"),
+    ],
+)
+def test_names_that_do_not_fit_are_refused(names, said):
+    with pytest.raises(UsageError, match=said):
+        open_game(Scenario(game={"gymnasium": "CartPole-v1", **names}))

@@ -7,9 +7,12 @@ from hypothesis import strategies as st
 
 from benchmarks.in_process import finish
 from uncheese import Move, Scenario
+from uncheese.buttons import pad_of
+from uncheese.report import words
 from uncheese.runs import GameInfo
 from uncheese.search.plans import ActionSpace, Plan
 from uncheese.triage.shrink import needed_actions, passes_for, shrink
+from uncheese.triage.shrink_offers import without_buttons
 
 THROW = {"args": {"power": {"min": 0, "max": 100}}, "hold": {"min": 2, "max": 40}}
 SCENARIO = Scenario(game={"python": "no:Game"}, goal={"when": "won"}, actions={"T": THROW})
@@ -116,3 +119,14 @@ def test_an_action_that_only_passes_time_is_not_needed():
 def test_one_of_two_tricks_is_needed_and_so_is_a_real_shortcut():
     assert needed("CBB", lambda text: text[:3] in ("CBB", "DBB")) == "CB"
     assert needed("AB", lambda text: "AB" in text or text.count("A") >= 15) == "AB"
+
+
+def test_whole_buttons_go_at_once_and_waiting_takes_their_place():
+    pad = pad_of(("wait", "right", "shoot", "right+shoot"))
+    plan = Plan({}, (Move("right+shoot", hold=3), Move("shoot"), Move("click Play")))
+    options = [words.actions(each.moves) for each in without_buttons(pad, plan)]
+    assert options == [
+        "wait x 4, click Play",
+        "right x 3, wait, click Play",
+        "shoot x 4, click Play",
+    ]

@@ -1,6 +1,7 @@
 """Gives names and arguments to the actions of a Gymnasium space."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -16,10 +17,14 @@ BOX_ACTION = "ACT"
 NOTHING_PRESSED = "none"
 
 
-def actions_of(space: Space[Any]) -> "Listed | Boxed":
+def actions_of(space: Space[Any], names: Sequence[str] = ()) -> "Listed | Boxed":
+    """Returns a space's actions. `names` are the user's, for those of a discrete one."""
+    if names and not (isinstance(space, Discrete) and len(names) == space.n):
+        raise UsageError(f"game.actions: its {len(names)} names do not fit the actions, {space}.")
     if isinstance(space, Discrete):
         values = range(int(space.start), int(space.start + space.n))
-        return Listed({str(value): value for value in values}, np.arange(len(values))[:, None])
+        named = dict(zip(names or map(str, values), values, strict=True))
+        return Listed(named, np.arange(len(values))[:, None])
     if isinstance(space, MultiBinary):
         return _combined(np.full(space.shape, 2), np.zeros(space.shape, np.int8))
     if isinstance(space, MultiDiscrete):

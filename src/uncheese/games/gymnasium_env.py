@@ -1,5 +1,6 @@
 """A Gymnasium environment as a game."""
 
+import math
 import pickle
 from contextlib import suppress
 from importlib import import_module
@@ -16,6 +17,7 @@ from uncheese.runs import GameInfo, Values
 from uncheese.scenario.sections import GymnasiumGame
 
 ATARI_FPS = 60
+OWN_FIELDS = frozenset({"reward", "score", "terminated", "truncated", "info"})
 
 
 class GymnasiumEnv:
@@ -27,7 +29,8 @@ class GymnasiumEnv:
         is_atari = self._env.has_wrapper_attr("ale")
         self._copier = _AtariCopier(self._env) if is_atari else copier
         self._score = 0.0
-        self._actions = actions = actions_of(self._env.action_space)
+        self._actions = actions = actions_of(self._env.action_space, spec.actions)
+        self._fields = _checked_fields(spec.fields, self._env.observation_space)
         self._has_masks = self._env.has_wrapper_attr("action_masks")
         seconds = _step_seconds(self._env)
         self.info = GameInfo(
@@ -68,7 +71,8 @@ class GymnasiumEnv:
         self, obs: Any, reward: Any, terminated: bool, truncated: bool, info: Values
     ) -> StepResult:
         self._score += float(reward)
-        state = plain({"obs": obs, "terminated": terminated, "truncated": truncated})
+        seen = dict(zip(self._fields, np.ravel(obs), strict=True)) if self._fields else {"obs": obs}
+        state = plain(seen | {"terminated": terminated, "truncated": truncated})
         state |= {"reward": float(reward), "score": self._score, "info": {}}
         for key, value in info.items():
             with suppress(GameFault):  # `info` may hold any object
@@ -106,6 +110,17 @@ class _AtariCopier:
     @property
     def _has_a_limit(self) -> bool:
         return self._env.has_wrapper_attr("_elapsed_steps")
+
+
+def _checked_fields(names: list[str], space: gymnasium.Space[Any]) -> list[str]:
+    """Refuses names that do not fit an observation, or that the state already has."""
+    if names and (space.shape is None or len(names) != math.prod(space.shape)):
+        raise UsageError(
+            f"game.fields: its {len(names)} names do not fit the observation, {space}."
+        )
+    for name in OWN_FIELDS.intersection(names):
+        raise UsageError(f"game.fields: the state already has {name!r}. Choose another name.")
+    return names
 
 
 def _make(spec: GymnasiumGame) -> gymnasium.Env[Any, Any]:

@@ -87,6 +87,9 @@ def what_was_tried(study: Study) -> list[str]:
         times = words.count(tally.successes, "time")
         met = f"It met the goal {times}, which gives no rate, since a search steers its runs."
     lines = [f"It tried {what}. {met}"]
+    for best in (each for each in results.leads[:1] if each.evidence == "rate"):
+        needed = words.percent(scenario.hunt.reliability)
+        lines.append(f"The best scored {best.successes} of {best.trials}, and needs {needed}.")
     if (nearest := results.nearest) and not tally.successes:
         lines.append(
             f"How near it came: `{scenario.goal.near}` went from {nearest.at_start:.4g} "
@@ -108,11 +111,18 @@ def next_step(study: Study) -> str:
         return "Replay it, fix the game, and prove the fix with `uncheese check`."
     if verb == "map" and not scenario.space:
         return "To halve the interval, give it four times the runs."
-    if results.leads or results.region_leads:
+    if open_leads(study):
         return "Resume it with more budget, which may confirm a lead."
     if verb == "map":
         return "Widen the parameters' ranges, or move the threshold."
     return _next_for_an_empty_search(study)
+
+
+def open_leads(study: Study) -> int:
+    """Counts the leads that more runs could confirm, which leaves out those that fall far short."""
+    results, needed = study.results, study.scenario.hunt.reliability
+    may_hold = (each.evidence != "rate" or each.interval[1] > needed for each in results.leads)
+    return sum(may_hold) + len(results.region_leads)
 
 
 def _next_for_an_empty_search(study: Study) -> str:
@@ -129,7 +139,7 @@ def _next_for_an_empty_search(study: Study) -> str:
     if scenario.goal.number:
         return "Resume it with more budget, or give it a strategy of your own with `--from`."
     if not scenario.goal.near:
-        return "Add a `near` hint under [goal], which guides it and shows how near it comes."
+        return "Add `near` under [goal]: a number that is lower nearer the goal, to guide it."
     if coverage and coverage.idle_actions:
         return "Leave the actions that do nothing out of `actions` under [hunt]."
     return "Play to where it gets stuck, and hunt from there with `--after`."

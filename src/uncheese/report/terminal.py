@@ -10,7 +10,7 @@ from rich.live import Live
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.text import Text
 
-from uncheese.report import goals, maps, person, scans, summary, words
+from uncheese.report import goals, maps, person, scans, story, summary, words
 from uncheese.report.code import CodeReport
 from uncheese.report.words import ENDINGS
 from uncheese.results import Finding, Region, Results
@@ -111,7 +111,7 @@ def print_summary(console: Console, study: Study) -> None:
     at_start = at_start if at_start[1:] else []
     others = [each for each in results.findings if each not in at_start]
     for number, finding in enumerate(others, 1):
-        _print_finding(console, f"{number}. {words.heading(finding)}", finding)
+        _print_finding(console, f"{number}. {words.heading(finding)}", finding, study)
         if finding.advantage and number > 1:
             say(console, summary.SIMPLER, indent=3)
         for line in filter(None, _of_an_exploit(finding, study)):
@@ -125,7 +125,7 @@ def print_summary(console: Console, study: Study) -> None:
     _print_tables(console, study)
     for lead in results.leads:
         kind = "" if lead.oracle == GOAL else f", {words.title(lead)}"
-        _print_finding(console, f"Lead{kind}, not confirmed", lead)
+        _print_finding(console, f"Lead{kind}, not confirmed", lead, study)
     for region in results.region_leads[: 1 if results.recommended else 3]:
         _print_region(console, "Lead, not confirmed", region)
     _print_routes(console, study)
@@ -167,13 +167,13 @@ def _print_routes(console: Console, study: Study) -> None:
         console.print()
         say(console, f"Reached {name}:" if is_reached else f"Not reached: {name}", "bold")
         for route in (each for each in study.routes if each.name == name):
-            say(console, words.what(route), indent=3)
+            say(console, story.in_a_line(route, study), indent=3)
             say(console, words.command("replay", study.file_of(route)), "dim", 3)
 
 
-def _print_finding(console: Console, title: str, finding: Finding) -> None:
+def _print_finding(console: Console, title: str, finding: Finding, study: Study) -> None:
     console.print()
-    say(console, f"{title}: {words.what(finding)}", "bold")
+    say(console, f"{title}: {story.in_a_line(finding, study)}", "bold")
     for line in words.details(finding):
         say(console, line, indent=3)
     log = finding.fault.log if finding.fault else ()

@@ -203,15 +203,25 @@ def details(finding: Finding) -> list[str]:
         lines.append(f"on seed {finding.seed}, and only after what no player can do: {names}")
     elif finding.search or finding.loop or finding.kind in _KINDS:
         lines.append(f"on seed {finding.seed}")
-        lines += [f"on fresh seeds: {rate(finding)}"] if finding.trials else []
+        lines += _on_other_seeds(finding)
     else:
         lines.append(f"on seed {finding.seed}, {_RECURRENCE[finding.recurs]}")
-        lines += [f"on other seeds: {rate(finding)}"] if finding.trials else []
+        lines += _on_other_seeds(finding)
     if finding.skipped:
         lines.append(f"{count(finding.skipped, 'action')} in those runs skipped as not legal")
     if finding.copies:
-        lines.append(f"{count(finding.copies, 'near copy', 'near copies')} seen")
+        lines.append(f"also met by {count(finding.copies, 'other way')} of playing")
     return lines + (leeway(finding.leeway, finding.actions) if finding.leeway else [])
+
+
+def _on_other_seeds(finding: Finding) -> list[str]:
+    """Says how often a bug came back, with no interval, since it claims no rate."""
+    if not finding.trials:
+        return []
+    seeds = count(finding.trials, "other seed")
+    if finding.successes == finding.trials:
+        return [f"it happened every time on {seeds}"]
+    return [f"it happened on {finding.successes or 'none'} of {seeds}"]
 
 
 def advantage(finding: Finding, gain: Measure) -> str:

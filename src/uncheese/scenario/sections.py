@@ -101,6 +101,15 @@ class GymnasiumGame(GameSection):
 
     gymnasium: str = Field(description="An environment's id, such as Taxi-v4.")
     options: dict[str, JsonValue] = Field(default={}, description="Passed to gymnasium.make.")
+    actions: list[str] = Field(default=[], description="Names for discrete actions, in order.")
+    fields: list[str] = Field(default=[], description="Names for the observation's numbers.")
+
+    @field_validator("actions", "fields")
+    @classmethod
+    def _check_are_distinct(cls, names: list[str]) -> list[str]:
+        for name in filter(lambda name: names.count(name) > 1, names):
+            raise ValueError(f"{name!r} is there twice. Give each a name of its own.")
+        return names
 
 
 class AtariGame(GameSection):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from uncheese.buttons import pad_of
 from uncheese.oracles.base import Oracle
 from uncheese.runs import GOAL, Move
 from uncheese.search.evaluator import Trial
@@ -23,7 +24,7 @@ from uncheese.triage.shrink import (
     shrink,
     tails,
 )
-from uncheese.triage.shrink_offers import after_relaunch, without_offers
+from uncheese.triage.shrink_offers import after_relaunch, without_buttons, without_offers
 
 Straighten = Callable[[Trial, Plan, Predicate, Callable[[], bool]], Task[None]]
 
@@ -81,6 +82,7 @@ class Simplifier:
         last_step = self._last_step(oracle, evidence.plan)
         if self._space.takes_offers:  # in such a game, the first listed action waits
             yield from shrunk(after_relaunch, partial(without_offers, Move(self._space.names[0])))
+        yield from shrunk(partial(without_buttons, pad_of(tuple(self._space.names))))
         if is_route(evidence.plan) and self.straighten and not oracle.is_slow:
             yield from shrunk(tails)
             if is_route(evidence.plan) and may_shrink():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from uncheese.coverage import visits_in
-from uncheese.report import goals, maps, summary, words
+from uncheese.report import goals, maps, story, summary, words
 from uncheese.report.code import CodeReport
 from uncheese.report.drawing import Drawing, way_of
 from uncheese.report.html import heat, progress
@@ -54,10 +54,17 @@ class Chapter:
         if coverage and coverage.axes:
             colours = heat.shaded(visits_in(coverage, coverage.widths))
             marked = study.findings if self.verb == "scan" or self.drawing.levels else ()
-            self.heat = heat.pictures(coverage, coverage.widths, colours, self.drawing, marked)
+            self.heat = heat.pictures(
+                coverage,
+                coverage.widths,
+                colours,
+                self.drawing,
+                marked,
+                is_y_down=story.is_y_down(study),
+            )
         self.curves = progress.curves(study)
         self.budgets = progress.budgets(study)
-        self.outlook = progress.outlook(study, self.thresholds[0])
+        self.outlook = progress.outlook(study)
 
         packer = Packer()
         self.replays = Replays(study, self.drawing, packer)
@@ -101,7 +108,7 @@ class Chapter:
             return [self._in_brief(*each) for each in enumerate(self.others[:MOST_IN_A_LEDE], 1)]
         if not self.claims:
             return summary.what_was_tried(study) + (self.code.headlines() if self.code else [])
-        best, inputs = self.claims[0], _cut(words.what(self.claims[0]))
+        best, inputs = self.claims[0], _cut(story.in_a_line(self.claims[0], study))
         if best.advantage:
             return [f"`{inputs}` gets {words.rate(best)}."]
         if best.evidence == "once":

@@ -58,6 +58,8 @@ def pictures(
     colours: Mapping[Place, str],
     drawing: Drawing,
     findings: Sequence[Finding] = (),
+    *,
+    is_y_down: bool = False,
 ) -> list[Picture]:
     rooms: dict[str, dict[Place, str]] = defaultdict(dict)
     # Rooms that hardly overlap share their coordinates, and so can share a picture.
@@ -67,7 +69,8 @@ def pictures(
         name = "" if is_one_level else room
         rooms[name][name, x, y] = colour
     drawn = [
-        _picture(coverage, (*widths, 1)[:2], own, drawing) for own in [*rooms.values()][:MOST_ROOMS]
+        _picture(coverage, (*widths, 1)[:2], own, drawing, is_y_down)
+        for own in [*rooms.values()][:MOST_ROOMS]
     ]
     for number, finding in enumerate(findings, 1):
         _add_finding(drawn, finding, str(number), coverage.axes)
@@ -75,7 +78,11 @@ def pictures(
 
 
 def _picture(
-    coverage: Coverage, widths: Sequence[float], colours: Mapping[Place, str], drawing: Drawing
+    coverage: Coverage,
+    widths: Sequence[float],
+    colours: Mapping[Place, str],
+    drawing: Drawing,
+    is_y_down: bool,
 ) -> Picture:
     (room, *_), xs, ys = zip(*colours, strict=True)
     # A whole number is the middle of its tile.
@@ -87,7 +94,7 @@ def _picture(
     level = level if coverage.is_named and len(coverage.axes) == 2 else None
     if not (level and level.holds(((left + right) / 2, (low + high) / 2))):
         level = None
-    goes_down = low >= -1 and (tuple(widths) == (1, 1) or right - left > PIXELS)
+    goes_down = is_y_down or (low >= -1 and (tuple(widths) == (1, 1) or right - left > PIXELS))
     aspect = (
         min(max((right - left) / (high - low), NARROWEST), WIDEST) if coverage.is_named else 1.6
     )

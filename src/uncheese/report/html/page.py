@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 
 from uncheese.paths import PathScrubber
 from uncheese.replacing import replace_text
-from uncheese.report import maps, person, scans, summary, words
+from uncheese.report import maps, person, scans, story, summary, words
 from uncheese.study.study import Study
 
 PACKAGE = "uncheese.report.html"
@@ -77,6 +77,7 @@ def _environment(scrubber: PathScrubber) -> Environment:
         "words": words,
         "summary": summary,
         "scans": scans,
+        "story": story,
         "maps": maps,
         "person": person,
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from uncheese.report import words
+from uncheese.report import summary, words
 from uncheese.study.records import ProgressPoint
 from uncheese.study.study import Study
 
@@ -51,7 +51,7 @@ def curves(study: Study) -> list[Curve]:
         ("Findings so far", over_progress_points(lambda each: each.claims), number)
         if study.spec.verb != "map"
         else ("Space in regions", over_progress_points(lambda each: each.share), words.percent),
-        ("Lowest hint so far", over_progress_points(lambda each: each.nearest), number),
+        ("Nearest to the goal so far", over_progress_points(lambda each: each.nearest), number),
     ]
     return [
         _curve(title, points, say, study.status.runs)
@@ -60,7 +60,7 @@ def curves(study: Study) -> list[Curve]:
     ]
 
 
-def outlook(study: Study, threshold: float) -> list[str]:
+def outlook(study: Study) -> list[str]:
     """Says what the search's progress suggests. It is no promise."""
     results, lines = study.results, []
     if study.spec.verb == "map" and (study.scenario.map.band or not study.scenario.space):
@@ -76,30 +76,28 @@ def outlook(study: Study, threshold: float) -> list[str]:
         )
     elif study.status.stop_reason == "max_findings":
         lines.append("It did not look for more, so there may be others.")
+    elif not study.findings:  # where the top of the page has its say too
+        lines.append(summary.next_step(study) if study.status.state == "finished" else "")
     elif study.spec.verb == "scan" and results.coverage and results.coverage.is_growing:
         lines.append("It was still reaching new parts of the game, so more budget may well help.")
-    elif study.findings:
-        lines.append(_last_gain(study, "The last new finding came", lambda each: each.claims))
-    elif results.nearest:
-        lines.append(_last_gain(study, "The hint last improved", lambda each: each.nearest))
-    intervals = [lead.interval for lead in results.leads if lead.evidence == "rate"]
-    intervals += [lead.interval for lead in results.region_leads]
-    if unsettled := sum(low <= threshold <= high for low, high in intervals):
-        lines.append(f"More runs could confirm or rule out {words.count(unsettled, 'lead')}.")
+    else:
+        lines.append(_last_finding(study))
+    if (study.findings or study.regions) and (leads := summary.open_leads(study)):
+        lines.append(f"More runs could confirm or rule out {words.count(leads, 'lead')}.")
     return list(filter(None, lines))
 
 
-def _last_gain(study: Study, event: str, read: Callable[[ProgressPoint], object]) -> str:
+def _last_finding(study: Study) -> str:
     progress_points, runs = study.progress_points, study.status.runs
     if len(progress_points) < 3:  # too short a study to show a trend
         return ""
-    when = next(each.runs for each in progress_points if read(each) == read(progress_points[-1]))
+    when = next(each.runs for each in progress_points if each.claims == progress_points[-1].claims)
     verdict = (
         "The search was still making headway, so more budget may well help."
         if when > LATE * runs
         else "The rest brought no gain, so a little more budget is unlikely to help."
     )
-    return f"{event} by run {when:,} of {runs:,}. {verdict}"
+    return f"The last new finding came by run {when:,} of {runs:,}. {verdict}"
 
 
 def _curve(

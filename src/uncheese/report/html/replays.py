@@ -5,9 +5,10 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from itertools import pairwise
 from typing import Any
 
-from uncheese.report import goals, words
+from uncheese.report import goals, story, words
 from uncheese.report.drawing import Drawing
 from uncheese.report.html.packing import Packer
 from uncheese.results import Finding, Nearest, Region
@@ -49,7 +50,9 @@ class Replays:
         return self._places.get(id(subject))
 
     def _pack(self, recording: Recording, subject: Subject) -> dict[str, Any]:
-        moments = _thinned(self._with_frames(recording))
+        is_a_policy = bool(recording.inputs.policy)
+        moments = self._with_frames(recording)
+        moments = _thinned(_with_next_moves(moments) if is_a_policy else moments)
         film, levels = self._drawing.film(moments), self._drawing.levels
         point = recording.inputs.parameters if isinstance(subject, Region) else {}
         shown = {name: words.rough(point[name]) for name in list(point)[:MOST_CAPTIONED]}
@@ -66,7 +69,11 @@ class Replays:
             "ending": words.printable(" ".join(filter(None, ending)).replace("`", "")),
             "stepSeconds": self._study.info.step_seconds,
             "steps": [moment.step for moment in moments],
-            "actions": _changes(_shown(words.move(m.move)) if m.move else "" for m in moments),
+            "actions": _changes(
+                _shown("next: " * is_a_policy + words.move(m.move)) if m.move else ""
+                for m in moments
+            ),
+            "mark": _mark_in(moments, subject),
             "fired": _changes(moment.rule for moment in moments),
             "rules": _changes("" if m.rule is None else fired[m.rule] for m in moments),
             "frames": [
@@ -122,6 +129,21 @@ class Replays:
             }
             for name in names[:MOST_FIELDS]
         ]
+
+
+def _with_next_moves(moments: Sequence[Moment]) -> list[Moment]:
+    """Puts each move beside the state that its rule read, and not the one that it led to."""
+    nothing = Moment(-1, None, {})
+    after = (b if b.step == a.step + 1 else nothing for a, b in pairwise([*moments, nothing]))
+    return [replace(a, move=b.move, rule=b.rule) for a, b in zip(moments, after, strict=True)]
+
+
+def _mark_in(moments: Sequence[Moment], subject: Subject) -> int | None:
+    """Returns the place of the moment at which a long finding begins to go wrong."""
+    if not isinstance(subject, Finding) or not story.is_long(subject):
+        return None
+    step = subject.inputs.steps - (subject.site.steps_after if subject.site else 1)
+    return max(sum(each.step <= step for each in moments) - 1, 0)
 
 
 def _thinned(moments: Sequence[Moment]) -> list[Moment]:

@@ -3,6 +3,7 @@
 const SECONDS_A_WAY_POINT = 0.1;
 const SECONDS_A_RUN = 6; // for a game that does not say how long its steps are
 const LONGEST_UNTIMED_STEP = 0.6;
+const MOMENTS_BEFORE_A_MARK = 5;
 
 /** The first part of a way, up to a share of its points. */
 function partOfWay(points, share) {
@@ -89,12 +90,14 @@ class Player {
     });
   }
 
-  /** A run opens on its last moment, where the trails tell its whole story. */
+  /** A run opens just before its mark, or else on its last moment, where the trails tell all. */
   load(run) {
     this.pause();
     this.run = run;
     this.scenes = run.scenes?.map((scene) => unpackShapes(scene, this.data.styles));
-    this.last = this.position = run.steps.length - 1;
+    this.last = run.steps.length - 1;
+    this.position = run.mark === null ? this.last : Math.max(run.mark - MOMENTS_BEFORE_A_MARK, 0);
+    this.drawTimeline();
     this.part(".scrubber").max = this.last;
     this.part(".caption").textContent = run.caption;
     this.part(".frame").hidden = !run.frames.length;
@@ -106,6 +109,16 @@ class Player {
     this.part(".framing input").checked = this.wantsZoom;
     this.listValues();
     this.setStage();
+  }
+
+  /** Shows under the scrubber where the input changes, and the mark. */
+  drawTimeline() {
+    const { actions, mark } = this.run;
+    const across = linear([0, this.last || 1], [0, 100]);
+    const ticks = actions.map(([moment]) => `M${across(moment)},6v8`).join("");
+    const marks = mark === null ? [] : [svg("path", { class: "mark", d: `M${across(mark)},0v20` })];
+    this.part(".timeline").replaceChildren(svg("path", { d: ticks }), ...marks);
+    this.part(".timeline").style.display = mark === null ? "none" : "";
   }
 
   framingsBySize() {
