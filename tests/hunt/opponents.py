@@ -148,3 +148,25 @@ class Bakery:
 
     def state(self):
         return {"coins": self.coins, "dough": self.dough, "has_oven": self.has_oven}
+
+
+class Toll:
+    """Twelve gates each cost something. A side door is cheaper, but is seldom open."""
+
+    def reset(self, seed, setup):
+        self.rng, self.paid, self.gate, self.done = random.Random(seed), 0, 0, False
+        self.has_side_door = setup.get("side_door", True)
+        return self.at_a_gate()
+
+    def legal(self):
+        return ["LEFT", "RIGHT", *["SIDE"] * self.is_open]
+
+    def step(self, action, args):
+        self.paid += self.rng.randint(0, 6) - 3 * (action == "SIDE")
+        self.gate += 1
+        self.done = self.gate == 12
+        return self.at_a_gate()
+
+    def at_a_gate(self):
+        self.is_open = self.rng.random() < 0.3 and self.has_side_door
+        return {"paid": self.paid, "gate": self.gate}

@@ -9,7 +9,7 @@ from benchmarks.in_process import run_player
 from benchmarks.referee_games import hunt_here, true_rate
 from uncheese import Scenario
 from uncheese.report import words
-from uncheese.runs import Run
+from uncheese.runs import Inputs, PolicyRule, Run
 
 GAMES = Path(__file__).with_name("opponents.py")
 
@@ -103,3 +103,24 @@ def test_where_nothing_beats_normal_play_hardly_any_study_claims_it(scenario):
     hunts = [hunt_here(scenario, 4000, seed) for seed in range(12)]
     assert sum(bool(results.findings) for results in hunts) <= 1
     assert all(results.baseline and results.policies_tried > 5 for results in hunts)
+
+
+def test_walking_away_from_a_game_that_must_be_finished_is_no_strategy():
+    assert not best_of(scenario_of("Toll", setup={"side_door": False}, minimize="paid"), 3000)
+    scenario = scenario_of("Toll", minimize="paid")
+    findings = best_of(scenario, 8000)
+    assert len(findings) >= 2
+    assert all(24 < true_mean(scenario, each) < 27 for each in findings)  # 36 less 3 x 3.6
+
+
+def test_a_small_gain_that_the_user_gives_is_kept_and_measured():
+    start = Inputs(policy=(PolicyRule(action="SIDE"),))
+    scenario = scenario_of("Toll", minimize="paid")
+    results = hunt_here(scenario, 5000, 0, starts=[start], without=["families"])
+    assert results.findings[0].policy[0] == start.policy[0]
+    assert results.notes[0].startswith("The inputs that it started from had a mean of 2")
+
+
+def test_a_number_that_never_changes_is_pointed_out():
+    results = hunt_here(scenario_of("Stairs", 3, maximize="storey"), 500, 0)
+    assert "never changed" in results.notes[-1]

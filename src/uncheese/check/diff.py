@@ -114,7 +114,9 @@ def diff_findings(before: Study, after: Study, open_runner: OpenRunner | None) -
     """Pairs the findings that are the same, and measures the rest on the other study's build."""
     pairs, only_new = [], after.findings + _routes_only_in(after, before)
     for old in before.findings + _routes_only_in(before, after):
-        alike = [new for new in only_new if is_same(old, new) or _has_same_inputs(old, new)]
+        # Two strategies with the same actions may still gain very differently.
+        by_cause = [new for new in only_new if old.evidence != "mean" and is_same(old, new)]
+        alike = [new for new in only_new if new in by_cause or _has_same_inputs(old, new)]
         new = min(alike, key=lambda new: not _has_same_inputs(old, new), default=None)
         only_new = [each for each in only_new if each is not new]
         pairs.append((old, new))

@@ -69,6 +69,7 @@ class MeanCheck:
         yield from build.preflight(lambda rng: self._inputs)
         comparison, has_fallen = yield from self._retest()
         now = comparison.finding()
+        has_fallen = has_fallen or comparison.mostly_gives_up  # as an action of its has gone
         if now and not has_fallen and gain_of(now) >= self._bar:
             verdict = Verdict(CheckStatus.PRESENT, "The same strategy still beats normal play.")
         else:

@@ -34,6 +34,7 @@ from uncheese.study.preflight import (
     check_state_names,
     holds_at_reset,
 )
+from uncheese.triage.comparison import gives_up
 
 RECORDED_RUNS = 12
 TIMED_RUNS = 300
@@ -153,6 +154,9 @@ class _Examination:
                 yield Diagnosis(
                     "bot", "problem", f"At step {outcome.steps}, {outcome.fault.message}"
                 )
+            elif gives_up(outcome, self._space) and self._scenario.length:
+                text = f"It stopped after {count(outcome.steps, 'step')}, with the game unfinished."
+                yield Diagnosis("bot", "remark", text, "Does it return an action in every case?")
             else:
                 yield Diagnosis("bot", "ok", f"It played a run of {count(outcome.steps, 'step')}.")
 

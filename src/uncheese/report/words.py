@@ -47,6 +47,8 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
+    if seconds < 600:
+        return f"{seconds / 60:.2g} min"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
@@ -197,7 +199,7 @@ def details(finding: Finding) -> list[str]:
     if finding.evidence == "rate":
         lines.append(rate(finding))
     elif finding.advantage:
-        lines += [rate(finding), advantage(finding, finding.advantage)]
+        lines += [rate(finding), advantage(finding.advantage)]
     elif taken := [name for name in finding.inputs.action_names if is_a_shortcut(name)]:
         names = listed([name.removeprefix(f"{SHORTCUT} ") for name in taken])
         lines.append(f"on seed {finding.seed}, and only after what no player can do: {names}")
@@ -224,10 +226,9 @@ def _on_other_seeds(finding: Finding) -> list[str]:
     return [f"it happened on {finding.successes or 'none'} of {seeds}"]
 
 
-def advantage(finding: Finding, gain: Measure) -> str:
+def advantage(gain: Measure) -> str:
     low, high = map(figure, gain.interval)
-    by = f"better by {figure(gain.estimate)} (95% interval {low} to {high})"
-    return f"{by}, and ahead on {finding.successes:,} of those seeds"
+    return f"better by {figure(gain.estimate)} (95% interval {low} to {high})"
 
 
 def title(finding: Finding) -> str:

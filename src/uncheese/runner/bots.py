@@ -2,6 +2,8 @@
 
 import inspect
 import random
+import traceback
+from pathlib import Path
 
 from uncheese.errors import UsageError, did_you_mean
 from uncheese.runs import Move, Playthrough
@@ -30,7 +32,11 @@ class Bot:
         try:
             choice = self._function(*(game.state, list(game.legal), rng)[: self._arguments])
         except Exception as error:
-            raise Unreadable(f"{self._place} raised {type(error).__name__}: {error}") from None
+            line = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(line.filename).name}:{line.lineno}"
+            raise Unreadable(
+                f"{self._place} raised {type(error).__name__}: {error} (at {where})"
+            ) from None
         match choice:
             case None:
                 return None

@@ -1,16 +1,16 @@
 """Sets a strategy against normal play, on the same new seeds."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
 from uncheese.results import Finding, Measure
-from uncheese.runs import GOAL, Outcome, Purpose, Recording, Run
+from uncheese.runs import GOAL, Ending, Outcome, Purpose, Recording, Run
 from uncheese.search.audit import Claim
 from uncheese.search.evaluator import Evaluator
-from uncheese.search.plans import Plan
+from uncheese.search.plans import ActionSpace, Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Signature
 from uncheese.stats import means
@@ -51,6 +51,20 @@ class Scale(NamedTuple):
             return None
         ends = sorted(self.sign * end for end in (self.low, self.high, *scores))
         return measure_of([self.sign * score for score in scores], (ends[0], ends[-1]))
+
+
+def mostly_finish(outcomes: Sequence[Outcome]) -> bool:
+    """Whether runs of normal play get to the game's end, so that a strategy must too.
+
+    Or else walking away before anything is lost would beat them.
+    """
+    finished = sum(each.ending in (Ending.TERMINATED, Ending.FAILED) for each in outcomes)
+    return 2 * finished > len(outcomes)
+
+
+def gives_up(outcome: Outcome, space: ActionSpace) -> bool:
+    """Whether a run stopped of its own accord, with turns still to play."""
+    return outcome.ending is Ending.TRUNCATED and outcome.steps < (space.step_limit or space.length)
 
 
 def measure_of(values: list[float], span: means.Span) -> Measure:
@@ -114,6 +128,13 @@ class Comparison:
         threshold = self.scale.sign * usual.estimate if usual else 0
         return Claim(self.scale.score, threshold, is_rate=False)
 
+    @property
+    def mostly_gives_up(self) -> bool:
+        """Whether the plan leaves unfinished the games that normal play finishes."""
+        space = self.normal.evaluator.action_space
+        left = sum(gives_up(outcome, space) for _, outcome in self.played)
+        return 2 * left > len(self.played) and mostly_finish([o for _, o in self.normal.played])
+
     def record(self) -> Task[None]:
         """Records both players on a typical seed, for a reader to watch."""
         place = self._typical()
@@ -155,10 +176,12 @@ class Comparison:
         return self.scale.measure([outcome for _, outcome in played[: len(self.played)]])
 
     def _typical(self) -> int:
-        """Returns the place of the seed whose gap is nearest to the mean."""
-        mean, gaps = fmean(self.gaps.values), self.gaps.in_order
+        """Returns the place of the seed whose gap is nearest to the mean, best one that it won."""
+        mean, gaps, score = fmean(self.gaps.values), self.gaps.in_order, self.scale.score
         places = (place for place, gap in enumerate(gaps) if not math.isnan(gap))
-        return min(places, key=lambda place: abs(gaps[place] - mean))
+        return min(
+            places, key=lambda at: (gaps[at] <= 0, abs(gaps[at] - mean), -score(self.played[at][1]))
+        )
 
 
 def gain_of(finding: Finding) -> float:

@@ -22,7 +22,7 @@ from uncheese.runs import Outcome, Patience
 from uncheese.scenario.conditions import is_guard, tests_in
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
-from uncheese.triage.comparison import Scale
+from uncheese.triage.comparison import Scale, gives_up
 
 SURE = 2  # standard errors, by which a challenger must be ahead
 WORTHWHILE = 1 / 3  # of the spread between seeds: a smaller gain would take 36 runs to see
@@ -84,7 +84,8 @@ class Contest:
         self.tried: set[int] = set()  # a digest of each plan
         self.scale = Scale(context.scenario.goal.sign)
         self.idle = 0  # challenges since the leader changed
-        self.is_paused = False
+        self.is_paused = self.must_finish = False
+        self.care = 1  # a factor on the seeds that a comparison gets
         self._leaders = 0
         explorer.watchers.append(self._see)
 
@@ -130,35 +131,38 @@ class Contest:
         self.leader = self.entries[entry.plan] = entry
         self._leaders += 1
 
-    def challenge(self, entry: Entry, worthwhile: float = WORTHWHILE) -> Task[bool]:
-        """Plays a plan while it may be better than the leader, and says whether it now leads."""
-        self.idle += 1
+    def challenge(self, entry: Entry, worthwhile: float = WORTHWHILE) -> Task[None]:
+        """Plays a plan while it may be better than the leader, whose place it takes if it is."""
+        self.idle, worthwhile = self.idle + 1, worthwhile / math.sqrt(self.care)
         leader, allowance = self.leader, CHALLENGE_SHARE * self._context.budget.steps
         # Its first seeds flatter a leader, since it won on them.
         if any(np.diff(self.scores(leader))) and len(leader.outcomes) < FEW + 2 * self.idle**0.5:
             yield from self.play_both(leader, leader, 1)
         while entry is not self.leader and not self.is_paused:
             gap, is_simpler = self.gap(entry, self.leader), self._is_simpler(entry)
-            if gap.is_clear or (_plays_alike(gap) and is_simpler):
+            if gap.is_clear or (self._is_a_tie(gap) and is_simpler):
                 self.put_first(entry)
                 self.idle *= not gap.is_clear
-                return True
-            if not is_simpler and len(gap.values) >= FEW and not any(gap.values):
+                break
+            if not is_simpler and len(gap.values) >= FEW * self.care and not any(gap.values):
                 self.entries.pop(entry.plan, None)
                 break
             is_hopeful = gap.may_exceed(worthwhile) or (is_simpler and not any(gap.values))
             if not is_hopeful or (allowance < 0 and len(entry.outcomes) >= 2 * FEW):
                 break
             allowance -= yield from self.play_both(entry, self.leader, 1 + len(gap.values) // FEW)
-        return False
+
+    def _is_a_tie(self, gap: Gap) -> bool:
+        """Whether two plans have ended alike on enough seeds, which is more if luck has a part."""
+        return len(gap.values) >= FEW * (2 * self.care if gap.spread else 1) and not any(gap.values)
 
     def _is_simpler(self, entry: Entry) -> bool:
         return parts_of(entry.plan) < parts_of(self.leader.plan)
 
     def matches(self, entry: Entry, rival: Entry, *, is_simpler: bool) -> Task[bool]:
         """Whether a plan does as well as another. If it is simpler, a doubt goes in its favour."""
-        while not _plays_alike(gap := self.gap(entry, rival)):
-            is_over = max(len(gap.values), len(entry.outcomes) // 2) >= RACED_RUNS // 2
+        while not self._is_a_tie(gap := self.gap(entry, rival)):
+            is_over = max(len(gap.values), len(entry.outcomes) // 2) >= self.care * RACED_RUNS / 2
             if is_over or gap.mean < -SURE * gap.error * is_simpler:
                 return bool(gap.values) and gap.mean + gap.error * is_simpler > 0
             yield from self.play_both(entry, rival, 1 + len(gap.values) // 2)
@@ -187,7 +191,10 @@ class Contest:
             outcome = trace.outcome
             self.scale = self.scale.with_run(outcome)
             self._explorer.learn_from_reset(trace)
-            entry.outcomes[seed] = Outcome(outcome.ending, metric=outcome.metric)
+            is_void = self.must_finish and not entry.is_normal and gives_up(outcome, space)
+            entry.outcomes[seed] = Outcome(
+                outcome.ending, metric=None if is_void else outcome.metric
+            )
             entry.traces.append(trace)
             entry.steps += outcome.steps
         return traces
@@ -204,8 +211,3 @@ def parts_of(strategy: Plan | Finding) -> int:
 def _variance(values: list[float]) -> float:
     """Returns their variance, which is exactly 0 if they are all alike."""
     return float(np.var(np.subtract(values, values[0]))) if values else 0.0
-
-
-def _plays_alike(gap: Gap) -> bool:
-    """Whether two plans have ended alike on enough seeds, which is more where luck has a part."""
-    return len(gap.values) >= FEW * (1 + bool(gap.spread)) and not any(gap.values)

@@ -9,6 +9,7 @@ import numpy as np
 from uncheese.explore.context import HuntContext
 from uncheese.hunt.leads import LEAD_RUNS
 from uncheese.hunt.means.contest import Contest, Entry, parts_of
+from uncheese.hunt.policies.families import ANY_RULE
 from uncheese.hunt.race import FEW, RACED_RUNS
 from uncheese.results import Finding, Measure
 from uncheese.runs import GOAL, Purpose
@@ -42,6 +43,7 @@ class Proofs:
         evaluator = replace(context.evaluator, purpose=Purpose.CONFIRM)
         self._normal = NormalPlay(evaluator, self._triage.auditor.leaks)
         self._done: set[Plan] = set()  # whether or not it held
+        self._held: set[Plan] = set()
         self._unproved: Comparison | None = None
 
     @property
@@ -49,8 +51,15 @@ class Proofs:
         return self._errors.spent
 
     def leads(self) -> list[Finding]:
-        lead = self._unproved and not self._proved and self._unproved.finding()
-        return [lead] if lead and gain_of(lead) > 0 else []
+        proof = None if self._proved else self._unproved
+        lead = proof.finding() if proof else None
+        return (
+            [lead] if proof and lead and gain_of(lead) > means.error_of(proof.gaps.values) else []
+        )
+
+    def try_again(self) -> None:
+        """Lets the plans whose proofs did not hold have another."""
+        self._done &= self._held
 
     def baseline(self) -> Measure | None:
         """Returns the mean of normal play: beside the best finding, or else in all its runs."""
@@ -68,7 +77,9 @@ class Proofs:
         return self._settle(entry)
 
     def _is_open(self, entry: Entry) -> bool:
-        return not entry.is_normal and entry.plan not in self._done
+        is_random = not entry.plan.moves and entry.plan.policy == (ANY_RULE,)
+        is_normal = entry.is_normal or (is_random and not self._context.scenario.bot)
+        return not is_normal and entry.plan not in self._done
 
     def _simpler(self) -> Entry | None:
         """Returns the simplest plan with most of the leader's gain, if it awaits a proof."""
@@ -89,9 +100,8 @@ class Proofs:
         """Whether a proof is cheap beside the search so far, or it is now or never."""
         budget, contest = self._context.budget, self._contest
         left = budget.runs_left_of(entry.steps_a_run)
-        cost = self._runs_for(entry) + 2 * FEW * min(
-            parts_of(entry.plan) - 1, 2 * FEW
-        )  # to shrink it
+        shrinking = 2 * FEW * min(parts_of(entry.plan) - 1, 2 * FEW)
+        cost = self._runs_for(entry) + shrinking
         spent = budget.steps / entry.steps_a_run
         if left < MARGIN * cost + FEW * self._longest_run() / entry.steps_a_run:
             return left < spent * (1 if cost < left else SETTINGS.proof_share)  # or a lead
@@ -145,9 +155,7 @@ class Proofs:
         """Drops each part that a plan does no worse without."""
         context, contest, budget = self._context, self._contest, self._context.budget
         last_step = budget.steps + max(SETTINGS.shrinking_steps, budget.steps / FEW)
-        reserve = self._runs_for(entry)
-
-        parts = parts_of(entry.plan)
+        reserve, parts = self._runs_for(entry), parts_of(entry.plan)
 
         def works(plan: Plan) -> Task[Plan | None]:
             nonlocal parts
@@ -161,7 +169,7 @@ class Proofs:
             has_room = budget.runs_left_of(entry.steps_a_run) > MARGIN * reserve
             return has_room and budget.steps < last_step
 
-        passes = passes_for(entry.plan, context.action_space)
+        passes = [_only_the_script, *passes_for(entry.plan, context.action_space)]
         plan = yield from shrink(entry.plan, passes, works, may_go_on, PATIENCE)
         return entry if plan == entry.plan else contest.entry(plan)
 
@@ -181,6 +189,7 @@ class Proofs:
                 yield from self._prove(entry, pairs)
             return
         self._errors.claim_stands, self._unproved = True, None
+        self._held.add(entry.plan)
         others = self._proved
         self._report(others, proof)
         yield from proof.record()
@@ -205,3 +214,7 @@ class Proofs:
             pair for pair in zip(self._proved, gains, strict=True) if pair[1] >= share * max(gains)
         ]
         return min(good, key=lambda pair: (parts_of(pair[0]), -pair[1]))[0]
+
+
+def _only_the_script(plan: Plan) -> list[Plan]:
+    return [Plan(plan.values, plan.moves)] if plan.moves and plan.plays_on else []

@@ -9,8 +9,9 @@ import numpy as np
 
 from uncheese.explore.context import HuntContext, Trace
 from uncheese.hunt.means.contest import WORTHWHILE, Contest, Entry
-from uncheese.hunt.means.proofs import Proofs
+from uncheese.hunt.means.proofs import MOST_PAIRS, Proofs
 from uncheese.hunt.policies.breeder import Standings
+from uncheese.hunt.policies.families import ANY_RULE
 from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.race import FEW, Entrant, draw_by_rank
 from uncheese.results import Results
@@ -18,7 +19,10 @@ from uncheese.runs import GOAL, Patience
 from uncheese.search.ledger import Rota, Turns
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
+from uncheese.triage.comparison import mostly_finish
 
+RUNS_TO_MORE_CARE = 1000  # and twice as many each time, since all large gains have had their turn
+STARTS_SHARE = 0.1  # of the budget, to measure what the user gave
 PLAIN_CHILDREN = 12  # about as many as a game has verbs
 
 
@@ -30,7 +34,9 @@ class MeanHunt:
         self._breeder = self._portfolio.breeder
         self._contest = Contest(context, self._portfolio.explorer)
         self._proofs = Proofs(context, self._contest)
-        self._waiting: list[Plan] = []  # that the user gave, or the default hunt found
+        self._starts: list[Plan] = []
+        self._notes: list[str] = []
+        self._tried = 0  # plans, before the contest last forgot them
         self._children = Counter[Entry]()
         self._is_alone = self._has_begun = False
         parts = [
@@ -44,23 +50,33 @@ class MeanHunt:
             "leads": self._proofs.leads(),
             "baseline": self._proofs.baseline(),
             "error_spent": {GOAL: self._proofs.error_spent},
-            "policies_tried": len(self._contest.tried),
-            "notes": self._portfolio.explorer.notes,
+            "policies_tried": max(self._tried, len(self._contest.tried)),
+            "notes": self._notes + self._portfolio.explorer.notes + self._notes_if_flat(),
         }
         return self._portfolio.results().model_copy(update=update)
 
     def start_from(self, traces: list[Trace]) -> None:
         self._portfolio.start_from(traces)
-        self._waiting.append(traces[0].policy_plan or traces[0].played)
+        self._starts.append(traces[0].policy_plan or traces[0].played)
 
     def next_task(self) -> Task[None] | None:
         if self._is_alone:
             return None
-        if task := self._proofs.next_task() if self._has_begun else self._begin():
+        if task := self._own_task():
             self._is_alone = self._contest.is_paused = True
             return self._alone(task)
         # Each challenge builds on the last, and has several runs in flight itself.
         return self._rota.next_task() if self._rota.tasks < min(self._context.width, FEW) else None
+
+    def _own_task(self) -> Task[None] | None:
+        if not self._has_begun:
+            return self._begin()
+        return self._measure(self._starts.pop()) if self._starts else self._proofs.next_task()
+
+    def _notes_if_flat(self) -> list[str]:
+        scale, number = self._contest.scale, self._context.scenario.goal.number
+        note = f"`{number}` never changed. If it takes longer to, raise `length` under [hunt]."
+        return [note] * (scale.low == scale.high)
 
     def _alone(self, task: Task[None]) -> Task[None]:
         yield from task
@@ -71,6 +87,7 @@ class MeanHunt:
         context, normal = self._context, self._contest.normal
         self._has_begun = True
         yield from self._contest.play_both(normal, normal, FEW)
+        self._contest.must_finish = mostly_finish(list(normal.outcomes.values()))
         probe = self._breeder.probe(normal.traces)
         if probe and not self._breeder.log.labels:
             run = replace(
@@ -79,24 +96,53 @@ class MeanHunt:
             for trace in (yield from context.play_runs([probe], [run])):
                 self._portfolio.explorer.learn_from_reset(trace)
 
+    def _measure(self, plan: Plan) -> Task[None]:
+        """Gives what the user gave many seeds, and the lead if it is ahead at all."""
+        contest, budget = self._contest, self._context.budget
+        entry, leader = contest.entry(self._played_to_the_end(plan)), contest.leader
+        yield from contest.play_both(entry, leader, FEW)
+        fits = budget.runs_left_of(entry.steps_a_run + leader.steps_a_run)
+        yield from contest.play_both(entry, leader, int(min(STARTS_SHARE * fits, MOST_PAIRS)))
+        if own := contest.scale.measure(list(entry.outcomes.values())):
+            runs = f"{own.estimate:.3g} in {own.trials} runs"
+            self._notes.append(f"The inputs that it started from had a mean of {runs}.")
+        if contest.gap(entry, leader).mean > 0:
+            contest.put_first(entry)
+
+    def _played_to_the_end(self, plan: Plan) -> Plan:
+        """Lets normal play go on where a plan would stop, in a game that must be finished."""
+        is_full = len(plan.moves) >= self._context.action_space.length
+        is_whole = is_full or plan.has_bot or plan.policy[-1:] == (ANY_RULE,)
+        if is_whole or not self._contest.must_finish or not self._breeder.log.labels:
+            return plan
+        self._breeder.study_if_due()
+        normal = self._normal_policy()
+        return (
+            replace(plan, policy=plan.policy + normal.policy, has_bot=normal.has_bot)
+            if normal
+            else plan
+        )
+
     def _share_of_climbing(self) -> float:
         """Gives scripts little where luck calls for rules, and most while nothing else helps."""
         contest, leader = self._contest, self._contest.leader
-        is_leading = not (leader.plan.plays_on or leader.is_normal)
+        is_leading = len(leader.plan.moves) > len(leader.plan.policy)
         if contest.scale.low >= contest.scale.high:  # so every challenge is blind
             return FEW
         if self._portfolio.explorer.returns.has_luck:
             return 1 / 2 if is_leading else 1 / FEW**2
-        return FEW if is_leading and not self._waiting else 1
+        return FEW if is_leading else 1
 
     def _share_of_challenges(self) -> float:
         return 1
 
     def _next_challenge(self) -> Task[None] | None:
         contest, rng = self._contest, self._context.rng
-        self._take_news()
-        if self._waiting:
-            return self._challenge(contest.entry(self._waiting.pop()))
+        if self._context.budget.runs >= RUNS_TO_MORE_CARE * contest.care:
+            self._look_again()
+        if script := self._best_new_script():
+            contest.tried.add(script.digest)
+            return self._challenge(contest.entry(self._played_to_the_end(script)))
         if not self._breeder.log.labels:
             return None
         self._breeder.study_if_due()
@@ -109,6 +155,15 @@ class MeanHunt:
             if child := self._bred(ranked, standings):
                 return self._challenge(contest.entry(child, self._breeder.patience()))
         return None
+
+    def _look_again(self) -> None:
+        """Tries everything once more, with the seeds that a smaller gain takes."""
+        self._tried = max(self._tried, len(self._contest.tried))
+        self._contest.care *= 2
+        self._contest.tried.clear()
+        self._children.clear()
+        self._breeder.forget()
+        self._proofs.try_again()
 
     def _bred(self, ranked: list[Entry], standings: Standings) -> Plan | None:
         """Changes a good policy, or normal play, that has had few children. It seldom begins anew.
@@ -152,8 +207,8 @@ class MeanHunt:
         yield from self._contest.challenge(entry, worthwhile)
         self._breeder.steps += entry.steps - steps
 
-    def _take_news(self) -> None:
-        """Queues what the default hunt has found, if it seems to beat the leader."""
+    def _best_new_script(self) -> Plan | None:
+        """Returns what climbing has found, if that seems to beat the leader."""
         context, contest = self._context, self._contest
         bar = fmean(contest.scores(contest.leader) or [-np.inf])
         has_luck = self._portfolio.explorer.returns.has_luck
@@ -163,8 +218,7 @@ class MeanHunt:
             plan = context.action_space.plan_of(context.nearest_run.inputs, context.rng)
             news.append((-context.nearest.hint, plan))
         news = [each for each in news if each[0] > bar and each[1].digest not in contest.tried]
-        if news and not self._waiting:
-            self._waiting.append(max(news, key=lambda each: each[0])[1])
+        return max(news, key=lambda each: each[0])[1] if news else None
 
 
 def _scored(entrant: Entrant[Any], *, may_stop: bool) -> tuple[float, Plan]:

@@ -103,6 +103,10 @@ class Breeder:
             self._lessons = Lessons(self._context, self.log, self._nearness)
             self._played_at_study, self._studied_at, self._shortlists = self.steps, moves, {}
 
+    def forget(self) -> None:
+        """Lets it give out again what it has given out."""
+        self._shortlists, self._added = {}, set()
+
     def new(self, standings: Standings) -> Plan | None:
         """Returns a policy that is made from no other, or None if it can think of none."""
         turns, tried, first = self.lessons.turns, len(standings.tried), MOST_ENTRANTS
