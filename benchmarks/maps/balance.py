@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 from scipy.stats import binom
 
-from benchmarks.maps.problems import REAL, Field, f1, reals
+from benchmarks.maps.problems import REAL, TEST_POINTS, Field, f1, reals
 from benchmarks.maps.studies import boxes_of, run_map
 from uncheese.map.boxes import draw_inside, inside_any
 from uncheese.map.models.gp import GaussianProcess
@@ -16,6 +16,7 @@ from uncheese.map.models.observations import Observations
 BAND = (0.4, 0.6)
 COUNTING_BARS = (0.5, 1, 1.5, 2, 2.5, 3)  # standard errors over the threshold
 RECOMMENDED = 10
+NEAR = 0.05  # of the band
 
 
 def deck(count, pick):
@@ -101,6 +102,19 @@ def hits(rng):
     return Field(reals(3), mean, BAND)
 
 
+def boss(is_curved, rng):
+    """A fight that turns on the sum of health and damage, or on their product. Speed is idle."""
+    weight, even = rng.uniform(0.5, 1), rng.uniform(1.05, 1.35)
+    steepness = rng.uniform(1.8, 3)
+
+    def mean(health, damage, speed):
+        if is_curved:
+            return expit(-steepness * (np.log(health / even) + weight * np.log(damage / even)))
+        return expit(-steepness * (health - even + weight * (damage - even)))
+
+    return Field({key: {"min": 0.5, "max": 2} for key in ("health", "damage", "speed")}, mean, BAND)
+
+
 def crater(rng):
     """A round hill in four dimensions, whose band is a thin shell."""
     centre = rng.uniform(40, 60, 4)
@@ -137,6 +151,11 @@ BANDS = {
     "crater": crater,
     "classes": classes,
 }
+SLANTED = {
+    "boss, by a sum": partial(boss, False),
+    "boss, by a product": partial(boss, True),
+    **{name: BANDS[name] for name in ("gentle plane", "steep plane, 5 of 8")},
+}
 EMPTY = {
     "even loadouts": lambda rng: Field(deck(30, 4), lambda *slots: 0 * slots[0] + 0.54, 0.55),
     "even heroes": lambda rng: Field(roster(rng).setup, lambda hero, _: 0 * hero + 0.58, 0.6),
@@ -147,7 +166,7 @@ EMPTY = {
 
 
 def balance_field(name, variant):
-    return (LOADOUTS | BANDS | EMPTY)[name](np.random.default_rng(variant))
+    return (LOADOUTS | BANDS | SLANTED | EMPTY)[name](np.random.default_rng(variant))
 
 
 def loadout_map(method, name, runs, seed):
@@ -201,6 +220,24 @@ def band_map(method, name, runs, seed):
         "rules": len(rules),
         "false_rules": sum(not is_in_band(each.mean()) for each in insides),
         "in_band": [is_in_band(each).mean() for each in insides],
+    }
+
+
+def slanted_map(name, runs, seed):
+    """Measures how much of a band its three largest rules hold, and how near to it they keep."""
+    known = balance_field(name, seed)
+    results, _ = run_map(known.scenario, known.player(seed), runs, seed)
+    rules = boxes_of(known.scenario, results.regions)
+    table = known.space.draw(TEST_POINTS, np.random.default_rng(0))
+    rates, is_held = known.mean(*table.T), inside_any(rules[:3], table)
+    is_near = (rates >= BAND[0] - NEAR) & (rates <= BAND[1] + NEAR)
+    return {
+        "share": is_in_band(rates).mean(),
+        "estimated": results.estimated_share,
+        "held": is_held[is_in_band(rates)].mean(),
+        "near": is_near[is_held].mean() if rules else None,
+        "rules": len(rules),
+        "false_rules": sum(not is_in_band(rates[box.contains(table)].mean()) for box in rules),
     }
 
 

@@ -206,6 +206,20 @@ def bands_table(options):
     print_table(["field", *(f"{side}, {runs:,}" for side, runs in sides), "false rules"], rows)
 
 
+def slanted_table(options):
+    groups = {(name, 4000): VARIANTS for name in balance.SLANTED}
+    rows = []
+    for (name, _), results in grouped(balance.slanted_map, groups, options).items():
+        proved = [each for each in results if each["rules"]]
+        is_good = [each["held"] >= 0.5 and each["near"] >= 0.85 for each in proved]
+        shares = [mean(results, key) for key in ("share", "estimated", "held")]
+        false = f"{sum(r['false_rules'] for r in results)} of {sum(r['rules'] for r in results)}"
+        figures = (f"{each:.0%}" for each in (*shares, mean(proved, "near")))
+        rows.append([name, *figures, f"{sum(is_good)} of {len(results)}", false])
+    header = ["field", "in the band", "estimated", "held", "near", "good studies", "false rules"]
+    print_table(header, rows)
+
+
 def nothing_table(options):
     done = grouped(balance.claims_anything, {(name, 2000): 40 for name in balance.EMPTY}, options)
     rows = [[name, f"{sum(claims)} of {len(claims)}"] for (name, _), claims in done.items()]
@@ -226,6 +240,7 @@ TABLES = {
     "peers": peers_table,
     "loadouts": loadouts_table,
     "bands": bands_table,
+    "slanted": slanted_table,
     "nothing": nothing_table,
     "soccer": soccer_table,
     "missed": missed_table,

@@ -177,7 +177,7 @@ class Finding(Record):
 
 
 class Rule(Record):
-    """Conditions on parameters and features. What it leaves out does not matter to it."""
+    """Conditions on parameters, features and sums. What it leaves out does not matter to it."""
 
     bounds: dict[str, Interval] = {}
     choices: dict[str, list[Any]] = {}
@@ -186,6 +186,8 @@ class Rule(Record):
     has: Annotated[dict[str, list[list[Any]]], _LEFT_OUT_IF_EMPTY] = {}
     # What `choices` leaves out, where that is the shorter list.
     any_but: Annotated[dict[str, list[Any]], _LEFT_OUT_IF_EMPTY] = {}
+    # Its parts that may fall short. Its proof and its share count them all the same.
+    doubts: Annotated[list["Rule"], _LEFT_OUT_IF_EMPTY] = []
 
 
 class Region(Measure):
@@ -213,7 +215,7 @@ class Pair(Measure):
     """How two choices do together, with all else drawn evenly."""
 
     picks: list[tuple[str, Any]]  # each a parameter's name and a choice
-    alone: list[float]  # how each does by itself
+    alone: list[float | None]  # how each does without the other, if it was played so
 
 
 class Nearest(Record):
@@ -339,7 +341,7 @@ class Results(Record):
     # For a band, by parameter: the estimate at its lowest value, its middle and its highest.
     courses: dict[str, tuple[float, float, float]] = {}
     regions_share: float | None = None  # of the space, where regions overlap
-    estimated_share: float | None = None  # that looks too easy, whether rules can say it or not
+    estimated_share: float | None = None  # that looks too easy or in the band, with rules or not
     too_small: list[Rule] = []  # narrower than the scenario's precision, so never tested
     # By parameter, the most important first: how often redrawing it alone leaves the regions.
     importance: dict[str, float] = {}

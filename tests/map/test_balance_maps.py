@@ -63,6 +63,12 @@ def test_a_pair_that_is_strong_only_together_is_one_short_rule():
     assert words.sentence(rules_of(exact[0])[0]) == "deck has c3 and c17"
 
 
+def test_alone_means_without_the_partner():
+    scenario = scenario_of({"deck": {"choices": CARDS[:8], "pick": 4}}, threshold=0.5)
+    results = mapped(scenario, lambda deck: {"c1", "c2"} <= set(deck), 400)
+    assert [(pair.estimate, pair.alone) for pair in results.pairs] == [(1, [0, 0])]
+
+
 def test_a_triple_is_found_though_its_pairs_are_weak():
     def chance(deck):
         return 0.9 if {"c1", "c5", "c9"} <= set(deck) else 0.1

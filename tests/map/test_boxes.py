@@ -5,8 +5,9 @@ import pytest
 
 from tests.map.map_games import REAL, SQUARE, scenario_of
 from uncheese.errors import UsageError
-from uncheese.map.boxes import Box, draw_inside, from_rule, join, rounded, share, to_rule, touching
+from uncheese.map.boxes import Box, draw_inside, from_rule, rounded, share, to_rule
 from uncheese.map.space import Space
+from uncheese.map.touching import join, touching
 from uncheese.report.words import sentence
 from uncheese.results import Rule
 

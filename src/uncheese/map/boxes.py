@@ -1,7 +1,7 @@
 """Boxes over a space's columns: the shape of every rule."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -11,19 +11,17 @@ import numpy as np
 
 from uncheese.errors import UsageError, did_you_mean
 from uncheese.map.space import MOST_TRIES, Column, Space, filled
+from uncheese.map.sums import Slant, Sum
 from uncheese.results import Rule
 from uncheese.stats.arrays import Floats, Mask
 
 PLAIN_CONDITIONS = 3  # the most in a rule that can be taken in at a glance
 PLAIN_INSIDE = 0.75  # of such a rule, that must lie in a region for it to sum that up
 ROUNDING = 0.02  # an edge's last digit is worth at most this share of the box's width
-TOUCHING_GAP = 0.005  # of a real column's width, which runs cannot tell from no gap
-SHARED_LOADOUTS = 0.04  # of either rule's, for two rules to be of one region
 HITS_FOR_A_SHARE = 1000  # which measure it to within a few percent
 TRIES_A_HIT = 20  # at most, in a box that features or exclusions leave nearly empty
 LAST_DIGITS = 1e-12  # of a number, that adding steps may get wrong
 SLIVER = 1e-9  # of a step or a range: more than rounding error, and less than anyone means
-SWEET_SHARE = 0.9  # of a window as wide as the precision, since rules never tile exactly
 
 
 class Group(NamedTuple):
@@ -39,7 +37,7 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Box:
-    """A range or a set of choices for each column, and groups that loadouts must pick from.
+    """A range or a set of choices for each column, groups for loadouts, and ranges of sums.
 
     Its ends are closed, one for each column, and infinite where it is free.
     """
@@ -48,6 +46,7 @@ class Box:
     high: tuple[float, ...]
     choices: tuple[tuple[int, tuple[int, ...]], ...] = ()  # a column, and the indexes it keeps
     groups: tuple[Group, ...] = ()
+    slants: tuple[Slant, ...] = ()
 
     @classmethod
     def everything(cls, space: Space) -> Self:
@@ -75,8 +74,13 @@ class Box:
 
     @property
     def named(self) -> list[int]:
-        """The column of each condition."""
-        return [*self.bounded, *dict(self.choices), *(group.first for group in self.groups)]
+        """The column of each condition, and of each term of a sum."""
+        summed = (column for slant in self.slants for column in slant.sum.columns)
+        return [*self.bounded, *dict(self.choices), *(each.first for each in self.groups), *summed]
+
+    @property
+    def conditions(self) -> int:
+        return len(self.bounded) + len(self.choices) + len(self.groups) + len(self.slants)
 
     def between(self, column: int, low: float, high: float) -> Self:
         lows, highs = list(self.low), list(self.high)
@@ -101,18 +105,34 @@ class Box:
         in_order = sorted(groups, key=lambda each: (each.first, len(each.indexes), each.indexes))
         return replace(self, groups=tuple(in_order))
 
+    def within(self, other: "Box") -> Self:
+        """Adds another box's ranges and choices to its own."""
+        box = self
+        for column in other.bounded:
+            box = box.narrowed(column, other.low[column], other.high[column])
+        for column, indexes in other.choices:
+            box = box.choosing(column, indexes)
+        return box
+
+    def slanted(self, slant: Slant) -> Self:
+        return replace(self, slants=tuple(sorted({*self.slants, slant})))
+
     def contains(self, table: Floats) -> Mask:
         inside = np.ones(len(table), np.bool_)
         for column in self.bounded:
-            # Three steps of 0.1 lie a hair past 0.3, and must count as inside.
-            low, high = self.low[column], self.high[column]
-            inside &= table[:, column] >= low - LAST_DIGITS * abs(low)
-            inside &= table[:, column] <= high + LAST_DIGITS * abs(high)
+            inside &= _is_between(table[:, column], self.low[column], self.high[column])
+        for slant in self.slants:
+            inside &= _is_between(slant.sum.at(table), slant.low, slant.high)
         for column, indexes in self.choices:
             inside &= _is_among(table[:, column], indexes)
         for group in self.groups:
             inside &= group.is_met(table)
         return inside
+
+
+def _is_between(numbers: Floats, low: float, high: float) -> Mask:
+    # Three steps of 0.1 lie a hair past 0.3, and must count as inside.
+    return (numbers >= low - LAST_DIGITS * abs(low)) & (numbers <= high + LAST_DIGITS * abs(high))
 
 
 def _is_among(numbers: Floats, indexes: tuple[int, ...]) -> Mask:
@@ -214,51 +234,12 @@ def ends_within(column: Column, low: float, high: float) -> tuple[float, float]:
     return float(start + first * step), float(start + last * step)
 
 
-def touching(space: Space, a: Box, b: Box) -> bool:
-    shared = Box.everything(space)
-    for index in {*a.bounded, *b.bounded}:
-        column = space.columns[index]
-        gap = 1.001 * column.step if column.step else TOUCHING_GAP * column.width
-        low, high = max(a.low[index], b.low[index]), min(a.high[index], b.high[index])
-        if low > high + gap:
-            return False
-        shared = shared.between(index, low - gap, high + gap)
-    for index, indexes in a.choices + b.choices:
-        shared = shared.choosing(index, indexes)
-    if not all(indexes for _, indexes in shared.choices):
-        return False
-    if a.groups and b.groups and not _share_loadouts(space, a, b):
-        return False
-    # Ranges of features can overlap though no point lies in both.
-    has_features = any(space.columns[index].derived for index in shared.bounded)
-    return not has_features or len(_try_hull(space, shared)) > 0
-
-
-def _share_loadouts(space: Space, a: Box, b: Box) -> bool:
-    """Whether two rules share more than the few loadouts that happen to hold both combinations."""
-    one, other = (replace(Box.everything(space), groups=box.groups) for box in (a, b))
-    return any(
-        second.contains(points).sum() > SHARED_LOADOUTS * len(points)
-        for first, second in ((one, other), (other, one))
-        for points in [_try_hull(space, first)]
-    )
-
-
-def join(space: Space, boxes: Sequence[Box]) -> list[list[Box]]:
-    """Returns groups of touching boxes, largest first, each in the order given."""
-    groups: list[list[Box]] = []
-    for box in boxes:
-        met = [group for group in groups if any(touching(space, box, other) for other in group)]
-        joined = [other for group in met for other in group] + [box]
-        groups = [group for group in groups if group not in met] + [sorted(joined, key=boxes.index)]
-    return sorted(groups, key=lambda group: -share(space, group))
-
-
 def to_rule(space: Space, box: Box) -> Rule:
     rule = Rule()
     box = simplified(space, box)
-    for index in box.bounded:
-        column, low, high = space.columns[index], box.low[index], box.high[index]
+    ranges = [(slant.sum.as_column(space), slant.low, slant.high) for slant in box.slants]
+    ranges += [(space.columns[index], box.low[index], box.high[index]) for index in box.bounded]
+    for column, low, high in ranges:
         rule.bounds[column.name] = ends_within(column, low, high)
         if math.isinf(low) or math.isinf(high):
             rule.unbounded[column.name] = "below" if math.isinf(low) else "above"
@@ -275,18 +256,21 @@ def to_rule(space: Space, box: Box) -> Rule:
 
 def from_rule(space: Space, rule: Rule) -> Box:
     indexes = {column.name: index for index, column in enumerate(space.columns)}
-    for name in sorted({*rule.bounds, *rule.choices, *rule.has} - indexes.keys()):
+    sums = {name: Sum.read(space, name) for name in rule.bounds if name not in indexes}
+    names = [*(name for name in rule.bounds if not sums.get(name)), *rule.choices, *rule.has]
+    for name in sorted(set(names) - indexes.keys()):
         raise UsageError(
             f"A rule names {name!r}, which the scenario lacks. {did_you_mean(name, indexes)}"
         )
-    for name in (*rule.bounds, *rule.choices, *rule.has):
+    for name in names:
         if (name in rule.has) != bool(space.columns[indexes[name]].pick):
             raise UsageError(f"{name} is a loadout in only one of a rule and its scenario.")
     box = Box.everything(space)
     for name, (low, high) in rule.bounds.items():
         side = rule.unbounded.get(name)
         low, high = -math.inf if side == "below" else low, math.inf if side == "above" else high
-        box = box.between(indexes[name], low, high)
+        own = sums.get(name)
+        box = box.slanted(Slant(own, low, high)) if own else box.between(indexes[name], low, high)
     for name, choices in rule.choices.items():
         box = box.choosing(indexes[name], map(space.columns[indexes[name]].index, choices))
     for name, groups in rule.has.items():
@@ -296,7 +280,7 @@ def from_rule(space: Space, rule: Rule) -> Box:
 
 
 class _Hull:
-    """A box without its conditions on features, which makes it easy to draw from.
+    """A box without its conditions on features and sums, which makes it easy to draw from.
 
     A loadout is drawn as one pick from each of its groups that do not overlap, and then the rest.
     That reaches a loadout in as many ways as it has picks from those groups, so it is kept only
@@ -328,7 +312,8 @@ class _Hull:
     def is_exact(self) -> bool:
         """Whether it is just its box."""
         is_single = all(len(group.indexes) == 1 for group in self.box.groups)
-        return is_single and all(index < self._space.parameters for index in self.box.bounded)
+        is_plain = all(index < self._space.parameters for index in self.box.bounded)
+        return is_single and is_plain and not self.box.slants
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         """Draws this many times, and returns the points that are kept."""
@@ -347,7 +332,8 @@ class _Hull:
         return rows
 
 
-def _try_hull(space: Space, box: Box) -> Floats:
+def some_inside(space: Space, box: Box) -> Floats:
+    """Returns the points of a box that one fixed batch of draws finds."""
     return _try_hulls(space, [_Hull(space, box)], HITS_FOR_A_SHARE, np.random.default_rng(0))
 
 
@@ -368,22 +354,3 @@ def _try_hulls(space: Space, hulls: list[_Hull], tries: int, rng: np.random.Gene
     is_first = inside.any(0) & (inside.argmax(0) == owners)
     table = table[is_first]
     return rng.permutation(table[space.allowed(table)])
-
-
-def can_be_hit(space: Space, precision: Mapping[str, float], box: Box, rest: Sequence[Box]) -> bool:
-    """Whether a box is as wide as the precision, alone or with the rules that it lies against."""
-    for lean in (0.0, 0.5, 1.0):
-        window = box
-        for index in box.bounded:
-            column = space.columns[index]
-            low, high = ends_within(column, box.low[index], box.high[index])
-            lacking = precision.get(column.name, 0) - (high - low + (column.step or 0))
-            if lacking > SLIVER * column.width:
-                start = max(low - lean * lacking, column.low)
-                start = min(start, column.high - (high - low + lacking))
-                window = window.between(index, start, start + high - low + lacking)
-        if window == box:
-            return True
-        if covered(space, window, [box, *rest]) >= SWEET_SHARE:
-            return True
-    return False

@@ -65,6 +65,9 @@ class ChoicesMethod(MapMethod):
         self._estimated_share = float(sample.volumes @ (sample.sweet > 0.5))
         return candidates_for(self._model, sample, starts, self._rng)
 
+    def chance_sweet(self, table: Floats) -> Floats:
+        return self._model.predict(table)[1]
+
     def estimated_share(self) -> float | None:
         return self._estimated_share
 

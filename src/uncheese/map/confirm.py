@@ -7,11 +7,12 @@ from typing import Protocol
 
 import numpy as np
 
-from uncheese.map.boxes import Box, covered, from_rule, join
+from uncheese.map.boxes import Box, covered, from_rule
 from uncheese.map.holdout import FreshRun, Holdout, Stratum, Stream
 from uncheese.map.hypothesis import NO_SCORES, Hypothesis, first_levels
 from uncheese.map.regions import CUT_LEVEL, RegionBuilder
 from uncheese.map.settings import SETTINGS
+from uncheese.map.touching import join
 from uncheese.results import Region
 from uncheese.stats.alpha import STUDY_ERROR, ErrorBudget
 from uncheese.stats.arrays import Floats

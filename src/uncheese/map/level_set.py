@@ -82,6 +82,9 @@ class LevelSetMethod(MapMethod):
         fill_holes(sample, ensemble, self._precision)
         return candidates_for(ensemble, sample, starts, self._rng)
 
+    def chance_sweet(self, table: Floats) -> Floats:
+        return self._ensemble.predict(table)[1]
+
     def unseen_share(self) -> float:
         return self._box_acquisition.unseen_share()
 

@@ -160,6 +160,10 @@ class MapMethod(ABC):
     def candidates(self) -> list[CandidateRule]:
         """Returns its best rules. It is asked a few times during the search, and at its end."""
 
+    def chance_sweet(self, table: Floats) -> Floats:
+        """Returns each point's chance of being sweet. A method with no model doubts none."""
+        return np.ones(len(table))
+
     def unseen_share(self) -> float | None:
         """Returns the size above which a clear sweet spot would have been found, if known."""
         return None

@@ -1,6 +1,6 @@
 """Turns boxes and their runs into the regions that a study stores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,12 +15,13 @@ from uncheese.map.boxes import (
     share,
     to_rule,
 )
+from uncheese.map.doubts import doubts_in
 from uncheese.map.holdout import FreshRun
 from uncheese.map.hypothesis import betting_test_for
 from uncheese.map.method import Samples, Scoring
 from uncheese.map.settings import SETTINGS
 from uncheese.map.space import Space
-from uncheese.results import Interval, Measure, Region
+from uncheese.results import Interval, Measure, Region, Rule
 from uncheese.runs import Recording
 from uncheese.stats.arrays import Floats
 from uncheese.stats.rates import INTERVAL_TAIL
@@ -37,6 +38,7 @@ class RegionBuilder:
         self.space, self.samples, self._scoring = space, samples, scoring
         self._shares: dict[tuple[Box, ...], float] = {}
         self._insides: dict[tuple[Box, ...], Floats] = {}  # even points of a region
+        self._doubts: dict[Box, list[Box]] = {}
         self._importance: tuple[tuple[Box, ...], dict[str, float]] = (), {}
 
     def share(self, boxes: tuple[Box, ...]) -> float:
@@ -54,6 +56,10 @@ class RegionBuilder:
         if (boxes := self._boxes_of(regions)) != self._importance[0]:
             self._importance = boxes, importance(self.space, boxes)
         return self._importance[1]
+
+    def find_doubts(self, boxes: Sequence[Box], chance_sweet: Callable[[Floats], Floats]) -> None:
+        """Notes where each of these rules may fall short, for the regions that have it."""
+        self._doubts |= {box: doubts_in(self.space, box, boxes, chance_sweet) for box in boxes}
 
     def measured(
         self,
@@ -91,7 +97,7 @@ class RegionBuilder:
         return self._region((box,), scores, betting_test_for([box], self.samples).span)
 
     def region(self, boxes: Sequence[Box], measure: Measure) -> Region:
-        rules = [to_rule(self.space, box) for box in boxes]
+        rules = list(map(self._rule, boxes))
         return Region(rules=rules, share=self.share(tuple(boxes)), **vars(measure))
 
     def summarised(self, region: Region, boxes: tuple[Box, ...], others: list[Box]) -> Region:
@@ -109,16 +115,17 @@ class RegionBuilder:
 
         def merit(box: Box) -> tuple[bool, float]:
             is_own = box in boxes or self.share((box,)) * PLAIN_INSIDE < covers[box] * region.share
-            is_plain = len(box.named) <= PLAIN_CONDITIONS and covers[box] >= least
+            is_plain = box.conditions <= PLAIN_CONDITIONS and covers[box] >= least
             return is_own and is_plain, covers[box] * is_own
 
         best = max(covers, key=merit)
         if (best,) != boxes:
-            region.summary, region.summary_covers = (
-                to_rule(self.space, best),
-                round(covers[best], 2),
-            )
+            region.summary, region.summary_covers = self._rule(best), round(covers[best], 2)
         return region
+
+    def _rule(self, box: Box) -> Rule:
+        doubts = [to_rule(self.space, doubt) for doubt in self._doubts.get(box, ())]
+        return to_rule(self.space, box).model_copy(update={"doubts": doubts})
 
     def _boxes_of(self, regions: Sequence[Region]) -> tuple[Box, ...]:
         return tuple(from_rule(self.space, rule) for region in regions for rule in region.rules)

@@ -97,6 +97,12 @@ class Tallies:
         rows = rows[(self._picked[rows] == other).any(1) & holds_no_other]
         return np.asarray(self._scores[rows])
 
+    def without(self, pick: int, partner: int) -> float | None:
+        """Returns how a pick does in its fair runs that lack a partner, if it has any."""
+        is_fair = np.isin(self._held, (pick, NONE)).all(1) & (self._picked == pick).any(1)
+        scores = self._scores[is_fair & (self._picked != partner).all(1)]
+        return self._measure_of(scores).estimate if len(scores) else None
+
     def nearly_weak(self) -> Indexes:
         """Returns the picks that look far below the rest but are not shown to be, worst first."""
         (estimates, _), usual = self.estimates, self.even.mean()
@@ -129,7 +135,7 @@ class Tallies:
             best_alone = max(alone[one], alone[other])
             if is_strong and self._evidence(scores, best_alone) >= -math.log(STUDY_ERROR):
                 picks = [self._picks.named(each) for each in (one, other)]
-                singly = [self._measure_of(self._groups[each]).estimate for each in (one, other)]
+                singly = [self.without(one, other), self.without(other, one)]
                 pairs.append(Pair(picks=picks, alone=singly, **vars(self._measure_of(scores))))
         return pairs[: SETTINGS.most_pairs]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from uncheese.map.allocation import Allocation
-from uncheese.map.boxes import can_be_hit, simplified, to_rule
+from uncheese.map.boxes import simplified, to_rule
 from uncheese.map.choices import ChoicesMethod
 from uncheese.map.confirm import Confirmation, Proof
 from uncheese.map.hypothesis import Hypothesis, span_for
@@ -14,6 +14,7 @@ from uncheese.map.level_set import LevelSetMethod
 from uncheese.map.method import MapMethod, Samples
 from uncheese.map.search import MapSearch
 from uncheese.map.space import Space
+from uncheese.map.touching import can_be_hit
 from uncheese.results import Results, Rule
 from uncheese.scenario import Scenario
 from uncheese.search.audit import Auditor, Claim
@@ -77,6 +78,8 @@ class SweetSpotSearch(MapSearch):
         return self._allocation.runs
 
     def _new_proof(self, room: int) -> Proof:
+        boxes = [hypothesis.box for hypothesis in self._hypotheses]
+        self._builder.find_doubts(boxes, self._method.chance_sweet)
         return Confirmation(self._hypotheses, self._regions, self._builder, self._errors, self._rng)
 
     def _start_over(self, room: int) -> None:

@@ -22,6 +22,7 @@ from uncheese.map.models.steps import SteppedSurface
 from uncheese.map.picks import Picks
 from uncheese.map.rules.fit import fit_rules
 from uncheese.map.rules.sample import sample_around
+from uncheese.map.rules.slants import sums_for
 from uncheese.map.space import Space
 from uncheese.stats.arrays import Floats
 from uncheese.stats.means import Span
@@ -46,6 +47,7 @@ class BandMethod(MapMethod):
         )
         self._even = SobolPoints(space, rng)
         self._contour = ContourAcquisition(self.seen, self._model, rng)
+        self._estimated_share: float | None = None
 
     def propose(self, most: int, planned: int) -> Proposal:
         self.seen.catch_up(self._samples)
@@ -66,7 +68,8 @@ class BandMethod(MapMethod):
         space = self._space
         near = [grown(Box.at(space, at), BAND.around_a_setting * space.widths) for at in settings]
         sample, candidates = sample_around(self, near, self._rng), []
-        for box in fit_rules(space, sample, near, BAND.bar, self._rng).boxes():
+        sums = sums_for(self.seen, sample)
+        for box in fit_rules(space, sample, near, BAND.bar, self._rng, sums).boxes():
             inside = box.contains(sample.table)
             if inside.sum() >= BAND.fewest_sample_points:
                 volumes = sample.volumes[inside]
@@ -80,6 +83,7 @@ class BandMethod(MapMethod):
     def refit(self) -> None:
         self.seen.catch_up(self._samples)
         self._refit_after(1)
+        self._estimated_share = round(float(self.predict(self._space.reference)[1].mean()), 3)
 
     def predict(self, table: Floats) -> tuple[Floats, Floats]:
         """Returns the expected value at each point, and its chance of lying in the band."""
@@ -113,6 +117,9 @@ class BandMethod(MapMethod):
         # A model puts the band on every cliff. A true one is also there a little to either side.
         beside = self.predict(space.nudged(best.repeat(NEIGHBOURS, axis=0), NUDGE, rng))[1]
         return np.asarray(best[np.argmax(merits * beside.reshape(len(best), -1).mean(1) ** 2)])
+
+    def estimated_share(self) -> float | None:
+        return self._estimated_share
 
     def courses(self) -> dict[str, tuple[float, float, float]]:
         """Returns, for each number, the mean estimate at its lowest, middle and highest value."""

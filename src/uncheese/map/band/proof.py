@@ -9,12 +9,13 @@ import numpy as np
 from uncheese.map.band.evidence import Band, by_point, is_even, is_uneven, means_of, measured
 from uncheese.map.band.method import BandMethod
 from uncheese.map.band.settings import BAND
-from uncheese.map.boxes import Box, can_be_hit, covered, draw_inside, from_rule
+from uncheese.map.boxes import Box, covered, draw_inside, from_rule
 from uncheese.map.confirm import WantedRun
 from uncheese.map.holdout import FreshRun
 from uncheese.map.method import Scoring
 from uncheese.map.regions import RegionBuilder
 from uncheese.map.settings import SETTINGS
+from uncheese.map.touching import can_be_hit
 from uncheese.results import Region
 from uncheese.scenario import Scenario
 from uncheese.stats.alpha import STUDY_ERROR, ErrorBudget
@@ -162,7 +163,9 @@ class BandProof:
             chance = band.chance_inside(means_of(points), BAND.runs_a_point)
             is_too_dear = len(subject.runs) > 2 * self._rule_cost
             is_hopeless = is_too_dear or is_uneven(points, band.low, band.high)
-            return chance >= BAND.dropped_at and not is_hopeless
+            # Few rules could take its place, so bad luck at its start must not end it.
+            is_young = len(subject.runs) < self._rule_cost / 2
+            return (is_young or chance >= BAND.dropped_at) and not is_hopeless
         is_too_dear = len(subject.runs) > 2 * self._setting_cost
         is_playable = 2 * len(subject.scores) >= len(subject.runs)
         is_likely = band.chance_inside(subject.scores) >= BAND.dropped_at

@@ -41,7 +41,10 @@ class BandSearch(MapSearch):
         self._start = self._proof_runs = 0  # the samples that there were when this search began
 
     def results(self) -> Results:
-        return super().results().model_copy(update={"courses": self._courses})
+        results = super().results()
+        results.courses = self._courses
+        results.estimated_share = self._method.estimated_share() or self._earlier.estimated_share
+        return results
 
     def _is_time_to_prove(self, planned: int, room: int) -> bool | None:
         low, high = self._ends

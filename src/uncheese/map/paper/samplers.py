@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from uncheese.map.boxes import TOUCHING_GAP, Box, draw_inside, grown, inside_any, simplified
+from uncheese.map.boxes import Box, draw_inside, grown, inside_any, simplified
 from uncheese.map.paper.c45 import c45
 from uncheese.map.paper.learning import Among, Classifier, Conjunction, Examples, Learner
 from uncheese.map.paper.slipper import slipper
 from uncheese.map.space import Space
+from uncheese.map.touching import TOUCHING_GAP
 from uncheese.scenario.sections import LearnerName, PaperMap, SamplerName
 from uncheese.stats.arrays import Floats, Indexes, Mask
 

@@ -6,11 +6,13 @@ to read: for being there, for the digits of its edges, and for each name from a 
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
 from uncheese.map.boxes import PLAIN_CONDITIONS, Box
-from uncheese.map.space import MOST_NAMES, Space
+from uncheese.map.space import MOST_NAMES, Column, Space
+from uncheese.map.sums import Slant, Sum
 from uncheese.stats.arrays import Floats, Indexes, Mask
 
 CUTS = 400  # along a real column at least, which is finer than runs can place an edge
@@ -59,11 +61,11 @@ class Cuts(ABC):
         return np.asarray(np.bincount(self.bins[rows], gains, self.size), float)
 
 
-def cuts_of(space: Space, table: Floats) -> list[Cuts]:
-    cuts: list[Cuts] = []
+def cuts_of(space: Space, table: Floats, sums: Sequence[Sum]) -> list[Cuts]:
+    cuts: list[Cuts] = [SumCuts(space, each, table) for each in sums]
     for index, column in enumerate(space.columns):
         if not column.choices:
-            cuts.append(RangeCuts(space, index, table))
+            cuts.append(ColumnCuts(space, index, table))
         elif not column.pick:
             cuts.append(ChoiceCuts(space, index, table))
         elif (turn := index - space.places[column.name].start) < PLAIN_CONDITIONS:
@@ -78,8 +80,7 @@ def _names_left(others: Others) -> int:
 class RangeCuts(Cuts):
     """A range of a number."""
 
-    def __init__(self, space: Space, index: int, table: Floats) -> None:
-        self._index, column = index, space.columns[index]
+    def __init__(self, column: Column, numbers: Floats) -> None:
         digits = -math.floor(math.log10(column.width / CUTS))
         scale = 10.0**digits
         if column.count and column.count <= max(column.width * scale, CUTS):
@@ -93,7 +94,7 @@ class RangeCuts(Cuts):
             charges = (counts[:, None] % (10, 100) > 0).sum(1) * DIGIT_CHARGE
         self._charges = np.pad(CONDITION_CHARGE + charges, 1)
         # The cuts are evenly spaced, so a division finds the bin.
-        gaps = (table[:, index] - cuts[0]) / (cuts[1] - cuts[0] if cuts[1:].size else 1)
+        gaps = (numbers - cuts[0]) / (cuts[1] - cuts[0] if cuts[1:].size else 1)
         self.size, self.bins = len(self._lows), np.clip(np.ceil(gaps), 0, len(cuts)).astype(np.intp)
 
     def best(
@@ -114,15 +115,55 @@ class RangeCuts(Cuts):
         end = int(losses.argmax())
         return float(losses[end]), int(running[: end + 1].argmax()), end
 
+    def _between(self, low: float, high: float) -> Mask:
+        return (self._highs >= low) & (self._lows <= high)
+
+    def _ends(self, kept: Mask) -> tuple[float, float]:
+        low, high = float(self._lows[kept][0]), float(self._highs[kept][-1])
+        return -math.inf if kept[0] else low, math.inf if kept[-1] else high
+
+
+class ColumnCuts(RangeCuts):
+    """A range of a parameter or of a feature."""
+
+    def __init__(self, space: Space, index: int, table: Floats) -> None:
+        super().__init__(space.columns[index], table[:, index])
+        self._index = index
+
     def condition_of(self, box: Box) -> Mask:
-        return (self._highs >= box.low[self._index]) & (self._lows <= box.high[self._index])
+        return self._between(box.low[self._index], box.high[self._index])
 
     def applied(self, box: Box, kept: Mask) -> Box:
-        if kept.all():
-            return box
-        bins = np.flatnonzero(kept)
-        low = -math.inf if kept[0] else self._lows[bins[0]]
-        return box.between(self._index, low, math.inf if kept[-1] else self._highs[bins[-1]])
+        return box if kept.all() else box.between(self._index, *self._ends(kept))
+
+
+class SumCuts(RangeCuts):
+    """A range of a weighted sum. A rule has one at most, since two could not be pictured."""
+
+    def __init__(self, space: Space, own: Sum, table: Floats) -> None:
+        super().__init__(own.as_column(space), own.at(table))
+        self._sum = own
+
+    def best(
+        self, rows: Indexes, gains: Floats, at_stake: float, others: Others
+    ) -> tuple[Mask, float]:
+        if any(isinstance(cuts, SumCuts) for cuts in others):
+            return np.ones(self.size, np.bool_), float(gains.sum())
+        return super().best(rows, gains, at_stake, others)
+
+    def gain_alone(self, gains: Floats) -> float:
+        """Returns what its best range gains from the whole sample, with no other condition."""
+        return self.best(np.arange(len(gains)), gains, 0, {})[1]
+
+    def worst_gap(self, rows: Indexes, gains: Floats) -> tuple[float, int, int]:
+        return 0.0, 0, 0  # a split could give a rule its second sum
+
+    def condition_of(self, box: Box) -> Mask:
+        ends = {each: (low, high) for each, low, high in box.slants}
+        return self._between(*ends.get(self._sum, (-math.inf, math.inf)))
+
+    def applied(self, box: Box, kept: Mask) -> Box:
+        return box if kept.all() else box.slanted(Slant(self._sum, *self._ends(kept)))
 
 
 class ChoiceCuts(Cuts):

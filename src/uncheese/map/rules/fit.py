@@ -10,13 +10,16 @@ from typing import Self
 
 import numpy as np
 
-from uncheese.map.boxes import PLAIN_CONDITIONS, PLAIN_INSIDE, Box, grown, join
+from uncheese.map.boxes import PLAIN_CONDITIONS, PLAIN_INSIDE, Box, grown
 from uncheese.map.hypothesis import PROOF_ERRORS
 from uncheese.map.method import CandidateRule
 from uncheese.map.models.observations import Model, Observations
-from uncheese.map.rules.cuts import CONDITION_CHARGE, cuts_of
+from uncheese.map.rules.cuts import CONDITION_CHARGE, SumCuts, cuts_of
 from uncheese.map.rules.sample import PosteriorSample
+from uncheese.map.rules.slants import sums_for
 from uncheese.map.space import MOST_NAMES, Space
+from uncheese.map.sums import Sum
+from uncheese.map.touching import join
 from uncheese.stats.arrays import Floats, Indexes, Mask
 
 # A bar is the chance of being sweet from which a point is worth covering.
@@ -32,6 +35,7 @@ MOST_SWEEPS = 4  # over a rule's columns; the charges can make two conditions ta
 START_SHARE = 0.005  # of the space, in a new start: enough points to climb from, but not two spots
 FEWEST_POINTS = 20  # in a rule that stands apart; with fewer it may be fitted to their gaps
 NAME_PLACES = 7  # in the list, that each name counts as among many choices
+SUM_MARGIN = 1.2  # by which a sum alone must beat any box, since a model rounds off true corners
 MOST_COLUMNS = 40  # that get a turn in a rule, so that hundreds of parameters stay quick
 
 
@@ -39,12 +43,17 @@ def candidates_for(
     model: Model, sample: PosteriorSample, starts: Sequence[Box], rng: np.random.Generator
 ) -> list[CandidateRule]:
     """Returns the rules to confirm, those that add most first, and then their summaries."""
-    seen = model.seen
-    fitter = fit_rules(seen.space, sample, starts, _bar(seen, sample), rng)
+    seen, space = model.seen, model.seen.space
+    bar, sums = _bar(seen, sample), sums_for(seen, sample)
+    gains = sample.volumes * (sample.sweet - USUAL_BAR) / (1 - USUAL_BAR)
+    fitter = fit_rules(space, sample, starts, bar, rng)
+    by_a_box = max((gains @ box.contains(sample.table) for box in fitter.boxes()), default=0)
+    by_a_sum = max((SumCuts(space, own, sample.table).gain_alone(gains) for own in sums), default=0)
+    if by_a_sum > SUM_MARGIN * by_a_box:
+        fitter = fit_rules(space, sample, starts, bar, rng, sums)
     boxes = fitter.boxes()
     summaries = [box for box in fitter.summaries() if box not in boxes]
     insides = {box: np.flatnonzero(box.contains(sample.table)) for box in boxes + summaries}
-    gains = sample.volumes * (sample.sweet - USUAL_BAR) / (1 - USUAL_BAR)
 
     def candidate(box: Box) -> CandidateRule:
         rows, is_summary = insides[box], box in summaries
@@ -87,20 +96,26 @@ def fit_rules(
     starts: Sequence[Box],
     bar: float,
     rng: np.random.Generator,
+    sums: Sequence[Sum] = (),
 ) -> "Fitter":
-    """Fits boxes that cover the points whose chance of being sweet is above the bar."""
-    fitters = [Fitter(space, sample, rng).fit(starts, STRICT_BAR, bar)]
+    """Fits boxes that cover the points whose chance of being sweet is above the bar.
+
+    Each may also bound one of the sums.
+    """
+    fitters = [Fitter(space, sample, rng, sums).fit(starts, STRICT_BAR, bar)]
     if fitters[0].covers_much_dull:
-        fitters.append(Fitter(space, sample, rng).fit(starts, WARY_BAR, bar))
+        fitters.append(Fitter(space, sample, rng, sums).fit(starts, WARY_BAR, bar))
     return max(fitters, key=lambda fitter: fitter.merit)
 
 
 class Fitter:
     """A list of rules that is grown and refitted greedily."""
 
-    def __init__(self, space: Space, sample: PosteriorSample, rng: np.random.Generator) -> None:
+    def __init__(
+        self, space: Space, sample: PosteriorSample, rng: np.random.Generator, sums: Sequence[Sum]
+    ) -> None:
         self._space, self._sample, self._rng = space, sample, rng
-        self._cuts = cuts_of(space, sample.table)
+        self._cuts = cuts_of(space, sample.table, sums)
         self._covers = np.zeros(len(sample.table), np.intp)  # how many rules hold each point
         self._rules: list[_FittedRule] = []
 
