@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from uncheese.results import Finding, Region
+from uncheese.results import Finding, Region, Rule
 
 LEVEL = 0.01  # the chance that two studies of one build differ in any finding, or in any region
 
@@ -68,7 +68,7 @@ class Trend(StrEnum):
     GONE = "gone"
     GROWN = "grown"
     SHRUNK = "shrunk"
-    SHIFTED = "shifted"  # of a target band
+    SHIFTED = "shifted"  # a target band, or a region whose rate has changed but not its size
     SAME = "same"  # no change that noise could not explain
     UNSURE = "unsure"  # one study has it, and the other may just have missed it
 
@@ -83,6 +83,16 @@ class Shift:
 
 
 @dataclass(frozen=True)
+class ChangedPart:
+    """A part of some regions whose rate, or mean, is shown to differ between two builds."""
+
+    where: Rule  # within those regions
+    before: float
+    after: float
+    pairs: int  # of runs, that show it
+
+
+@dataclass(frozen=True)
 class Change:
     """One row of a diff: a finding or a region, as it stands in each build."""
 
@@ -90,6 +100,7 @@ class Change:
     before: list[Finding] | list[Region] = field(default_factory=list)
     after: list[Finding] | list[Region] = field(default_factory=list)
     shift: Shift | None = None
+    parts: list[ChangedPart] = field(default_factory=list)
 
     @property
     def is_change(self) -> bool:
