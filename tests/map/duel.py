@@ -27,13 +27,14 @@ class Duel:
 
 
 class Coin:
-    """The chance is a sum: `base`, `x`, and a bonus for each card that `strong` names."""
+    """The chance is a sum: `base`, `x`, half of `aim`, and a bonus for each card in `strong`."""
 
     actions = ["FLIP"]
 
     def reset(self, seed, setup):
         cards = set(setup.get("deck", ())) & set(setup.get("strong", ()))
         self.chance = setup.get("base", 0) + setup.get("x", 0) + 0.35 * len(cards)
+        self.chance += setup.get("aim", 0) / 2
         self.luck = random.Random(seed).random()
         return {"won": False}
 

@@ -181,6 +181,31 @@ def test_what_is_in_a_band_is_required_to_stay_there(write):
     assert trends & {"gone", "shifted"} and "same" not in trends
 
 
+@pytest.mark.parametrize(
+    ("threshold", "runs", "was", "is_now"),
+    [
+        ("0.6", 700, ("present", False), ("fixed", True)),
+        ("[0.3, 0.7]", 1100, ("present", True), ("fixed", False)),
+    ],
+    ids=["threshold", "band"],
+)
+def test_a_slanted_rule_is_replayed_checked_and_compared(write, threshold, runs, was, is_now):
+    def build(base):
+        setup = f"x = {{ min = 0, max = 1 }}\naim = {{ min = 0, max = 2 }}\nbase = {base}"
+        return write("Coin", setup, f'script = ["FLIP"]\nthreshold = {threshold}')
+
+    before = mapped(build(-0.5), runs, "before")
+    bounds = study_document(before)["regions"][0]["rules"][0]["bounds"]
+    assert any({"x", "+", "aim"} <= set(key.split()) for key in bounds)
+    file = before.file_of(before.regions[0])
+    assert CliRunner().invoke(app, ["replay", str(file), "--seed=5"]).exit_code == 0
+    assert statuses(file) == {was}
+    after = mapped(build(-1.6), runs, "after")
+    assert statuses(file) == {is_now}
+    (change,) = run_diff(before.folder, after.folder, play=False).changes
+    assert change.trend == "gone" and change.parts[0].after < change.parts[0].before
+
+
 def test_a_plain_rate_is_told_and_held_to_its_band(write, tmp_path):
     file = write("Coin", "base = 0.8", 'script = ["FLIP"]\nthreshold = [0.35, 0.65]')
     words = ["map", str(file), "--runs=400", "--workers=1", f"--out={tmp_path / 'study'}"]

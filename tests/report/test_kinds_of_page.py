@@ -2,14 +2,17 @@
 
 import shutil
 import subprocess
-from itertools import pairwise
+from itertools import combinations, pairwise, product
+from math import dist
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.scans import levels
-from uncheese import Scenario, load_scenario, run_diff, run_hunt, run_map, run_scan
+from tests.report.pixels import paint_of, pixels_of
+from uncheese import Scenario, Study, load_scenario, run_diff, run_hunt, run_map, run_scan
 from uncheese.report import person
 from uncheese.report.diffs import write_diff_page
 from uncheese.results import Finding, Leeway, Rate
@@ -20,6 +23,7 @@ pytestmark = pytest.mark.slow
 
 DUEL = Path(__file__).parents[1] / "map" / "duel.py"
 CAVERN = Path(levels.__file__).parents[2] / "src/uncheese/cavern/cavern-scan.toml"
+SOCCER = CAVERN.parents[1] / "soccer" / "scenarios"
 CARDS = [f"card number {index}" for index in range(151)]
 FIREFOX_PREFERENCES = {
     "browser.dom.window.dump.enabled": "true",  # which also prints the errors of scripts
@@ -60,6 +64,8 @@ def pages(tmp_path_factory, arena):
     )
     diff("diff of maps", easy, harder)
     study("band", run_map, coin(x | {"base": 0.1}, [0.3, 0.7]), runs=700)
+    slanted = {"x": {"min": 0, "max": 1}, "aim": {"min": 0, "max": 2}, "y": x["y"], "base": -0.5}
+    study("slanted", run_map, coin(slanted, [0.3, 0.7]), runs=1200)
     study("plain rate", run_map, coin({"base": 0.65}, 0.5), runs=300)
     deck = {"deck": {"choices": CARDS[:14], "pick": 3}, "strong": CARDS[:2], "base": 0.25}
     study("loadouts", run_map, coin(deck), runs=600)
@@ -112,10 +118,11 @@ def pages(tmp_path_factory, arena):
         ("loadouts", ["Where deck has card number", "card number 1"]),
         ("choices", ["Where x is at least"]),
         ("band", ["10 settings", "in the band", "With x=0."]),
+        ("slanted", ["The trade-off: for each 0.1 more", "less"]),
         ("plain rate", ["The rate is 6", "That is above 50%"]),
         (
             "diff of maps",
-            ["1 sweet spot shrunk", "fewer runs of 100", "setup.base was 0.6, and is now 0.35"],
+            ["1 sweet spot shrunk", "won fell from about", "setup.base was 0.6, and is now 0.35"],
         ),
         ("diff of hunts", ["1 exploit gone", "setup.stride was 1, and is now 0.25"]),
         ("diff of scans", ["reached different parts", "A route no longer works"]),
@@ -160,21 +167,66 @@ def test_a_recommended_setting_is_on_the_map_and_can_be_watched(pages, open_repo
     expect(page.get_by_role("dialog").locator(".step")).to_be_visible()
 
 
-def test_a_diff_paints_what_went_and_what_is_left(pages, open_report):
-    page = open_report(pages / "diff of maps")
-    colours = page.locator(".paint").evaluate(
-        """async (paint) => {
-          const image = Object.assign(new Image(), { src: paint.getAttribute("href") });
-          await image.decode();
-          const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
-          context.drawImage(image, 0, 0);
-          const row = context.getImageData(0, 9, image.width, 1).data;
-          const starts = [0.02, 0.4, 0.95].map((at) => 4 * Math.floor(at * image.width));
-          return starts.map((start) => [...row.slice(start, start + 4)]);
-        }"""
-    )
-    bare, gone, left = colours
-    assert bare[3] == 0 and gone[2] > gone[0] and left[0] > left[2]
+def test_letters_keep_apart_and_each_opens_its_own_run(pages, open_report):
+    page = open_report(pages / "band", 390, 800)
+    letters = page.locator(".explorer .setting")
+    expect(letters).to_have_count(10)
+    boxes = [each.bounding_box() for each in page.locator(".explorer .badge circle").all()]
+    assert all(dist((a["x"], a["y"]), (b["x"], b["y"])) >= 20 for a, b in combinations(boxes, 2))
+    for letter in letters.all():
+        letter.click()
+        expect(page.get_by_role("dialog")).to_contain_text(f"setting {letter.text_content()}")
+        page.keyboard.press("Escape")
+
+
+def test_letters_follow_the_sliders_which_agree_with_the_picture_after_back(pages, open_report):
+    page = open_report(pages / "slanted")
+    settings = [each.parameters["y"] for each in Study(pages / "slanted").results.recommended]
+    slider, letters = page.get_by_role("slider", name="y"), page.locator(".explorer .setting")
+    expect(letters).to_have_count(len(settings))
+    value = round(settings[0], 2)
+    slider.fill(f"{value:g}")
+    near = [name for name, y in zip("ABCDEFGHIJ", settings, strict=False) if abs(y - value) <= 0.01]
+    expect(letters).to_have_text(near)
+    page.get_by_role("button", name="Swap").click()
+    page.goto("about:blank")
+    page.go_back()
+    is_free = page.get_by_label("Any y").is_checked()
+    expect(letters).to_have_count(len(settings if is_free else near))
+    across = page.get_by_label("Across").locator("option:checked").text_content()
+    expect(page.locator(".grid .name").first).to_have_text(across)
+
+
+def test_a_slanted_rule_is_painted_where_it_holds(pages, open_report):
+    painted = paint_of(open_report(pages / "slanted"))
+    x, aim = (np.argwhere(painted > 0.5) / painted.shape * (1, 2)).T
+    assert painted.mean() == pytest.approx(Study(pages / "slanted").results.share, abs=0.04)
+    assert np.quantile(np.abs(x + aim / 2 - 1), 0.95) < 0.3
+
+
+def test_a_loadout_page_leads_with_what_goes_together(pages, open_report):
+    headings = open_report(pages / "loadouts").locator("article .card > :is(h2, .title)")
+    assert headings.first.inner_text().startswith(("The strongest pairs", "1 Sweet spot"))
+    expect(headings.last).to_contain_text("Choices of deck")
+
+
+def test_a_patch_that_only_makes_scoring_harder_paints_nothing_new(tmp_path, open_report):
+    table = load_scenario(SOCCER / "shooter-goalie.toml").as_table()
+    studies = []
+    for seed, reach in enumerate((2.6, 4)):
+        scenario = Scenario(**table | {"setup": table["setup"] | {"keeper_reach": reach}})
+        studies.append(run_map(scenario, out=tmp_path / f"{seed}", runs=1200, seed=seed, workers=1))
+    write_diff_page(run_diff(*(each.folder for each in studies)), tmp_path / "report.html")
+    page = open_report(tmp_path)
+    expect(page.locator("header")).to_contain_text("scored fell from about")
+    for x, z in product(("-3", "0", "3"), ("0", "2.5", "5")):
+        page.get_by_role("slider", name="goalie_x").fill(x)
+        page.get_by_role("slider", name="goalie_z").fill(z)
+        red, _, blue, opacity = pixels_of(page).T
+        assert (blue > red)[opacity > 0].all()
+    page.get_by_label("Any goalie_x").check()
+    page.get_by_label("Any goalie_z").check()
+    assert paint_of(page).any()
 
 
 @pytest.mark.parametrize(

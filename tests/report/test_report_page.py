@@ -1,15 +1,13 @@
 """Real reports in a real browser, used as a reader would."""
 
-import base64
-import io
 import re
 from importlib.resources import files
 
 import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
+from tests.report.pixels import paint_of
 from uncheese import Scenario, run_map
 from uncheese.cli import setup
 from uncheese.map.boxes import from_rule, inside_any
@@ -108,11 +106,10 @@ def test_text_from_a_game_stays_text(corridor, ten_parameters, open_report):
     expect(page.locator(".grid")).to_contain_text(TAG)
 
 
-def paint_of(page):
-    """The share that each cell of the picture is painted for, from the left and the bottom."""
-    url = page.locator(".paint").get_attribute("href")
-    image = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
-    return np.array(image)[..., 3].T / 230
+def doubts_of(study):
+    space = Space(study.scenario)
+    rules = [rule for each in study.regions for rule in (*each.rules, each.summary) if rule]
+    return [from_rule(space, r).within(from_rule(space, d)) for r in rules for d in r.doubts]
 
 
 def test_axes_and_sliders_choose_what_a_map_shows(ten_parameters, open_report):
@@ -153,17 +150,21 @@ def test_the_painted_ground_agrees_with_the_rules(shooter_goalie, open_report, g
         page.get_by_role("slider", name="goalie_x").press("End")
     painted, space = paint_of(page), Space(shooter_goalie.scenario)
     boxes = [from_rule(space, rule) for region in shooter_goalie.regions for rule in region.rules]
+    doubts = doubts_of(shooter_goalie)
     cells, shares = rng.integers(painted.shape, size=(80, 2)), []
     for cell in cells:
         unit = rng.random((200, 4))
         unit[:, :2] = (cell + 0.5) / painted.shape
         unit[:, 2] = 1 if goalie_x else unit[:, 2]
-        shares.append(inside_any(boxes, space.from_unit(unit)).mean())
+        table = space.from_unit(unit)
+        shares.append((inside_any(boxes, table) & ~inside_any(doubts, table)).mean())
     gaps = painted[tuple(cells.T)] - shares
     assert np.abs(gaps).max() < 0.25 and np.abs(gaps).mean() < 0.03
     assert any(0.1 < share < 0.9 for share in shares) and 0 in shares
     if not goalie_x:
-        assert painted.mean() == pytest.approx(shooter_goalie.results.share, abs=0.03)
+        doubted = inside_any(doubts, space.reference).mean()
+        assert doubted > 0
+        assert painted.mean() == pytest.approx(shooter_goalie.results.share - doubted, abs=0.03)
 
 
 def test_the_page_works_out_features_as_python_does(browser):

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from uncheese.check.coverage_diff import Reach
 from uncheese.check.diff import Diff
-from uncheese.check.verdict import Change, Trend
+from uncheese.check.verdict import Change, ChangedPart, Trend
 from uncheese.coverage import shared_widths, visits_in
 from uncheese.oracles.rules import ROUTE
 from uncheese.report import maps, scans, words
@@ -20,7 +20,7 @@ from uncheese.report.html.packing import Packer, page_data
 from uncheese.report.html.page import write_page
 from uncheese.report.map_figure import MapFigure
 from uncheese.report.terminal import say
-from uncheese.results import Finding, Region
+from uncheese.results import Finding, Region, Rule
 from uncheese.runs import Values
 from uncheese.scenario import Scenario
 from uncheese.scenario.fields import fields_of
@@ -106,10 +106,12 @@ def side(subjects: Sequence[Finding | Region]) -> list[str]:
 
 def evidence(change: Change, scenario: Scenario) -> list[str]:
     lines = [MEANINGS[change.trend]] if change.trend in MEANINGS else []
-    if change.is_change and any(isinstance(each, Region) for each in change.before + change.after):
+    lines += [_part(part, change, scenario) for part in change.parts]
+    is_region = any(isinstance(each, Region) for each in change.before + change.after)
+    if is_region and change.is_change and change.trend is not Trend.SHIFTED:
         then, now = (words.percent(_share(own)) for own in (change.before, change.after))
-        lines.append(f"It went from {then} of the space to {now}.")
-    if shift := change.shift:
+        lines.append(f"Its size went from {then} of the space to {now}.")
+    if (shift := change.shift) and all(part.where != Rule() for part in change.parts):
         sign, metric, goal = 1 if shift.mean > 0 else -1, scenario.map.metric, scenario.goal.when
         by, low, high = (
             f"{each * sign * (1 if metric else 100):.3g}"
@@ -119,8 +121,21 @@ def evidence(change: Change, scenario: Scenario) -> list[str]:
         if metric:
             effect = f"`{metric}` is now {'higher' if sign > 0 else 'lower'} by {by}"
         pairs = f"in {shift.pairs:,} pairs of runs"
-        lines.append(f"At the same points there, {effect} (between {low} and {high}, {pairs}).")
+        lines.append(
+            f"At the same points in all of it, {effect} (between {low} and {high}, {pairs})."
+        )
     return lines
+
+
+def _part(part: ChangedPart, change: Change, scenario: Scenario) -> str:
+    """Says where a region has changed, with the rate there in each build."""
+    metric, noun = scenario.map.metric, _noun(change)
+    where = f"In the {noun}, where {words.sentence(part.where)}"
+    where = f"Over the whole {noun}" if part.where == Rule() else where
+    what = f"the mean of `{metric}`" if metric else f"`{scenario.goal.when}`"
+    verb = "rose" if part.after > part.before else "fell"
+    then, now = (maps.figure(each, scenario) for each in (part.before, part.after))
+    return f"{where}, {what} {verb} from about {then} to {now}{'' if metric else ' of runs'}."
 
 
 def _share(subjects: Sequence[Finding | Region]) -> float:
@@ -153,7 +168,7 @@ def next_step(diff: Diff) -> str:
         return "A route no longer works. See in the later study's report whether another does."
     if trends & {Trend.NEW, Trend.GROWN}:
         return "Open the later study's report to watch what is new."
-    if trends & {Trend.SHRUNK, Trend.SAME}:
+    if trends & {Trend.SHRUNK, Trend.SHIFTED, Trend.SAME}:
         return "Something is still there. Open the later study's report to watch it."
     if Trend.GONE in trends:
         return "Run `uncheese check` on the earlier findings, to see that they have not just moved."
@@ -240,6 +255,10 @@ def diff_document(diff: Diff) -> dict[str, Any]:
             "before": [as_document(subject) for subject in change.before],
             "after": [as_document(subject) for subject in change.after],
             "shift": change.shift and vars(change.shift),
+            "parts": [
+                vars(part) | {"where": part.where.model_dump(mode="json", exclude_defaults=True)}
+                for part in change.parts
+            ],
         }
         for change in diff.changes
     ]
@@ -274,9 +293,9 @@ def write_diff_page(diff: Diff, file: Path) -> None:
         for change in diff.changes
     ]
     has_regions = diff.before.regions or diff.after.regions
-    figure = MapFigure(diff.after, drawing, diff.before.regions) if has_regions else None
+    figure = MapFigure(diff.after, drawing, diff.changes) if has_regions else None
     figure = figure if figure and figure.best_axes() else None
-    effect = [line for row in rows[:1] if row.change.is_change for line in row.evidence]
+    effect = [line for row in rows[:1] if row.change.is_change for line in row.evidence[:2]]
     folders = [study.folder.resolve() for study in (diff.before, diff.after)]
     depth = 2 if folders[0].name == folders[1].name else 1
     names = ["/".join(folder.parts[-depth:]) for folder in folders]

@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from uncheese.check.verdict import Change
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.map.boxes import Box, ends_within, from_rule, inside_any
+from uncheese.map.boxes import Box, ends_within, from_rule, inside_any, some_inside, to_rule
 from uncheese.map.space import Space
 from uncheese.report import maps
 from uncheese.report.drawing import Drawing
@@ -25,7 +26,7 @@ MOST_LEADS = 8
 PROBES = 50  # points at which the view is asked where a run lies
 HIDDEN_DRAWS = 16
 
-Side = Literal["before", "after", "lead", "summary"]  # only a diff has rules from before
+Side = Literal["proved", "lead", "summary", "rose", "fell"]  # the last two are of a diff
 
 
 class Dot(IntEnum):
@@ -48,12 +49,12 @@ class Patch:
 
 
 class MapFigure:
-    """The runs and rules of a map, ready to be drawn. With rules from `before`, it has no runs."""
+    """The runs and rules of a map, ready to be drawn. That of a diff has `changes`, and no runs."""
 
     def __init__(
-        self, study: Study, drawing: Drawing, before: Sequence[Region] | None = None
+        self, study: Study, drawing: Drawing, changes: Sequence[Change] | None = None
     ) -> None:
-        self.study, self._drawing, self.is_diff = study, drawing, before is not None
+        self.study, self._drawing, self.is_diff = study, drawing, changes is not None
         self.space = space = Space(study.scenario)
         self.leads = [lead for lead in study.results.region_leads if lead.rules][:MOST_LEADS]
         most = min(MOST_SAMPLES, MOST_NUMBERS // max(space.parameters, 1))
@@ -62,8 +63,7 @@ class MapFigure:
         self.table = space.table(points)
         self.dots = np.array([self._dot(sample) for sample in samples], np.int8)
         self.places = drawing.places(points)
-        sides: list[tuple[Side, Region]] = [("after", region) for region in study.regions]
-        sides += [("before", each) for each in before or ()]
+        sides: list[tuple[Side, Region]] = [("proved", region) for region in study.regions]
         sides += [] if self.is_diff else [("lead", each) for each in self.leads]
         self.patches = [
             self._patch(number, side, rule)
@@ -75,6 +75,13 @@ class MapFigure:
             for number, region in enumerate(study.regions)
             if region.summary and region.summary not in region.rules
         ]
+        self.doubts = [  # which are left unpainted
+            patch.box.within(from_rule(space, doubt))
+            for patch in self.patches
+            if patch.side != "lead"
+            for doubt in patch.rule.doubts
+        ]
+        self.patches += [patch for change in changes or () for patch in self._changed(change)]
         probed = drawing.places(space.all_values(space.reference[:PROBES]))
         self.view_axes, self.view_scales = self._axes_of_view(probed)
         in_view = [place for place in (*self.places, *probed) if place]
@@ -106,10 +113,15 @@ class MapFigure:
         return [names.index(name) for name in wanted] if is_ours else None
 
     @property
+    def named(self) -> set[int]:
+        """The columns that a rule, or a doubt about one, has a condition on."""
+        boxes = [*(patch.box for patch in self.patches), *self.doubts]
+        return {index for box in boxes for index in box.named}
+
+    @property
     def relevant(self) -> list[int]:
         """The first column of each parameter on which it depends whether a rule holds."""
-        space = self.space
-        named = {index for patch in self.patches for index in patch.box.named}
+        space, named = self.space, self.named
         is_derived = any(index >= space.parameters for index in named) or space.allowed_share < 1
         read = {space.places[name].start for name in space.read_by_formulas if is_derived}
         return sorted(read | {index for index in named if index < space.parameters})
@@ -122,7 +134,7 @@ class MapFigure:
         """Picks up to two axes: the background's, or else the parameters that matter most."""
         space, results = self.space, self.study.results
         weights = results.importance or {n: np.ptp(each) for n, each in results.courses.items()}
-        named = {space.columns[index].name for patch in self.patches for index in patch.box.named}
+        named = {space.columns[index].name for index in self.named}
         names = sorted(space.places, key=lambda name: (-weights.get(name, 0), name not in named))
         columns = [space.places[name].start for name in names]
         return self.level_axes or sorted([i for i in columns if not space.columns[i].pick][:2])
@@ -162,7 +174,8 @@ class MapFigure:
             )
         table = space.complete(rows)
         table = table[space.allowed(table)]
-        holds = inside_any([each.box for each in self.patches if each.side == "after"], table)
+        holds = inside_any([each.box for each in self.patches if each.side == "proved"], table)
+        holds &= ~inside_any(self.doubts, table)
         inside, every = (np.histogramdd(table[:, axes], edges, weights=w)[0] for w in (holds, None))
         return edges, inside / np.maximum(every, 1)
 
@@ -193,6 +206,17 @@ class MapFigure:
             is_hit = excess > 0 if settings.direction == "above" else excess < 0
         return Dot.HIT if is_hit else Dot.MISS
 
+    def _changed(self, change: Change) -> list[Patch]:
+        """Returns the parts of either build's rules that runs show to have changed."""
+        space, subjects = self.space, [*change.before, *change.after]
+        rules = [rule for each in subjects if isinstance(each, Region) for rule in each.rules]
+        return [
+            self._patch(-1, "rose" if part.after > part.before else "fell", to_rule(space, box))
+            for part in change.parts
+            for box in (from_rule(space, r).within(from_rule(space, part.where)) for r in rules)
+            if len(some_inside(space, box))
+        ]
+
     def _patch(self, region: int, side: Side, rule: Rule) -> Patch:
         box = from_rule(self.space, rule)
         bounds: Bounds = {
@@ -200,4 +224,5 @@ class MapFigure:
             for index, column in enumerate(self.space.columns)
             if not column.choices and (not column.derived or index in box.bounded)
         }
-        return Patch(region, side, box, rule, self._drawing.rule(bounds))
+        # A view knows only ranges, so it would outline far more than a slanted rule holds.
+        return Patch(region, side, box, rule, [] if box.slants else self._drawing.rule(bounds))

@@ -1,5 +1,6 @@
 """A map's answer in words: its question, its regions, its tables, and what each parameter does."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from uncheese.map.boxes import draw_inside, from_rule
 from uncheese.map.space import Space
+from uncheese.map.sums import terms_of
 from uncheese.report import words
-from uncheese.results import Interval, Measure, Pair, Ranked, Region
+from uncheese.results import Interval, Measure, Pair, Ranked, Region, Rule
 from uncheese.scenario import Scenario
 from uncheese.stats.arrays import Floats
 from uncheese.study.study import Study
@@ -17,6 +19,7 @@ MOST_EFFECTS = 6
 MOST_LISTED = 12
 FAINT = 0.05  # how often redrawing a parameter leaves the regions, under which it hardly matters
 MOST_OF = 0.9  # of the regions
+MUCH_MORE = 1.3  # than the proved share; less may be the estimate's own error
 LEAST_COURSE = 0.3  # of a band's width
 
 
@@ -51,8 +54,32 @@ def found(study: Study) -> list[str]:
         parts.append(words.count(len(results.recommended), "setting"))
     if results.regions:
         regions = words.count(len(results.regions), noun(study.scenario))
-        parts.append(f"{regions} ({words.percent(results.share)} of the space)")
+        share = f"{words.percent(results.share)} of the space"
+        if study.scenario.map.band and (estimate := results.estimated_share or 0) > results.share:
+            share += f", of an estimated {words.percent(estimate)}"
+        parts.append(f"{regions} ({share})")
     return [f"{words.listed(parts)} in the band"] if parts and study.scenario.map.band else parts
+
+
+def lede(study: Study) -> list[str]:
+    """Gives a map's largest region and its first recommended setting, if it has them."""
+    largest = "The largest: " * bool(study.regions[1:])
+    regions = [
+        f"{largest}{first_sentence(each)} In all of it: {words.rate(each)}."
+        for each in study.regions[:1]
+    ]
+    settings = study.results.recommended[:1]
+    return regions + [f"With {words.values(s.parameters)}: {words.rate(s)}." for s in settings]
+
+
+def estimate(study: Study) -> list[str]:
+    """Says how much of the space the model would claim, beside what is proved."""
+    results, share = study.results, study.results.estimated_share or 0
+    looks = f"About {words.percent(share)} of the space looks"
+    if study.scenario.map.band and share and found(study):
+        return [f"{looks} in the band, and proved rules hold {words.percent(results.share)}."]
+    is_much_more = results.regions and share > MUCH_MORE * results.share
+    return [f"{looks} too easy. The rest needs longer rules."] if is_much_more else []
 
 
 def noun(scenario: Scenario) -> str:
@@ -95,12 +122,30 @@ def marks_of_a_plain_rate(scenario: Scenario) -> tuple[float, ...]:
 
 
 def first_sentence(region: Region) -> str:
-    """Writes a region's plainest rule, and how much of the region it holds."""
-    text = words.sentence(region.summary or region.rules[0])
-    text = f"Where {text}." if text != "anywhere" else "Anywhere."
-    if region.summary_covers is None:
-        return text
-    return f"{text} That covers {words.percent(region.summary_covers)} of it."
+    """Writes a region's plainest rule, its worst doubt, and how much of the region it holds."""
+    rule = region.summary or region.rules[0]
+    text = words.sentence(rule)
+    text = f"Where {text}" if text != "anywhere" else "Anywhere"
+    if rule.doubts:
+        text += f", but less surely where {words.sentence(rule.doubts[0])}"
+    sentences = [f"{text}.", *trade_offs(rule)]
+    if region.summary_covers is not None:
+        sentences.append(f"That is {words.percent(region.summary_covers)} of this sweet spot.")
+    return " ".join(sentences)
+
+
+def trade_offs(rule: Rule) -> list[str]:
+    """Says, for each sum in a rule, what makes up for a step of its first parameter."""
+    lines = []
+    for text, (low, high) in rule.bounds.items():
+        if " " in text and len(terms := terms_of(text)) > 1:  # a name may hold a hyphen
+            (first, unit), *others = terms
+            step = 10.0 ** math.floor(math.log10((high - low) / abs(unit) / 2 or 1))
+            changes = [(name, float(f"{-step * unit / weight:.2g}")) for name, weight in others]
+            parts = [f"{abs(by):g} {'more' if by > 0 else 'less'} {name}" for name, by in changes]
+            either = words.listed(parts, "or")
+            lines.append(f"The trade-off: for each {step:g} more {first}, {either}.")
+    return lines
 
 
 def whole_rate(region: Region) -> str:
@@ -145,7 +190,7 @@ def pair_row(pair: Pair, scenario: Scenario) -> Row:
     parts = (
         f"{'' if is_one_loadout else f'{name} '}{words.choice(own)}" for name, own in pair.picks
     )
-    alone = " and ".join(figure(each, scenario) for each in pair.alone)
+    alone = " and ".join("not played" if at is None else figure(at, scenario) for at in pair.alone)
     return Row.of(" with ".join(parts), pair, scenario, f"alone {alone}")
 
 

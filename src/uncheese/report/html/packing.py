@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from uncheese.map.boxes import ends_within
+from uncheese.map.boxes import Box, ends_within
 from uncheese.map.space import Space
 from uncheese.report import maps, words
 from uncheese.report.drawing import Background, Drawing
 from uncheese.report.html.formulas import trees_of
-from uncheese.report.map_figure import MapFigure, Patch
+from uncheese.report.map_figure import MapFigure
 from uncheese.stats.arrays import Floats
 from uncheese.study.study import Study
 from uncheese.view import Shape
@@ -74,7 +74,6 @@ def short(number: float) -> float:
 def map_data(figure: MapFigure, packer: Packer) -> dict[str, Any]:
     study, space = figure.study, figure.space
     formulas = trees_of(study.scenario, space)
-    named = {index for patch in figure.patches for index in patch.box.named}
     features = range(space.parameters, len(space.columns))
     firsts = [places.start for places in space.places.values()]
     sliders = sorted([*firsts, *features], key=lambda i: i not in (*figure.relevant, *features))
@@ -95,14 +94,19 @@ def map_data(figure: MapFigure, packer: Packer) -> dict[str, Any]:
         "undrawn": [
             words.printable(space.columns[index].name)
             for index, tree in zip(features, formulas["features"], strict=True)
-            if tree is None and index in named
+            if tree is None and index in figure.named
         ],
         "relevant": figure.relevant,
         "sliders": sorted(sliders[:MOST_SLIDERS]),
         "runs": _rows(space, figure.table),
         "marks": figure.dots.tolist(),
         "markNames": list(figure.dot_names.items()),
-        "rules": [_rule(space, patch, packer) for patch in figure.patches],
+        "rules": [
+            {"region": patch.region, "side": patch.side, "shapes": packer.shapes(patch.shapes)}
+            | _conditions(space, patch.box)
+            for patch in figure.patches
+        ],
+        "doubts": [_conditions(space, box) for box in figure.doubts],
         "recorded": [_rows(space, space.table(points)) for points in recorded],
         "settings": _rows(space, space.table([setting.parameters for setting in settings])),
         "axes": figure.best_axes(),
@@ -110,6 +114,7 @@ def map_data(figure: MapFigure, packer: Packer) -> dict[str, Any]:
         "view": view,
         "noun": maps.noun(study.scenario),
         "verdict": figure.verdict,
+        "measure": "mean" if study.scenario.map.metric else "rate",
         "isDiff": figure.is_diff,
     }
 
@@ -135,21 +140,24 @@ def _column(space: Space, index: int) -> dict[str, Any]:
     }
 
 
-def _rule(space: Space, patch: Patch, packer: Packer) -> dict[str, Any]:
-    box, bounds = patch.box, []
+def _conditions(space: Space, box: Box) -> dict[str, Any]:
+    bounds = []
     for index in box.bounded:
         column = space.columns[index]
         low, high = ends_within(column, box.low[index], box.high[index])
         if column.derived:  # whose ends are only those seen
-            low, high = np.clip([box.low[index], box.high[index]], -1e300, 1e300).tolist()
+            low, high = _finite(box.low[index], box.high[index])
         bounds.append([index, low - (column.step or 0) / 2, high + (column.step or 0) / 2])
     return {
-        "region": patch.region,
-        "side": patch.side,
         "bounds": bounds,
         "picks": [*([index, 1, own] for index, own in box.choices), *map(list, box.groups)],
-        "shapes": packer.shapes(patch.shapes),
+        "sums": [[*slant.sum, *_finite(slant.low, slant.high)] for slant in box.slants],
     }
+
+
+def _finite(*ends: float) -> list[float]:
+    """Returns ends that JSON can hold."""
+    return list(np.clip(ends, -1e300, 1e300).tolist())
 
 
 def page_data(

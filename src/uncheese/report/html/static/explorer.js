@@ -1,7 +1,12 @@
 // A map in the game's own view, or over any two columns. Sliders set the others, for both.
 
 const FEW_STEPS = 40; // runs on so few steps are spread out, or they would hide one another
+const NOTCH = 0.01; // of a slider. A setting is fair only where it is, so it shows no further off.
 const NO_AXIS = { name: "", low: 0, high: 0, step: 1, choices: [""] }; // for a map of one column
+const PROOF = {
+  map: "Each rule is proved on average, so single setups in the paint may fall short.",
+  diff: "Colour marks only the parts that runs show to have changed, each on average.",
+};
 
 /** The same for a run at each redraw, so that marks keep still. */
 function scatterOf(column, run, salt) {
@@ -20,6 +25,8 @@ class Explorer {
     this.sliders = new Map(map.sliders.map((index) => [index, this.buildControl(index)]));
     this.part(".sliders").append(...this.sliders.values());
     this.buildAxes();
+    // After Back, a browser would restore the controls without telling the picture.
+    for (const control of root.querySelectorAll("input, select")) control.autocomplete = "off";
     if (map.view)
       wireSwitch(this.part(".switch"), (index) => {
         this.isInView = index === 0;
@@ -61,7 +68,7 @@ class Explorer {
 
   buildSlider(index, set) {
     const { name, low, high, step } = this.data.map.columns[index];
-    const range = { min: low, max: high, step: step ?? (high - low) / 100, value: (low + high) / 2 };
+    const range = { min: low, max: high, step: step ?? NOTCH * (high - low), value: (low + high) / 2 };
     const slider = html("input", { type: "range", ...range, "aria-label": name });
     const any = html("input", { type: "checkbox", checked: "", "aria-label": `Any ${name}` });
     const value = html("output");
@@ -102,10 +109,11 @@ class Explorer {
     const key = JSON.stringify([axes, [...fixed]]);
     if (key !== this.key) [this.key, this.paint] = [key, axes.length ? new Paint(map, axes, fixed) : null];
     const spots = map.runs.map((point, run) => (isAtSliders(map.columns, fixed, point) ? scene.spotOf(point, run) : null));
-    this.layers = new MapLayers(picture, map, { ...scene, paint: this.paint, spots });
+    const settingSpots = map.settings.map((point) => (isAtSliders(map.columns, fixed, point, NOTCH) ? scene.spotOf(point) : null));
+    this.layers = new MapLayers(picture, map, { ...scene, paint: this.paint, spots, settingSpots });
     const hidden = map.relevant.filter((index) => !axes.includes(index) && !fixed.has(index));
     this.part(".legend").replaceChildren(...mapLegend(map, hidden.length > 0));
-    this.describe(hidden, fixed.size && spots.filter(Boolean).length);
+    this.describe(hidden, fixed.size > 0);
   }
 
   viewScene() {
@@ -149,14 +157,18 @@ class Explorer {
     return { picture, toPixels, spotOf, outlinesOf: () => [] };
   }
 
-  describe(hidden, count) {
-    const { columns, runs, undrawn } = this.data.map;
+  describe(hidden, isSliced) {
+    const { columns, rules, undrawn, isDiff } = this.data.map;
+    const { spots, settingSpots } = this.layers;
+    const some = (all, words) => (isSliced && all.length ? `${all.filter(Boolean).length} of ${all.length} ${words} the sliders.` : "");
     const names = hidden.map((index) => columns[index].name);
     const rest = names.length > 6 ? `${names.length} other parameters` : names.join(", ");
     const paint = this.paint ? `Paler paint holds for less of the range of ${rest}.` : "An outline may hold for only some values of the other parameters.";
     this.part(".shown").textContent = [
       rest || !this.paint ? paint : "",
-      this.fixed.size && runs.length ? `${count} of ${runs.length} runs lie near the sliders.` : "",
+      this.paint && rules.length ? PROOF[isDiff ? "diff" : "map"] : "",
+      some(spots, "runs lie near"),
+      some(settingSpots, "recommended settings lie at"),
       undrawn.length ? `Rules on ${undrawn.join(", ")} cannot be painted.` : "",
     ].join(" ");
   }

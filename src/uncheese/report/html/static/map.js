@@ -41,16 +41,17 @@ function wireDialogs(article, playerIn) {
 
 function wireWatching(article, explorer, watch) {
   const [cards, stage] = [article.querySelectorAll(".region"), explorer.part(".stage")];
+  const settings = article.querySelectorAll(".settings tr:has(.watch)");
   const under = ({ clientX, clientY }) => {
     const { left, top } = stage.firstChild.getBoundingClientRect();
     return explorer.layers.under([clientX - left, clientY - top]);
   };
   const onRegion = (event) => {
-    const badge = event.target.closest("[data-region]");
-    const found = badge ? { region: badge.dataset.region } : event.key ? null : under(event);
+    const badge = event.target.closest("[data-region], [data-setting]");
+    const found = badge ? badge.dataset : event.key ? null : under(event);
     if (!found || (event.key && event.key !== "Enter" && event.key !== " ")) return;
     event.preventDefault();
-    watch(cards[found.region], found.run);
+    watch(found.setting ? settings[found.setting] : cards[found.region], found.run);
   };
   for (const type of ["click", "keydown"]) stage.addEventListener(type, onRegion);
   stage.addEventListener("pointermove", (event) => stage.classList.toggle("over", !!under(event)));

@@ -6,7 +6,7 @@ const MARKS = [
   { name: "no-result", symbol: "square", radius: 1.7 },
   { name: "hit", symbol: "circle", radius: 1.8 },
 ];
-const [SWEET, GONE, NEW] = [[245, 183, 0], [96, 165, 250], [220, 38, 38]];
+const [SWEET, FELL, ROSE] = [[245, 183, 0], [96, 165, 250], [220, 38, 38]];
 const FULL_PAINT = 230; // the opacity where a rule holds whatever is hidden
 const BADGE_RADIUS = 10;
 const CELL = 8; // pixels
@@ -26,10 +26,27 @@ function drawRuns(map, spots, isWanted = () => true) {
   });
 }
 
-function drawBadge(text, [x, y], attributes) {
-  const inside = (pixel) => Math.max(pixel, BADGE_RADIUS + 1);
-  const transform = `translate(${inside(x)} ${inside(y)})`;
-  return svg("g", { transform, ...attributes }, svg("circle", { r: BADGE_RADIUS }), svg("text", {}, text));
+/** The place nearest to a spot, along a spiral, where a badge fits in the picture and hides no other. */
+function freePlace([x, y], taken, size) {
+  for (let turn = 0; turn < 1000; turn++) {
+    const [reach, angle] = [4 * Math.sqrt(turn), 2.4 * turn];
+    const place = [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
+    const fits = place.every((at, axis) => BADGE_RADIUS < at && at < size[axis] - BADGE_RADIUS);
+    if (fits && taken.every(([a, b]) => Math.hypot(a - place[0], b - place[1]) > 2 * BADGE_RADIUS + 2)) return place;
+  }
+  return [x, y];
+}
+
+/** Each badge has a `text`, a `spot` and `attributes`. One that had to give way points to its spot. */
+function drawBadges(badges, picture) {
+  const [size, places] = [[picture.width, picture.height].map((length) => length.baseVal.value), []];
+  for (const { spot } of badges) places.push(freePlace(spot, places, size));
+  const pointers = badges.map(({ spot }, at) => svg("path", { class: "pointer", d: `M${pointList([spot, places[at]])}` }));
+  const drawn = badges.map(({ text, attributes }, at) => {
+    const button = { role: "button", tabindex: 0, transform: `translate(${places[at]})`, ...attributes };
+    return svg("g", button, svg("circle", { r: BADGE_RADIUS }), svg("text", {}, text));
+  });
+  return [...pointers, ...drawn];
 }
 
 /** Where a rule has areas of several kinds, each kind is named, as colour alone would not do. */
@@ -45,17 +62,15 @@ function drawOutlines(shapes) {
 class MapLayers {
   /**
    * `scene` has `paint`, which may be null, and `toPixels` for its values; `spotOf` for a whole
-   * point; `spots` for the runs; and `outlinesOf`, for the shapes that the game's view gives a rule.
+   * point; `spots` for the runs and `settingSpots` for the recommended settings; and `outlinesOf`,
+   * for the shapes that the game's view gives a rule.
    */
   constructor(picture, map, scene) {
     Object.assign(this, { picture, map, ...scene });
     this.wash = svg("g", { class: "wash" });
     this.lit = svg("g", { class: "lit-runs" });
     picture.append(this.wash, svg("g", { class: "all-runs" }, ...drawRuns(map, this.spots)), this.lit);
-    if (this.paint) picture.append(...this.drawBadges());
-    map.settings.forEach((point, index) =>
-      picture.append(drawBadge(String.fromCharCode(65 + index), this.spotOf(point), { class: "badge setting" })),
-    );
+    picture.append(...drawBadges([...this.settingBadges(), ...this.regionBadges()], picture));
     this.light(null);
   }
 
@@ -73,9 +88,8 @@ class MapLayers {
 
   drawPaint(name) {
     const { paint } = this;
-    const [shares, leads] = [paint.shares(name ?? "any"), paint.shares("lead")];
-    const colourOf = this.map.isDiff ? this.colourOfChange() : () => SWEET;
-    const image = paint.picture((cell) => [...colourOf(cell), FULL_PAINT * shares[cell]]);
+    const [shares, leads] = [paint.shares(name ?? "proved"), paint.shares("lead")];
+    const image = paint.picture(this.map.isDiff ? this.colourOfChange() : (cell) => [...SWEET, FULL_PAINT * shares[cell]]);
     const edge = (kind, passes) => {
       const d = paint.outline(passes).map((ends) => `M${pointList(ends.map(this.toPixels))}`);
       return svg("path", { class: kind, d: d.join("") });
@@ -90,23 +104,27 @@ class MapLayers {
     ];
   }
 
-  /** Mixes the colours of what went, what is left and what is new. */
+  /** Only what runs show to have changed has a colour. A cell with both kinds takes the larger. */
   colourOfChange() {
-    const [any, before, after] = ["any", "before", "after"].map((name) => this.paint.shares(name));
-    return (cell) => {
-      const [gone, added] = [any[cell] - after[cell], any[cell] - before[cell]];
-      const left = any[cell] - gone - added;
-      return SWEET.map((_, at) => (gone * GONE[at] + added * NEW[at] + left * SWEET[at]) / any[cell]);
-    };
+    const [fell, rose] = ["fell", "rose"].map((name) => this.paint.shares(name));
+    return (cell) => [...(rose[cell] > fell[cell] ? ROSE : FELL), FULL_PAINT * Math.max(rose[cell], fell[cell])];
   }
 
   regions() {
-    return [...new Set(this.map.rules.filter((rule) => rule.side === "after").map((rule) => rule.region))];
+    return [...new Set(this.map.rules.filter((rule) => rule.side === "proved").map((rule) => rule.region))];
+  }
+
+  settingBadges() {
+    return this.settingSpots.flatMap((spot, index) => {
+      const text = String.fromCharCode(65 + index);
+      const attributes = { class: "badge setting", "aria-label": `Setting ${text}`, "data-setting": index };
+      return spot ? [{ text, spot, attributes }] : [];
+    });
   }
 
   /** A region's badge stands at the top of its deepest paint. */
-  drawBadges() {
-    return (this.map.isDiff ? [] : this.regions()).flatMap((region) => {
+  regionBadges() {
+    return (this.map.isDiff || !this.paint ? [] : this.regions()).flatMap((region) => {
       const shares = this.paint.shares(`region ${region}`);
       const deepest = shares.reduce((a, b) => Math.max(a, b));
       const [width] = this.paint.size;
@@ -116,8 +134,8 @@ class MapLayers {
       if (!spots.length) return [];
       const [x, y] = spots.reduce((a, b) => (b[1] + 0.2 * b[0] < a[1] + 0.2 * a[0] ? b : a));
       const label = `Watch a run from ${this.map.noun} ${region + 1}`;
-      const button = { role: "button", tabindex: 0, "aria-label": label, "data-region": region };
-      return [drawBadge(region + 1, [x - 6, y - 8], { class: "badge", ...button })];
+      const attributes = { class: "badge", "aria-label": label, "data-region": region };
+      return [{ text: region + 1, spot: [x - 6, y - 8], attributes }];
     });
   }
 
@@ -140,11 +158,14 @@ function mapLegend(map, isPartial) {
     svg("rect", { x: 1, y: 2, width: 18, height: 12, fill: `rgb(${red} ${green} ${blue} / ${0.9 * share})` });
   const line = (kind) => svg("g", { class: "wash" }, svg("path", { class: kind, d: "M1,2h18v12h-18z" }));
   const has = (side) => map.rules.some((rule) => rule.side === side);
-  const entries = map.isDiff
-    ? [["gone", swatch(GONE, 1)], ["still there", swatch(SWEET, 1)], ["new", swatch(NEW, 1)]]
-    : has("after") ? [[isPartial ? `${map.verdict}, whatever the rest` : map.verdict, swatch(SWEET, 1)]] : [];
-  if (isPartial && !map.isDiff && has("after"))
-    entries.push(["for half of the rest", swatch(SWEET, 0.5)], ["for a little of it", line("somewhere")]);
+  const entries = [];
+  if (has("fell")) entries.push([`the ${map.measure} fell`, swatch(FELL, 1)]);
+  if (has("rose")) entries.push([`the ${map.measure} rose`, swatch(ROSE, 1)]);
+  if (has("proved")) {
+    entries.push(map.isDiff ? [`${map.verdict} now`, line("mostly")] : [map.verdict, swatch(SWEET, 1)]);
+    if (isPartial && !map.isDiff) entries.push(["for half of the rest", swatch(SWEET, 0.5)]);
+    if (isPartial) entries.push(["for a little of the rest", line("somewhere")]);
+  }
   if (has("lead")) entries.push(["lead", line("lead")]);
   for (const [mark, label] of map.markNames) {
     const d = symbolPath(MARKS[mark].symbol, 3, SWATCH_POINTS.Marker);

@@ -21,20 +21,25 @@ function valueBetween({ low, step }, [from, to], share) {
   return step ? low + Math.round((value - low) / step) * step : value;
 }
 
-function holdsAt({ bounds, picks }, point) {
+function holdsAt({ bounds, picks, sums = [] }, point) {
   for (const [index, low, high] of bounds) if (!(low <= point[index] && point[index] <= high)) return false;
+  for (const [terms, weights, low, high] of sums) {
+    const sum = terms.reduce((total, index, at) => total + weights[at] * point[index], 0);
+    const slack = 1e-12 * Math.abs(sum); // whole steps may add up to a hair past an end
+    if (sum < low - slack || sum > high + slack) return false;
+  }
   return picks.every(([first, slots, wanted]) => {
     for (let slot = 0; slot < slots; slot++) if (wanted.includes(point[first + slot])) return true;
     return false;
   });
 }
 
-/** Whether a point lies at the sliders. A number may be a little off. */
-function isAtSliders(columns, fixed, point) {
+/** Whether a point lies at the sliders. A number may be off by this share of its range. */
+function isAtSliders(columns, fixed, point, reach = SLICE) {
   for (const [index, value] of fixed) {
     const { low, high, choices, pick } = columns[index];
     const own = point.slice(index, index + (pick ?? 1));
-    if (!own.some((each) => Math.abs(each - value) <= (choices ? 0 : SLICE * (high - low)))) return false;
+    if (!own.some((each) => Math.abs(each - value) <= (choices ? 0 : reach * (high - low)))) return false;
   }
   return true;
 }
@@ -135,15 +140,14 @@ class Paint {
 
   /** Returns the function that completes a point, and counts it in its cell. */
   tallier(fixed) {
-    const { columns, formulas, rules } = this.map;
+    const { columns, formulas, rules, doubts } = this.map;
     const compiled = (tree) => (tree ? compileFormula(tree, columns) : () => NaN);
     const [features, isExcluded] = [formulas.features.map(compiled), compiled(formulas.exclude)];
     const first = columns.length - features.length;
     const onFeatures = new Map([...fixed].filter(([index]) => index >= first));
     const all = this.layer("all");
     const layers = rules.map((rule, index) => {
-      const isPart = rule.side === "before" || rule.side === "after";
-      const names = [`rule ${index}`, rule.side, ...(isPart ? [`region ${rule.region}`, "any"] : [])];
+      const names = [`rule ${index}`, rule.side, ...(rule.side === "proved" ? [`region ${rule.region}`] : [])];
       return names.map((name) => this.layer(name));
     });
     const counted = [];
@@ -153,8 +157,11 @@ class Paint {
       if (cell < 0 || isTrue(isExcluded(point)) || !isAtSliders(columns, onFeatures, point)) return;
       all[cell] += weight;
       counted.length = 0;
+      let isDoubted;
       rules.forEach((rule, index) => {
         if (!holdsAt(rule, point)) return;
+        const isClaim = rule.side === "proved" || rule.side === "summary";
+        if (isClaim && (isDoubted ??= doubts.some((doubt) => holdsAt(doubt, point)))) return;
         for (const layer of layers[index]) if (!counted.includes(layer)) counted.push(layer);
       });
       for (const layer of counted) layer[cell] += weight;
