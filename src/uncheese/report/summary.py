@@ -138,9 +138,7 @@ def _length(length: int | str | None) -> str:
 
 def map_insights(study: Study) -> list[str]:
     results, lines = study.results, [*maps.overall(study), *maps.effects(study)]
-    if results.regions and (results.estimated_share or 0) > 1.3 * results.share:
-        share = words.percent(results.estimated_share or 0)
-        lines.append(f"About {share} of the space looks too easy. The rest needs longer rules.")
+    lines += maps.estimate(study)
     if results.too_small:
         spots = words.count(len(results.too_small), "spot")
         lines.append(f"Set aside as too small for a player to hit: {spots}.")

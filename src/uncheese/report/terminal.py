@@ -197,6 +197,8 @@ def _print_region(console: Console, title: str, region: Region) -> None:
 
 def _print_tables(console: Console, study: Study) -> None:
     results, scenario = study.results, study.scenario
+    rows = [maps.pair_row(pair, scenario) for pair in results.pairs]
+    _print_table(console, "The strongest pairs", rows, study)
     for name, table in maps.longest_first(results.rankings)[:MOST_TABLES]:
         rows = [maps.choice_row(each, scenario) for each in table]
         if len(rows) > TOP_ROWS + BOTTOM_ROWS + 1:
@@ -205,8 +207,6 @@ def _print_tables(console: Console, study: Study) -> None:
         _print_table(console, f"Choices of {name}, the strongest first", rows, study)
         for line in maps.remarks(table):
             say(console, line, indent=3)
-    rows = [maps.pair_row(pair, scenario) for pair in results.pairs]
-    _print_table(console, "The strongest pairs", rows, study)
 
 
 def _print_table(console: Console, title: str, rows: list[maps.Row], study: Study) -> None:

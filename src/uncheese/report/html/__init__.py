@@ -92,11 +92,8 @@ class Chapter:
         study = self.study
         if self.verb == "map" and not study.scenario.space:
             return maps.overall(study)
-        for setting in study.results.recommended[:1]:
-            return [f"With {words.values(setting.parameters)}: {words.rate(setting)}."]
-        for region in study.regions[:1]:
-            largest = "The largest: " * bool(study.regions[1:])
-            return [f"{largest}{maps.first_sentence(region)} In all of it: {words.rate(region)}."]
+        if lines := maps.lede(study):
+            return lines
         if self.verb == "scan" and self.others:
             return [self._in_brief(*each) for each in enumerate(self.others[:MOST_IN_A_LEDE], 1)]
         if not self.claims:
