@@ -9,7 +9,7 @@ import numpy as np
 
 from uncheese.check.verdict import Change
 from uncheese.errors import UsageError, did_you_mean
-from uncheese.map.boxes import Box, ends_within, from_rule, inside_any, some_inside, to_rule
+from uncheese.map.boxes import Box, ends_within, from_rule, inside_any, some_inside
 from uncheese.map.space import Space
 from uncheese.report import maps
 from uncheese.report.drawing import Drawing
@@ -41,7 +41,7 @@ class Dot(IntEnum):
 class Patch:
     """One rule, as it is drawn."""
 
-    region: int  # its place among the regions, and after them the others
+    region: int  # its place among the regions, and after them the leads; -1 for a change
     side: Side
     box: Box
     rule: Rule
@@ -211,7 +211,7 @@ class MapFigure:
         space, subjects = self.space, [*change.before, *change.after]
         rules = [rule for each in subjects if isinstance(each, Region) for rule in each.rules]
         return [
-            self._patch(-1, "rose" if part.after > part.before else "fell", to_rule(space, box))
+            Patch(-1, "rose" if part.after > part.before else "fell", box, part.where, [])
             for part in change.parts
             for box in (from_rule(space, r).within(from_rule(space, part.where)) for r in rules)
             if len(some_inside(space, box))
