@@ -1,8 +1,7 @@
 """What it takes for the evolution paper's method to pass a corner goal, and what that costs."""
 
-import math
 from itertools import product
-from statistics import fmean, median, stdev
+from statistics import fmean, stdev
 
 from benchmarks.jobs import option_parser, print_table, run_jobs
 from benchmarks.papers.hunts import REPLAYS, Pitch, spelled
@@ -64,8 +63,9 @@ def ball_held(targeted, seed):
     return fmean(held[-LATE_RUNS:])
 
 
-def steps_to_a_goal(results):
-    return median(each["steps"] if each["goal"] else math.inf for each in results)
+def steps_a_goal(results):
+    """Returns the steps for each goal that was passed, with those of the searches that had none."""
+    return sum(each["steps"] for each in results) / max(sum(bool(e["goal"]) for e in results), 1e-9)
 
 
 def main():
@@ -87,7 +87,7 @@ def main():
     for method in ("paper", "auto"):
         own = cell(method, 0.8, 0)
         share = sum(each["tests"] for each in own) / sum(each["steps"] for each in own)
-        print(f"{method}: a median of {steps_to_a_goal(own):,.0f} steps, {share:.0%} in tests")
+        print(f"{method}: {steps_a_goal(own):,.0f} steps a goal, {share:.0%} in tests")
         for each in filter(lambda each: each["goal"], own):
             print(f"  {each['steps']:,} steps: {each['goal']}, {each['rate']:.0%} in replays")
 

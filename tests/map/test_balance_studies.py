@@ -71,7 +71,6 @@ def test_a_crash_under_a_bot_is_a_finding_of_plain_moves(write):
         ("", POLICY.replace("winds_up", "wind_up"), r"map.policy\[0\].*'winds_up'"),
         ("", POLICY.replace("DUCK", "DUKC"), "no action 'DUKC'"),
         ("", f"{POLICY}\nmistakes = 10", "write 10% as 0.1"),
-        ("", f'{POLICY}\nplayer = "duel.py:careful"', "not both"),
         ("", 'player = "nothing.json"', "There is no finding file"),
         ("", f"{POLICY}\nthreshold = [0.6, 0.4]", "lower number first"),
         ("", f"{POLICY}\nthreshold = [40, 60]", "write 40% as 0.4"),

@@ -114,6 +114,8 @@ class HuntSearch:
         leads = [lead for lead in leads if all(lead.inputs != s.inputs for s in self._starts)]
         own, earlier = self._method.results(), self._earlier
         coverage = joined(earlier.coverage, self._context.coverage.coverage())
+        if coverage and self._context.scenario.goal.number and not coverage.is_named:
+            coverage = None  # a hunt for rules makes no attempt to go everywhere
         if coverage:  # one whose effect comes later may yet be needed
             found = [each.finding for each in self._context.triage.buckets.reported()] + own.routes
             needed = {name for each in found for name in each.inputs.action_names}

@@ -96,7 +96,7 @@ def side(subjects: Sequence[Finding | Region]) -> list[str]:
             lines.append(
                 f"{words.percent(subject.share)} of the space. {maps.first_sentence(subject)}"
             )
-        elif subject.evidence == "rate":
+        elif subject.evidence != "once":
             lines.append(words.rate(subject))
         else:
             how_often = "" if subject.search else f"; {words.rate(subject)}"
