@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +31,13 @@ NEARLY_ALL = 0.95  # of a gain
 MARGIN = 1.5  # on the steps that a last proof is expected to take
 
 
+class Proved(NamedTuple):
+    """A finding, with by how much it beat normal play on each seed in turn."""
+
+    finding: Finding
+    gaps: list[float]
+
+
 class Proofs:
     """Shrinks and proves the leader, and a simpler plan that has most of its gain.
 
@@ -38,7 +47,8 @@ class Proofs:
     def __init__(self, context: HuntContext, contest: Contest) -> None:
         self._context, self._contest, self._triage = context, contest, context.triage
         earlier = self._triage.earlier
-        self._proved = [each for each in earlier.findings if each.evidence == "mean"]
+        strategies = (each for each in earlier.findings if each.evidence == "mean")
+        self._proved = [Proved(each, [gain_of(each)] * each.trials) for each in strategies]
         self._errors = ErrorBudget(earlier.error_spent.get(GOAL, 0.0), bool(self._proved))
         evaluator = replace(context.evaluator, purpose=Purpose.CONFIRM)
         self._normal = NormalPlay(evaluator, self._triage.auditor.leaks)
@@ -104,7 +114,9 @@ class Proofs:
         cost = self._runs_for(entry) + shrinking
         spent = budget.steps / entry.steps_a_run
         if left < MARGIN * cost + FEW * self._longest_run() / entry.steps_a_run:
-            return left < spent * (1 if cost < left else SETTINGS.proof_share)  # or a lead
+            # A faint gain is not worth half of the search, and one that cannot be proved is a lead.
+            share = 1 / 2 if self._pairs_for(entry) > self._least_pairs(entry) else 1
+            return left < spent * (share if cost < left else SETTINGS.proof_share)
         is_settled = not self._proved or contest.idle >= FEW
         share = SETTINGS.proof_share if self._proved else 1 / 2
         return is_settled and cost < spent * (1 if self._context.config.max_findings else share)
@@ -195,25 +207,24 @@ class Proofs:
         yield from proof.record()
         self._report(others, proof)
 
-    def _report(self, others: list[Finding], proof: Comparison) -> None:
+    def _report(self, others: list[Proved], proof: Comparison) -> None:
         """Reports the best strategy so far, and the simplest that has most of its gain."""
         finding = proof.finding()
         assert finding
-        self._proved = [*(each for each in others if each.inputs != finding.inputs), finding]
+        others = [each for each in others if each.finding.inputs != finding.inputs]
+        self._proved = [*others, Proved(finding, proof.gaps.values)]
         # Where luck has a part, a few percent more are not worth a further rule.
         best = self._simplest(1 if finding.same_on_every_seed else NEARLY_ALL)
         simplest = self._simplest(MOST_OF_A_GAIN)
         self._triage.buckets.put_strategies([best] + [simplest] * (simplest is not best))
 
     def _simplest(self, share: float) -> Finding:
-        """Returns the simplest strategy that has a share of the highest gain."""
-        sign, normal = self._contest.scale.sign, self._proved[-1].baseline
-        assert normal
-        gains = [sign * ((each.mean or 0) - normal.estimate) for each in self._proved]
-        good = [
-            pair for pair in zip(self._proved, gains, strict=True) if pair[1] >= share * max(gains)
-        ]
-        return min(good, key=lambda pair: (parts_of(pair[0]), -pair[1]))[0]
+        """Returns the simplest strategy with a share of the best gain, on their shared seeds."""
+        seeds = min(len(each.gaps) for each in self._proved)
+        gains = [(fmean(each.gaps[:seeds]), each.finding) for each in self._proved]
+        most = max(gain for gain, _ in gains)
+        good = [(gain, each) for gain, each in gains if gain >= share * most or gain == most]
+        return min(good, key=lambda pair: (parts_of(pair[1]), -pair[0]))[1]
 
 
 def _only_the_script(plan: Plan) -> list[Plan]:
