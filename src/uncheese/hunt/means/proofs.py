@@ -139,10 +139,14 @@ class Proofs:
     def _least_pairs(self, entry: Entry) -> int:
         """Returns the seeds that a proof plays however well it goes, to meet a rare, large loss."""
         budget, steps = self._context.budget, entry.steps_a_run + self._contest.normal.steps_a_run
-        fits = budget.steps / steps + budget.runs_left_of(steps)
-        fits = min(fits, (budget.limits.runs or math.inf) / 2)
-        least = max(min(fits / 3, LEAD_RUNS), SETTINGS.proof_share * fits, 2 * FEW)
-        return max(int(min(least, MOST_PAIRS)), len(self._normal.played))
+        left = min(
+            budget.runs_left_of(steps), budget.runs_left / 2 if budget.limits.runs else math.inf
+        )
+        fits = left + min(budget.steps / steps, budget.runs / 2)
+        least = min(
+            max(min(fits / FEW, LEAD_RUNS), SETTINGS.proof_share * fits), left / 2, MOST_PAIRS
+        )
+        return max(int(least), 2 * FEW, len(self._normal.played))
 
     def _runs_for(self, entry: Entry) -> float:
         """Estimates what a proof and its audit would cost, in runs as long as the plan's own."""
