@@ -85,6 +85,12 @@ def test_inputs_are_held_or_tapped_and_none_is_a_second_name_for_a_key():
     assert "pause" in taps and not {"ui_cancel", "debug_win", "ui_copy"} & set(taps)
 
 
+def test_an_unnamed_action_on_the_keys_of_a_named_one_is_left_out():
+    bindings = {"jump": ["KEY_UP", "KEY_W"], "jump_p1": ["KEY_W"], "dash": ["KEY_X"]}
+    assert sorted_inputs(bindings, {"jump"}).buttons == [["jump"], ["dash"]]
+    assert ["jump_p1"] in sorted_inputs(bindings, {"jump", "jump_p1"}).buttons
+
+
 def test_a_game_for_the_pointer_alone_holds_no_mouse_button():
     clicks = {"left_mouse": ["MOUSE_BUTTON_LEFT"], "right_mouse": ["MOUSE_BUTTON_RIGHT"]}
     assert sorted_inputs(clicks, ()).buttons == []

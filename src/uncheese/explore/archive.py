@@ -4,6 +4,7 @@ The best route is short and is not bound to die. The best place to return to has
 runs have spent the fewest moves in (Lipovetzky and Geffner, "Best-First Width Search", 2017).
 """
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -19,7 +20,7 @@ from uncheese.explore.fields import Indexes, Rows
 from uncheese.explore.frontier import Frontier
 from uncheese.explore.legs import Elite, Leg
 from uncheese.explore.roles import Roles
-from uncheese.explore.routes import Route
+from uncheese.explore.routes import SAVE_EVERY, Route
 
 POOL = 64  # of the newest elites, of the best and at random: a choice takes no longer among more
 DOOMED_STEPS = 6  # before a death, in which a state is taken to be past saving
@@ -100,13 +101,14 @@ class Archive:
         places = places if leg.is_aside else list(range(len(rows)))
         doomed_from, counts = leg.first_row_near_death(DOOMED_STEPS) - start, self._counts.copy()
         legal, opening = trace.outcome.legal, len(trace.outcome.played) - trace.reached
-        bars = self._bars(features)
+        bars, saved = self._bars(features), sorted({0, *trace.snapshots})
         is_a_return = leg.elite and self.holds(leg.elite) and leg.elite.origin == leg.origin
         for at, own, bar in zip(places, features, bars.tolist(), strict=True):
             if routes[at].cost < bar and not (at == 0 and is_a_return):
                 offered = legal[opening + start + at] if legal else context.action_space.names
                 elite = Elite(routes[at], leg.origin, rows[at].copy(), offered, int(code[at].sum()))
                 elite.starts = elite.deaths = int(at >= doomed_from)
+                elite.replay = start + at - saved[bisect(saved, start + at) - 1]
                 self._offer(elite, keys[at], own, is_aside=leg.is_aside)
         np.add.at(self._visits, features, 1)
         if not leg.is_aside:
@@ -149,6 +151,8 @@ class Archive:
         # Little can be changed in mid-air.
         is_in_the_air = footing is not None and elite.row[footing] != 1
         prospect = CAUTION * np.log(elite.survival) + np.log(max(room, 1e-9)) - 2 * is_in_the_air
+        if self._context.config.info.snapshots:  # or else every return costs a replay
+            prospect -= np.log1p(elite.replay // SAVE_EVERY)
         self._prospects[elite.number] = prospect if elite.route.depth < length else -1e9
         # Where cells hide much, an elite ages, since an enemy is elsewhere for a later arrival.
         age = 0 if self.roles.is_exact else (elite.starts - elite.deaths) * 2

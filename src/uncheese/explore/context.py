@@ -30,6 +30,7 @@ AT_END_ODDS = 0.4  # of an argument at an end of its range, where a stick mostly
 FIRST_HORIZON = 60  # moves: some seconds of play, which is all that most tricks take
 STEPS_A_MOVE = 200  # that are spent for each further move of the horizon, so no run is a large cost
 STEPS_A_WIDTH = 1500  # for each further run in flight, which cannot build on the others
+RUNS_A_WIDTH = 20  # or else long runs in flight would have spent what a hit needs for its shrinking
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ class Trace(Trial):
     table: Rows  # from the end of the opening on: one row more than `reached`
     hints: tuple[float, ...]  # in line with the table, if there is a hint
     lost: tuple[int, ...] = ()  # the rows in which the player is dead or out of bounds
+
+    @property
+    def snapshots(self) -> dict[int, bytes]:
+        """Those that it took, by their rows."""
+        opening, taken = len(self.outcome.played) - self.reached, self.outcome.snapshots
+        return {played - opening: data for played, data in taken.items() if played >= opening}
 
 
 class HuntContext:
@@ -94,7 +101,8 @@ class HuntContext:
         budget, is_timed = self.budget, self.budget.limits.seconds is not None
         if is_timed and self.action_space.takes_offers:  # a queue of tours would hold all else up
             return self.config.workers
-        return 1 + budget.steps // (STEPS_A_MOVE if is_timed else STEPS_A_WIDTH)
+        by_steps = budget.steps // (STEPS_A_MOVE if is_timed else STEPS_A_WIDTH)
+        return 1 + min(by_steps, budget.runs // RUNS_A_WIDTH)
 
     @property
     def position(self) -> Position:

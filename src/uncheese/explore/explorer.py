@@ -218,12 +218,11 @@ class Explorer(HoldsRoutes):
         news = archive.add(leg, routes)
         self.ways.add(leg, routes)
         self.returns.compare_start(leg, archive)
-        if trace.outcome.snapshots:
+        if snapshots := trace.snapshots:
             routes = list(islice(leg.route.backwards(), leg.start + 1))[::-1] + routes[1:]
-            opening = len(trace.outcome.played) - trace.reached
-            for played, data in trace.outcome.snapshots.items():
-                if 0 <= played - opening < len(routes):
-                    self.returns.snapshots.put(routes[played - opening], Snapshot(leg.origin, data))
+            for row, data in snapshots.items():
+                if row < len(routes):
+                    self.returns.snapshots.put(routes[row], Snapshot(leg.origin, data))
         return news
 
     def _is_fit_due(self) -> bool:

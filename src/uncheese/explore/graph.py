@@ -44,6 +44,11 @@ class Graph:
         distances = csgraph.dijkstra(self._matrix.T, indices=nodes, unweighted=True, min_only=True)
         return np.isfinite(distances)
 
+    def distances_to(self, node: int, costs: Rows) -> Rows:
+        """Returns the least cost from each node to this one. `costs` is by edge."""
+        distances: Rows = csgraph.dijkstra(self._weighted(costs)[0].T, indices=node)
+        return distances
+
     def components(self) -> Indexes:
         """Labels alike the nodes that can all reach each other."""
         return csgraph.connected_components(self._matrix, connection="strong")[1].astype(np.intp)
@@ -74,6 +79,11 @@ class Graph:
         arrivals = _copies(tries * len(self) + self.heads)
         risks: Rows = np.log((_copies(tries) + DOUBT) / arrivals)
         return risks
+
+    @cached_property
+    def lengths(self) -> Rows:
+        """For each edge one move, and up to two more where few runs have gone that way."""
+        return 1 + 2 / _copies(self.tails * len(self) + self.heads)
 
     @cached_property
     def _unweighted(self) -> tuple[csr_array, csr_array]:

@@ -86,9 +86,6 @@ class Returns:
             origin, is_kept = origin._replace(seed=proposal.seed), False
         saves = is_kept and self.uses_snapshots
         base = self.snapshots.nearest(elite.route, origin) if elite and saves else None
-        # Among offers a hit's second replay is dear, so a first return to another seed saves none.
-        if context.action_space.takes_offers and origin.seed != self.kept_seed and not base:
-            saves = saves and (self._keeps_seeds or bool(elite and elite.starts))
         depth = base.depth if base else 0
         route = start.route.moves(depth) if isinstance(start, Elite) else start.moves
         depth += len(route)

@@ -117,11 +117,8 @@ class Straightener:
         self._route = replace(self._sure, snapshots={})
         gap = max(len(moves) // SNAPSHOTS, 1) * self._uses_snapshots
         trace = yield from self._play(0, moves[:-1], gap)
-        opening, taken = len(trace.outcome.played) - trace.reached, trace.outcome.snapshots
-        snapshots = {played - opening: data for played, data in taken.items() if played >= opening}
-        self._route = self._sure = Version(
-            moves, self._context.fields.widened(trace.table), snapshots
-        )
+        rows = self._context.fields.widened(trace.table)
+        self._route = self._sure = Version(moves, rows, trace.snapshots)
         return len(trace.table) == len(moves) and not trace.outcome.faulted
 
     def _take_known_way(self) -> Task[None]:

@@ -6,6 +6,8 @@ from functools import partial
 from uncheese.explore.context import HuntContext
 from uncheese.explore.emitters.base import Emitter
 from uncheese.explore.explorer import Explorer, general_emitters
+from uncheese.explore.retrace import retrace
+from uncheese.explore.screens import cut_screens
 from uncheese.explore.straighten import straighten
 from uncheese.runs import GOAL
 
@@ -16,7 +18,10 @@ def new_explorer(context: HuntContext, more: Sequence[Emitter]) -> Explorer:
     """Returns an explorer with the general emitters and some more, which also helps triage."""
     explorer = Explorer(context, [*general_emitters(context), *more])
     if context.ledger.has("straightening"):
-        context.triage.simplifier.straighten = partial(straighten, context, explorer)
+        simplifier = context.triage.simplifier
+        simplifier.retrace = partial(retrace, context, explorer)
+        simplifier.cut_screens = partial(cut_screens, context)
+        simplifier.straighten = partial(straighten, context, explorer)
     return explorer
 
 

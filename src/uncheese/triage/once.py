@@ -47,6 +47,11 @@ class OnceStandard:
         """Whether a hit has turned out to need a reset."""
         return any(each.needs_a_reset for each in self._unconfirmed.values())
 
+    @property
+    def backlog(self) -> int:
+        """How many confirmed hits wait to be shrunk."""
+        return len(self._unshrunk)
+
     def offer(self, hit: Trial) -> None:
         signature = hit.signature
         alike = self._waiting.setdefault(_cause_of(signature), {})

@@ -122,10 +122,10 @@ class Triage:
         oracle, limits = self._working_on, self._budget.limits
         if self._to_recognise:
             return False
-        if self._is_confirming and self._info.has_offers:  # whose long runs would keep it waiting
-            return False
         if oracle is None:
-            return True
+            return not (self._is_confirming and self._info.has_offers)
+        if self._info.has_offers:  # each of its tries would wait for a whole tour
+            return False
         if self._config.max_findings == 1:  # which this hit may well be
             return False
         if oracle.is_slow:  # until it is known, the search would only pay for it again
@@ -301,6 +301,13 @@ class Triage:
             return False
         return (budget.seconds / seconds if seconds else budget.share_spent) < SETTINGS.early_share
 
+    @property
+    def _share(self) -> float:
+        """What one hit may have of the steps that are left. Hits that have waited divide them."""
+        if not self._info.has_offers:
+            return SETTINGS.shrinking_share
+        return 1 / (1 + sum(each.backlog for each in self._once.values()))
+
     def _urgency(self, standard: Standard) -> tuple[bool, bool]:
         """Orders the oracles. Where runs are long, only the first may get its turn."""
         oracle = standard.oracle
@@ -333,7 +340,7 @@ class Triage:
         def report() -> None:
             self.buckets.put_draft(evidence.finding())
 
-        if (yield from self.simplifier.run(standard.oracle, evidence, report)):
+        if (yield from self.simplifier.run(standard.oracle, evidence, report, self._share)):
             yield from self._narrow_signature(standard, evidence)
         if self.buckets.draft:
             if standard.oracle.is_slow:

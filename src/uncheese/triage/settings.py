@@ -54,6 +54,7 @@ class TriageSettings:
     shrinking_steps: int = 3000  # that any hit may have, which is all that a short one takes
     shrinking_runs: int = 30  # and a long one: about as many as its proof
     shrinking_share: float = 0.3  # of the steps that are left, for one hit among several
+    retracing_share: float = 0.7  # of a hit's own, so that cuts get some if no new way is found
     runs_a_restart: int = 4  # of the shrinking runs, where each needs a new process
     measuring_steps: int = 3000  # for its rate on other seeds
     measuring_share: float = 0.05  # of the steps that are left, if that is less

@@ -81,14 +81,19 @@ func is_in_bounds() -> bool:
 	if memory.get("scene") != scene:
 		memory.scene = scene
 		memory.has_weight = false
+		memory.is_out = false
 	var is_on_floor: bool = player.has_method("is_on_floor") and player.is_on_floor()
 	memory.has_weight = memory.has_weight or is_on_floor or _is_pulled_down(player)
 	var drop: float = (point.y - memory.get("height", point.y)) * down
 	var has_slowed: bool = drop < absf(memory.get("stride", 0.0)) * STEADY
-	if is_on_floor or not memory.has_weight or drop <= 0.0 or has_slowed:
-		return true
+	var is_falling: bool = memory.has_weight and drop > 0.0 and not has_slowed
 	var sides := [[0, -1], [0, 1], [1, down]] + ([[2, -1], [2, 1]] if _level.is_3d else [])
-	return sides.all(func(side): return not _level.shape_beyond(point, side[0], side[1]).is_empty())
+	memory.is_out = (
+		not is_on_floor
+		and (is_falling or memory.is_out)  # a second jump out there is no way back in
+		and sides.any(func(side): return _level.shape_beyond(point, side[0], side[1]).is_empty())
+	)
+	return not memory.is_out
 
 
 func before_step() -> void:

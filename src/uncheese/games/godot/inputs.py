@@ -74,7 +74,9 @@ def _inputs(bindings: Mapping[str, Sequence[str]], mentioned: Collection[str]) -
     keys = {key for name in own for key in bindings[name][:1]}
     built_in = [name for name in bindings if name not in own and name in mentioned]
     actions = own + [name for name in built_in if keys.isdisjoint(bindings[name][:1])]
-    yield from actions
+    named = {key for name in actions if name in mentioned for key in bindings[name]}
+    # The rest are mostly a second player's copies, whose keys would work against the first's.
+    yield from (name for name in actions if name in mentioned or named.isdisjoint(bindings[name]))
     direct = sorted(filter(_DIRECT.fullmatch, mentioned))
     direct += [name for axis in _AXES if axis in mentioned for name in _AXES[axis]]
     if _CAPTURES in mentioned:  # or else the pointer's own actions press them
