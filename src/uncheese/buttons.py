@@ -1,7 +1,7 @@
 """Actions such as `right+jump`, taken apart into the buttons that they press."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,6 +30,14 @@ class Pad(NamedTuple):
         if pressed <= {""} and self.others:
             return rng.choice(self.others)
         return self.actions.get(frozenset(pressed - {""}))
+
+    def without(self, action: str | None, dropped: Collection[str]) -> str | None:
+        """Returns the action that lets go of some buttons, or the same one if none does."""
+        pressed = frozenset((action or "").split("+"))
+        if pressed not in self.actions:
+            return action
+        left = pressed.difference(dropped)
+        return self.actions.get(left, action) if left else next(iter(self.others), action)
 
     def opposite_of(self, action: str) -> str:
         """Returns the action that presses the other button of each pair."""

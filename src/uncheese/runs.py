@@ -27,6 +27,7 @@ ESCAPE = "escape"  # and of that for a player who leaves the level
 SCENE, ROOM = "scene", "room"  # the fields of a Godot game's state that name scene files
 SCREEN = "screen"  # the field of a state that names what is open
 IN_MENU = "in_menu"  # a flag in a state, which is false while the listed actions steer a player
+WAY_OUT = "way_out"  # the field in which a game may say where a player has left the level
 ALIVE, IN_BOUNDS = "alive", "in_bounds"  # flags in a state, which are false for a lost player
 MAX_HOLD = 1_000_000
 SEED_COUNT = 2**31  # every engine's integers, and JSON's numbers, hold these

@@ -4,6 +4,7 @@ The best route is short and is not bound to die. The best place to return to has
 runs have spent the fewest moves in (Lipovetzky and Geffner, "Best-First Width Search", 2017).
 """
 
+import math
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -108,7 +109,8 @@ class Archive:
                 offered = legal[opening + start + at] if legal else context.action_space.names
                 elite = Elite(routes[at], leg.origin, rows[at].copy(), offered, int(code[at].sum()))
                 elite.starts = elite.deaths = int(at >= doomed_from)
-                elite.replay = start + at - saved[bisect(saved, start + at) - 1]
+                if context.action_space.takes_offers:  # whose runs are long, and often not saved
+                    elite.unsaved = start + at - saved[bisect(saved, start + at) - 1]
                 self._offer(elite, keys[at], own, is_aside=leg.is_aside)
         np.add.at(self._visits, features, 1)
         if not leg.is_aside:
@@ -151,8 +153,7 @@ class Archive:
         # Little can be changed in mid-air.
         is_in_the_air = footing is not None and elite.row[footing] != 1
         prospect = CAUTION * np.log(elite.survival) + np.log(max(room, 1e-9)) - 2 * is_in_the_air
-        if self._context.config.info.snapshots:  # or else every return costs a replay
-            prospect -= np.log1p(elite.replay // SAVE_EVERY)
+        prospect -= math.log1p(elite.unsaved // SAVE_EVERY)  # which each return must replay
         self._prospects[elite.number] = prospect if elite.route.depth < length else -1e9
         # Where cells hide much, an elite ages, since an enemy is elsewhere for a later arrival.
         age = 0 if self.roles.is_exact else (elite.starts - elite.deaths) * 2

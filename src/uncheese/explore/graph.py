@@ -46,8 +46,7 @@ class Graph:
 
     def distances_to(self, node: int, costs: Rows) -> Rows:
         """Returns the least cost from each node to this one. `costs` is by edge."""
-        distances: Rows = csgraph.dijkstra(self._weighted(costs)[0].T, indices=node)
-        return distances
+        return csgraph.dijkstra(self._weighted(costs)[0].T, indices=[node], min_only=True)
 
     def components(self) -> Indexes:
         """Labels alike the nodes that can all reach each other."""

@@ -20,7 +20,7 @@ class Elite:
     row: Rows
     legal: Sequence[str] = ()
     code: int = 0  # the key of the rarest block of code that its last move began
-    replay: int = 0  # the moves since the last snapshot on its route, when it was found
+    unsaved: int = 0  # the moves of its route since the last snapshot
     starts: int = 0  # of runs from here
     deaths: int = 0  # soon after such a start
     number: int = 0  # in its archive, or 0 if it is in none and its row may be another state's

@@ -6,14 +6,18 @@ the hit. Those distances grow where it gets stuck (Korf, "Real-Time Heuristic Se
 """
 
 import math
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
+from scipy.stats import rankdata, zscore
 
+from uncheese.buttons import Pad, pad_of
 from uncheese.explore.context import HuntContext, Trace
+from uncheese.explore.experience import Transitions
 from uncheese.explore.explorer import Explorer
+from uncheese.explore.fields import Rows
 from uncheese.explore.graph import Graph
 from uncheese.players.outing import ROOMS
 from uncheese.runs import Ending, Move, Purpose
@@ -24,8 +28,13 @@ from uncheese.triage.shrink import Predicate
 
 HOLD = 6  # moves of one try, which is about a jump's rise
 TRIES_A_LOOK = 10  # between two workings out of the distances
-# What each of these costs, in moves of distance. Dearer terms or tries made the search wider.
-TERM, TRY, BUTTON, IDLE_ACTION = 2, 1 / 2, 1 / 2, 4
+# What each of these costs, in moves of distance. Dearer terms made the search wider, and without
+# the cost of leaving the route it lost itself on lifts that other runs had happened to catch.
+TERM, TRY, OFF_THE_ROUTE = 2, 1, 3
+IN_THE_AIR = 6  # for a change of action there, where little can be changed
+LEAST_STEERING = 0.1  # as a button's correlation with the movement along some axis
+
+Moves = tuple[Move, ...]
 
 
 def retrace(
@@ -46,105 +55,110 @@ def retrace(
 class _Node:
     """A state on some way, with what is left to try from it."""
 
-    moves: tuple[Move, ...]
+    moves: Moves
     base: int  # the moves up to its last snapshot
     snapshot: bytes
     terms: int
     place: int
-    untried: list[Move]
+    untried: list[Moves]
 
 
 class Retracer:
-    """Works on the part of one hit's route that lies in its last room."""
+    """Works on one hit's route, from where that comes into its last room."""
 
     def __init__(self, context: HuntContext, explorer: Explorer, hit: Trial, plan: Plan) -> None:
         self._context, self._explorer, self._hit, self._plan = context, explorer, hit, plan
-        self._route = context.action_space.in_steps(plan.moves)
-        names = context.action_space.names
-        self._actions = [move for move in dict.fromkeys(self._route) if move.action in names]
+        self._holds: list[Moves] = []
+        self._onward: dict[int, Moves] = {}  # how the route went on from each of its places
+        self._airborne: set[int] = set()
         self._open: list[_Node] = []
         self._least_terms: dict[tuple[int, int], int] = {}  # by a place and the one before it
-        self._uses: Counter[Move] = Counter()
-        self._idle_uses: Counter[Move] = Counter()  # that led nowhere new
 
     def search(self, works: Predicate, may_go_on: Callable[[], bool]) -> Task[None]:
-        graph, end = yield from self._survey()
-        tries = np.zeros(len(graph))  # by place
+        graph, places = yield from self._survey()
+        lengths = graph.lengths + OFF_THE_ROUTE * ~np.isin(graph.heads, places)
+        tries, space = np.zeros(len(graph)), self._context.action_space
         while self._open and may_go_on():
             if tries.sum() % TRIES_A_LOOK == 0:
-                distances = graph.distances_to(end, graph.lengths + TRY * tries[graph.tails])
-            node, move = self._take_best(distances.tolist())
+                distances = graph.distances_to(places[-1], lengths + TRY * tries[graph.tails])
+            node, moves = self._take_best(distances)
             tries[node.place] += 1
-            trace = yield from self._play(node.moves + (move,) * HOLD, node)
+            trace = yield from self._play(node.moves + moves, node)
             if not trace.outcome.hit_by(self._hit.oracle, self._hit.signature):
-                self._grow(node, move, trace, graph)
+                self._grow(node, moves, trace, graph)
                 continue
-            moves = self._context.action_space.in_holds(
-                node.moves[: node.base] + trace.played.moves
-            )
+            moves = space.in_holds(node.moves[: node.base] + trace.played.moves)
             plan = self._plan.with_moves(moves)
             if plan.terms >= self._plan.terms or (yield from works(plan)):
                 return
 
-    def _survey(self) -> Task[tuple[Graph, int]]:
-        """Plays the route, and opens its first snapshot in the last room.
+    def _survey(self) -> Task[tuple[Graph, list[int]]]:
+        """Plays the route, and opens its first snapshot in the hit's room.
 
-        Returns the graph of all places that runs have been to, and the one where the route ends.
+        Returns the graph of all places that runs have been to, and those along the route.
         """
         experience, roles = self._explorer.experience, self._explorer.archive.roles
-        trace = yield from self._play(self._route)
+        space = self._context.action_space
+        route = space.in_steps(self._plan.moves)
+        trace = yield from self._play(route)
         experience.add(trace)
         rooms = [column for column, name in enumerate(roles.fields) if name in ROOMS]
         exact = rooms if roles.footing is None else [*rooms, roles.footing]
         graph = Graph(experience.transitions(), roles.place + tuple((c, 0.0) for c in exact))
+        if roles.footing is not None:
+            self._airborne = set(np.flatnonzero(graph.rows[:, roles.footing] != 1).tolist())
         rows = self._context.fields.widened(trace.table)
         places = graph.nodes_at(rows).tolist()
+
+        pad = pad_of(tuple(space.names))
+        idle = _idle_buttons(pad, graph.seen, roles.axes)
+        plain = [replace(move, action=pad.without(move.action, idle)) for move in route]
+        self._holds = [
+            (move,) * HOLD for move in dict.fromkeys(plain) if move.action in space.names
+        ]
+        self._onward = {each: tuple(plain[at : at + 2 * HOLD]) for at, each in enumerate(places)}
         for base, snapshot in sorted(trace.snapshots.items()):
-            if (rows[base:, rooms] == rows[-1, rooms]).all() and self._actions:
-                moves = self._route[:base]
-                self._open = [_Node(moves, base, snapshot, 0, places[base], [*self._actions])]
+            if (rows[base, rooms] == rows[-1, rooms]).all():
+                self._add(route[:base], base, snapshot, 0, places[base])
                 break
-        return graph, places[-1] if places else -1
+        return graph, places
 
-    def _take_best(self, distances: list[float]) -> tuple[_Node, Move]:
+    def _add(self, moves: Moves, base: int, snapshot: bytes, terms: int, place: int) -> None:
+        """Opens a state: to hold each action, and where none will do, to play as the route did."""
+        untried = sorted(self._holds, key=lambda hold: hold[:1] != moves[-1:])
+        untried += filter(None, [self._onward.get(place)])
+        if untried:
+            self._open.append(_Node(moves, base, snapshot, terms, place, untried))
+
+    def _take_best(self, distances: Rows) -> tuple[_Node, Moves]:
         """Takes the most promising try. To go on holding an action costs nothing."""
-        costs = {
-            move: TERM
-            + BUTTON * (move.action or "").count("+")
-            + IDLE_ACTION * self._idle_uses[move] / (self._uses[move] + 1)
-            for move in self._actions
-        }
 
-        def cost_of(attempt: tuple[_Node, Move]) -> float:
-            node, move = attempt
-            return distances[node.place] + TERM * node.terms + costs[move] * _is_change(node, move)
+        def cost_of(node: _Node) -> float:
+            change = TERM + IN_THE_AIR * (node.place in self._airborne)
+            is_change = node.moves[-1:] != node.untried[0][:1]
+            return float(distances[node.place]) + TERM * node.terms + change * is_change
 
-        node, move = min(((n, move) for n in self._open for move in n.untried), key=cost_of)
-        node.untried.remove(move)
+        node = min(self._open, key=cost_of)
+        moves = node.untried.pop(0)
         if not node.untried:
             self._open.remove(node)
-        return node, move
+        return node, moves
 
-    def _grow(self, node: _Node, move: Move, trace: Trace, graph: Graph) -> None:
+    def _grow(self, node: _Node, tried: Moves, trace: Trace, graph: Graph) -> None:
         """Opens each state of a try that no way of as few terms has passed in that direction."""
         places = graph.nodes_at(self._context.fields.widened(trace.table)).tolist()
         start, snapshots = len(node.moves) - node.base, {0: node.snapshot} | trace.snapshots
-        end = min(start + HOLD, trace.reached - (trace.outcome.ending is not Ending.TRUNCATED))
-        terms, count = node.terms + _is_change(node, move), len(self._open)
-        for row in range(start + 1, min(end + 1, len(places))):
+        end = len(places) - (trace.outcome.ending is not Ending.TRUNCATED)
+        moves, terms = node.moves, node.terms
+        for row, move in zip(range(start + 1, end), tried, strict=False):
+            moves, terms = (*moves, move), terms + (moves[-1:] != (move,))
             way = places[row - 1], places[row]
             if places[row] >= 0 and terms < self._least_terms.get(way, math.inf):
                 self._least_terms[way] = terms
                 saved = max(each for each in snapshots if each <= row)
-                moves = node.moves + (move,) * (row - start)
-                untried = [each for each in self._actions if each != move or row == end]
-                self._open.append(
-                    _Node(moves, node.base + saved, snapshots[saved], terms, places[row], untried)
-                )
-        self._uses[move] += 1
-        self._idle_uses[move] += len(self._open) == count
+                self._add(moves, node.base + saved, snapshots[saved], terms, places[row])
 
-    def _play(self, moves: tuple[Move, ...], start: _Node | None = None) -> Task[Trace]:
+    def _play(self, moves: Moves, start: _Node | None = None) -> Task[Trace]:
         context, base = self._context, start.base if start else 0
         plan = self._plan.with_moves(moves[base:])
         run = context.evaluator.run(plan, self._hit.seed)
@@ -154,5 +168,13 @@ class Retracer:
         return (yield from context.play_runs([plan], [run]))[0]
 
 
-def _is_change(node: _Node, move: Move) -> bool:
-    return node.moves[-1:] != (move,)
+def _idle_buttons(pad: Pad, seen: Transitions, axes: Sequence[int]) -> list[str]:
+    """Returns the buttons that do not move the player, such as the one that shoots."""
+    changes = np.nan_to_num(seen.changes[:, axes])
+    changes = zscore(rankdata(changes, axis=0))  # by rank, so that no teleport outweighs the rest
+    idle = []
+    for button in chain(*pad.groups):
+        is_pressed = [button in (move.action or "").split("+") for move in seen.moves]
+        if not (abs(zscore(is_pressed) @ changes) > LEAST_STEERING * len(changes)).any():
+            idle.append(button)
+    return idle

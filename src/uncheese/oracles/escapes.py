@@ -12,7 +12,17 @@ from uncheese.ends import end_ahead
 from uncheese.offers import is_offer
 from uncheese.oracles.base import Effort, Oracle
 from uncheese.oracles.positions import LAST_STEP, rooms_in
-from uncheese.runs import ALIVE, ESCAPE, IN_BOUNDS, IN_MENU, Ending, Move, State, follow_up_steps
+from uncheese.runs import (
+    ALIVE,
+    ESCAPE,
+    IN_BOUNDS,
+    IN_MENU,
+    WAY_OUT,
+    Ending,
+    Move,
+    State,
+    follow_up_steps,
+)
 from uncheese.scenario import Scenario
 from uncheese.scenario.expressions import Expression, ExpressionError, expression
 from uncheese.scenario.fields import fields_of, position_among
@@ -271,6 +281,8 @@ class EscapeOracle(Oracle):
 
     def _in_words(self, stretch: _Stretch, track: _Track, has_come_back: bool) -> str:
         where = ", ".join(f"{a}={n:.6g}" for a, n in zip(self._axes, stretch.start, strict=True))
+        if isinstance(way := track.here.state.get(WAY_OUT), str) and way:
+            where += f", {way}"
         if stretch is track.outside:
             then = "can come back in" if has_come_back else f"is still out {stretch.steps} steps on"
             return f"the player leaves the bounds at {where}, and {then}"

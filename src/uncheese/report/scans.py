@@ -1,9 +1,10 @@
 """What a scan looked for, and where a search went, in sentences."""
 
 import math
+from itertools import product
 
 from uncheese.report import words
-from uncheese.results import Coverage, FieldRange
+from uncheese.results import Coverage, FieldRange, LevelPicture
 from uncheese.study.study import Study
 
 QUESTION = "What is wrong with this game?"
@@ -36,7 +37,8 @@ def what_was_watched(study: Study) -> list[str]:
     return lines
 
 
-def where_it_went(coverage: Coverage | None) -> list[str]:
+def where_it_went(study: Study) -> list[str]:
+    coverage = study.results.coverage
     if coverage is None or not coverage.growth:
         return []
     lines, count = [], coverage.growth[-1][1]
@@ -50,6 +52,11 @@ def where_it_went(coverage: Coverage | None) -> list[str]:
         lines.append(
             f"It saw {words.count(coverage.places, 'place')}{rooms}, over {words.listed(spans)}."
         )
+    for level in study.pictures.levels:
+        if parts := _never_reached(level, coverage):
+            lines.append(
+                f"It never reached the {words.listed(parts)} of {level.scene or 'the level'}."
+            )
     if coverage.is_growing:
         lines.append(f"New {things} were still turning up, so there is more to see.")
     elif count:
@@ -60,6 +67,22 @@ def where_it_went(coverage: Coverage | None) -> list[str]:
     if coverage.unplayed_actions:
         lines.append(f"Never played, or never legal: {some(coverage.unplayed_actions)}.")
     return lines
+
+
+def _never_reached(level: LevelPicture, coverage: Coverage) -> list[str]:
+    """Names the ninths of a level's picture that hold no visited place."""
+    left, right, bottom, top = level.extent
+    across, up = coverage.widths
+    rooms = (room for room in coverage.rooms if room.room.partition(" ")[2] == level.scene)
+    visited = {
+        (
+            3 * ((y + 0.5) * up - top) // (bottom - top),
+            3 * ((x + 0.5) * across - left) // (right - left),
+        )
+        for room in rooms
+        for x, y, _ in room.places
+    }
+    return [words.ninth(*each) for each in product(range(3), repeat=2) if each not in visited]
 
 
 def values_of(field: FieldRange) -> str:

@@ -11,7 +11,6 @@ from uncheese.study.study import Study
 MOST_TERMS = 12  # that a reader takes in on one line
 LAST_MOVES = 3  # that are told
 WAIT = "wait"
-ACROSS, DOWN = ("left", "", "right"), ("top", "", "bottom")
 
 
 def is_long(finding: Finding) -> bool:
@@ -50,15 +49,14 @@ def _place(site: Site, study: Study) -> str:
 
 
 def _side(site: Site, coverage: Coverage | None) -> str:
-    """Says in which outer thirds of the visited level a site lies, if that is one room."""
+    """Says in which ninth of the visited level a site lies, if that is one room."""
     if not coverage or len(coverage.rooms) != 1 or len(site.position) != 2:
         return ""
-    sides = []
-    for (axis, at), names in zip(site.position.items(), (ACROSS, DOWN), strict=True):
+    thirds = []
+    for axis, at in site.position.items():
         low, high = coverage.ranges.get(axis, (at, at))
-        third = int(3 * (at - low) / (high - low)) if low < high else 1
-        sides.append(names[min(max(third, 0), 2)])
-    return " ".join(filter(None, reversed(sides)))
+        thirds.insert(0, min(max(int(3 * (at - low) / (high - low)), 0), 2) if low < high else 1)
+    return words.ninth(*thirds)
 
 
 def is_y_down(study: Study) -> bool:

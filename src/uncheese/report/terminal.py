@@ -132,7 +132,7 @@ def print_summary(console: Console, study: Study) -> None:
     console.print()
     has_answer = maps.found(study) or any(each.oracle == GOAL for each in results.findings)
     tried = [] if has_answer else summary.what_was_tried(study)
-    went = scans.where_it_went(results.coverage)
+    went = scans.where_it_went(study)
     went += code.sentences() if (code := CodeReport.of(study)) else []
     for line in [*tried, *went, *summary.map_insights(study), *summary.caveats(study)]:
         say(console, line)

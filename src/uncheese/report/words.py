@@ -40,6 +40,12 @@ def command(*words: object) -> str:
     return subprocess.list2cmdline(parts) if os.name == "nt" else shlex.join(parts)
 
 
+def ninth(row: int, column: int) -> str:
+    """Names a part of a picture, by its thirds from the top and from the left."""
+    sides = ("top", "", "bottom")[row], ("left", "", "right")[column]
+    return " ".join(filter(None, sides)) or "middle"
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -1,7 +1,6 @@
 """The passes that rid a plan of a whole button or sort of offer, which a run takes in passing."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 
@@ -22,23 +21,14 @@ def without_offers(idle: Move, plan: Plan) -> list[Plan]:
 
 def without_buttons(pad: Pad, plan: Plan) -> list[Plan]:
     """Lets go of all buttons for the whole plan, and then of each one, the commonest first."""
-    pressed = {action: buttons for buttons, action in pad.actions.items()}
-    counts = Counter(
-        chain.from_iterable(sorted(pressed.get(m.action or "", ())) for m in plan.moves)
+    pressed = Counter(chain.from_iterable((m.action or "").split("+") for m in plan.moves))
+    buttons = [name for name, _ in pressed.most_common() if any(name in g for g in pad.groups)]
+    options = (
+        plan.with_moves(
+            tuple(replace(m, action=pad.without(m.action, dropped)) for m in plan.moves)
+        )
+        for dropped in [buttons, *([button] for button in buttons)]
     )
-    left = {frozenset[str](): idle for idle in pad.others[:1]} | pad.actions
-
-    def without(dropped: Collection[str]) -> Iterator[Move]:
-        for move in plan.moves:
-            buttons = pressed.get(move.action or "")
-            yield (
-                replace(move, action=left.get(buttons.difference(dropped), move.action))
-                if buttons
-                else move
-            )
-
-    sets = [counts.keys(), *([button] for button, _ in counts.most_common())]
-    options = (plan.with_moves(tuple(without(dropped))) for dropped in sets)
     return [each for each in dict.fromkeys(options) if each != plan]
 
 

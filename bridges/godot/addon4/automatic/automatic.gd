@@ -115,6 +115,8 @@ func state() -> Dictionary:
 		"alive": _is_alive(),
 		"in_bounds": player.is_in_bounds(),
 	}
+	if not values.in_bounds and _tree.current_scene:
+		values.way_out = player.way_out()
 	if player.node():
 		values.player = player.motion()
 		values.player.merge(_Variables.with_parts(player.node(), func(_child): return true))

@@ -54,6 +54,10 @@ static func _weight(ground: Node) -> int:
 	return 1 if ground is CollisionObject2D or ground is CollisionObject3D else 10
 
 
+func ground() -> Array:
+	return _ground.keys()
+
+
 func _note_change() -> void:
 	_are_controls_stale = true
 

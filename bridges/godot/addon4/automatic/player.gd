@@ -4,6 +4,7 @@ extends RefCounted
 const _Candidates = preload("candidates.gd")
 const _Census = preload("census.gd")
 const _Level = preload("../level.gd")
+const _WayOut = preload("way_out.gd")
 const DEAD := ["dead", "is_dead", "_dead", "_is_dead", "isDead", "dying", "is_dying"]
 const ALIVE := ["alive", "is_alive", "_alive", "isAlive", "player_alive"]
 const HEALTH := ["health", "hp", "current_health", "hit_points", "_health"]
@@ -13,6 +14,7 @@ const STEADY := 0.999  # of the last step's drop, which allows for rounding
 # What is known of this run, which a snapshot holds.
 var memory := {}
 
+var _way_out := _WayOut.new()
 var _tree: SceneTree
 var _census: _Census
 var _path: Variant  # null if the player is to be guessed
@@ -45,6 +47,7 @@ func node() -> Node:
 # Forgets the node, for a new run or a loaded one.
 func begin(saved_memory := {}) -> void:
 	memory = saved_memory
+	_way_out = _WayOut.new()
 	_node = null
 	_missed_in = -1
 
@@ -96,8 +99,14 @@ func is_in_bounds() -> bool:
 	return not memory.is_out
 
 
+func way_out() -> String:
+	return _way_out.describe(_level, _census.ground(), _tree.current_scene)
+
+
 func before_step() -> void:
 	if node():
+		if not memory.get("is_out"):
+			_way_out.see(node())
 		var height: float = node().global_position.y
 		memory.stride = height - memory.get("height", height)
 		memory.height = height
