@@ -1,5 +1,7 @@
 """Each kind of page says on its first screen what was found, where, and what to do next."""
 
+import re
+import shlex
 import shutil
 import subprocess
 from itertools import combinations, pairwise, product
@@ -9,10 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from typer.testing import CliRunner
 
 from benchmarks.scans import levels
 from tests.report.pixels import paint_of, pixels_of
 from uncheese import Scenario, Study, load_scenario, run_diff, run_hunt, run_map, run_scan
+from uncheese.cli.app import app
 from uncheese.report import person
 from uncheese.report.diffs import write_diff_page
 from uncheese.results import Finding, Leeway, Rate
@@ -134,6 +138,30 @@ def test_the_first_screen_answers_on_a_phone(pages, open_report, kind, said):
         expect(page.locator("header")).to_contain_text(text)
     expect(page.locator("header")).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_every_command_that_a_page_prints_runs(pages, open_report, tmp_path, monkeypatch):
+    """On a copy, since `resume` changes a study. It stops at once, and not in ten minutes."""
+    monkeypatch.chdir(tmp_path)
+    verbs = set()
+    for kind in ("exploit", "near miss", "policy", "error", "towns", "map 0.6", "band"):
+        folder = shutil.copytree(pages / kind, pages.with_name(f"{pages.name} copies") / kind)
+        for line in open_report(folder).locator(".command code").all_text_contents():
+            _, verb, *rest = shlex.split(line)
+            rest += ["--runs", "1"] * (verb == "resume")
+            result = CliRunner().invoke(app, [verb, *rest], catch_exceptions=False)
+            assert result.exit_code == (verb == "check" and "present" in result.output), line
+            verbs.add(verb)
+    assert verbs == {"replay", "check", "resume"}
+
+
+def test_a_long_finding_opens_on_its_picture_just_before_the_marked_moment(pages, open_report):
+    page = open_report(pages / "cavern", 390, 844)
+    player = page.locator(".player").first
+    expect(player.locator(".timeline")).to_be_visible()
+    at, last = map(int, re.findall(r"\d+", player.locator(".step").inner_text()))
+    assert 0 < at < last
+    assert player.bounding_box()["y"] < 2 * 844
 
 
 def test_a_stopped_study_says_so_and_how_to_go_on(corridor, restocked, open_report):

@@ -292,7 +292,6 @@ def test_leads_stand_apart_from_findings(corridor, restocked, open_report):
     page = open_report(restocked(corridor, leads=[exploit], findings=[]).folder)
     expect(page.locator("h1")).to_contain_text("No exploit found")
     expect(page.locator(".lede").first).to_contain_text("It tried sequences of up to 6 actions")
-    page.locator(".leads summary").first.press("Enter")
     expect(page.locator(".leads .player .step")).to_be_visible()
     expect(page.locator(".leads")).not_to_contain_text("uncheese replay")
 

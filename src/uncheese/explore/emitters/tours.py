@@ -3,12 +3,14 @@
 A game with screens has much that no cell shows, and a short run would not pay for its reset.
 """
 
+from uncheese.cells import TEXT
 from uncheese.explore.archive import Archive
 from uncheese.explore.context import HuntContext
 from uncheese.explore.emitters.base import Proposal
 from uncheese.explore.emitters.resets import OnNewSeeds
 from uncheese.explore.legs import Leg
 from uncheese.offers import family_of
+from uncheese.runs import WAY_OUT
 from uncheese.search.plans import NO_LIMIT, Plan
 
 FIRST_MOVES, MOST_MOVES = 150, 1500  # past most titles, and what a replay can still afford
@@ -54,7 +56,8 @@ class Tours(OnNewSeeds):
         self._kinds.update(map(family_of, outcome.offered))
         if self._context.code.room > 1 / 2:  # or else the last few branches would keep it going
             self._kinds.update(*outcome.begun)
-        if readings := outcome.readings:
+        readings = outcome.readings
+        if readings and WAY_OUT + TEXT not in readings.names:  # which is no new part of the game
             self._kinds.update(readings.names, readings.texts.values())
         self._steps += outcome.steps
         self._last_news_at = self._steps if len(self._kinds) > known else self._last_news_at

@@ -115,8 +115,10 @@ class Proofs:
         spent = budget.steps / entry.steps_a_run
         if left < MARGIN * cost + FEW * self._longest_run() / entry.steps_a_run:
             # A faint gain is not worth half of the search, and one that cannot be proved is a lead.
-            share = 1 / 2 if self._pairs_for(entry) > self._least_pairs(entry) else 1
-            return left < spent * (share if cost < left else SETTINGS.proof_share)
+            if cost >= left:
+                return left < max(spent * SETTINGS.proof_share, min(spent, FEW * FEW))
+            is_faint = self._pairs_for(entry) > max(self._least_pairs(entry), LEAD_RUNS / 2)
+            return left < spent * (1 / 2 if is_faint else 1)
         is_settled = not self._proved or contest.idle >= FEW
         share = SETTINGS.proof_share if self._proved else 1 / 2
         return is_settled and cost < spent * (1 if self._context.config.max_findings else share)

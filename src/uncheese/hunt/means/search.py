@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -40,7 +41,7 @@ class MeanHunt:
         self._children = Counter[Entry]()
         self._is_alone = self._has_begun = False
         parts = [
-            Turns("challenges", self._share_of_challenges, self._next_challenge),
+            Turns("challenges", partial(float, 1), self._next_challenge),
             Turns("climbing", self._share_of_climbing, self._portfolio.next_task),
         ]
         self._rota = Rota(context.ledger, parts)
@@ -132,9 +133,6 @@ class MeanHunt:
         if self._portfolio.explorer.returns.has_luck:
             return 1 / 2 if is_leading else 1 / FEW**2
         return FEW if is_leading else 1
-
-    def _share_of_challenges(self) -> float:
-        return 1
 
     def _next_challenge(self) -> Task[None] | None:
         contest, rng = self._contest, self._context.rng
