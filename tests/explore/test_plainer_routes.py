@@ -11,7 +11,6 @@ from uncheese.report.story import in_a_line
 STAIRS = """
 class Game:
     actions = ["wait", "left", "right", "jump", "shoot"]
-    step_seconds = 0.1
 
     def reset(self, seed, setup):
         self.x, self.y, self.dx, self.dy, self.shots = 10.5, 0.0, 0.0, 0.0, 0

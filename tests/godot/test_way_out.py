@@ -65,6 +65,7 @@ def test_an_escape_names_its_tile_and_the_summary_what_was_never_reached(godot4,
     (escape,) = study.findings
     assert "through the empty tile (10, 2) of Walls" in escape.detail
     assert max(escape.signature.place["player.position.y"]) < 250
+    assert study.results.coverage.ranges["player.position.y"][1] < 250  # and not the void
     assert any(
         line.startswith("It never reached the top left") for line in scans.where_it_went(study)
     )

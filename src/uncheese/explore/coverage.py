@@ -134,6 +134,9 @@ class CoverageCounter:
             numbers = array("d", b"".join(each.numbers for each in alike))
             tables.append(fields.table(Readings(names, numbers, is_partial)))
         rows = np.concatenate(list(map(fields.widened, tables)))
+        for column in fields.columns_of([IN_BOUNDS]):  # a long fall would dwarf the level
+            axes = fields.columns_of(self._scenario.position_in(fields.names).axes)
+            rows[np.ix_(rows[:, column] == 0, axes)] = math.nan
         np.fmin(fields.low, np.fmin.reduce(rows), out=fields.low)
         np.fmax(fields.high, np.fmax.reduce(rows), out=fields.high)
         return rows
@@ -146,8 +149,6 @@ class CoverageCounter:
             others = axes[-1:] if self._is_y_up else axes[1:]
             planes = [(axes[0], other) for other in others] if axes[1:] else [axes] * len(axes)
             self._maps = list(map(HeatMap, planes))
-        for column in fields.columns_of([IN_BOUNDS]):  # a long fall would dwarf the level
-            rows, when = rows[rows[:, column] != 0], when[rows[:, column] != 0]
         room = fields.columns_of(filter(None, [self._position.room] * bool(self._position.axes)))
         rooms = np.nan_to_num(rows[:, room[0]]) if room else np.zeros(len(rows), np.float64)
         for heat in self._maps:

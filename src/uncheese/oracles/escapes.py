@@ -281,12 +281,12 @@ class EscapeOracle(Oracle):
 
     def _in_words(self, stretch: _Stretch, track: _Track, has_come_back: bool) -> str:
         where = ", ".join(f"{a}={n:.6g}" for a, n in zip(self._axes, stretch.start, strict=True))
-        if isinstance(way := track.here.state.get(WAY_OUT), str) and way:
-            where += f", {way}"
+        way = track.here.state.get(WAY_OUT)
+        how = f"{way} " if way and isinstance(way, str) else ""
         if stretch is track.outside:
             then = "can come back in" if has_come_back else f"is still out {stretch.steps} steps on"
-            return f"the player leaves the bounds at {where}, and {then}"
-        return f"the player falls from {where}, and is still falling {stretch.steps} steps on"
+            return f"the player leaves the bounds {how}at {where}, and {then}"
+        return f"the player falls {how}from {where}, and is still falling {stretch.steps} steps on"
 
 
 def _follow_fall(track: _Track, axis: int, before: _Spot, action: str | None) -> int:
