@@ -98,7 +98,7 @@ class Retracer:
         Returns the graph of all places that runs have been to, and those along the route.
         """
         experience, roles = self._explorer.experience, self._explorer.archive.roles
-        space = self._context.action_space
+        space, widened = self._context.action_space, self._context.fields.widened
         route = space.in_steps(self._plan.moves)
         trace = yield from self._play(route)
         experience.add(trace)
@@ -107,7 +107,7 @@ class Retracer:
         graph = Graph(experience.transitions(), roles.place + tuple((c, 0.0) for c in exact))
         if roles.footing is not None:
             self._airborne = set(np.flatnonzero(graph.rows[:, roles.footing] != 1).tolist())
-        rows = self._context.fields.widened(trace.table)
+        rows = widened(trace.table)
         places = graph.nodes_at(rows).tolist()
 
         pad = pad_of(tuple(space.names))
@@ -117,10 +117,13 @@ class Retracer:
             (move,) * HOLD for move in dict.fromkeys(plain) if move.action in space.names
         ]
         self._onward = {each: tuple(plain[at : at + 2 * HOLD]) for at, each in enumerate(places)}
-        for base, snapshot in sorted(trace.snapshots.items()):
-            if (rows[base, rooms] == rows[-1, rooms]).all():
-                self._add(route[:base], base, snapshot, 0, places[base])
-                break
+        is_there = (rows[:, rooms] == rows[-1:, rooms]).all(axis=1)
+        if base := min((row for row in trace.snapshots if is_there[row]), default=0):
+            opening = yield from self._play(tuple(plain[:base]))
+            ends_at = graph.nodes_at(widened(opening.table[-1:])).tolist()
+            if base in opening.snapshots and ends_at == [places[base]]:  # or a menu needed them
+                route, trace = tuple(plain), opening
+            self._add(route[:base], base, trace.snapshots[base], 0, places[base])
         return graph, places
 
     def _add(self, moves: Moves, base: int, snapshot: bytes, terms: int, place: int) -> None:
