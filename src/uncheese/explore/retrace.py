@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
-from scipy.stats import rankdata, zscore
 
 from uncheese.buttons import Pad, pad_of
 from uncheese.explore.context import HuntContext, Trace
@@ -32,7 +31,7 @@ TRIES_A_LOOK = 10  # between two workings out of the distances
 # the cost of leaving the route it lost itself on lifts that other runs had happened to catch.
 TERM, TRY, OFF_THE_ROUTE = 2, 1, 3
 IN_THE_AIR = 6  # for a change of action there, where little can be changed
-LEAST_STEERING = 0.1  # as a button's correlation with the movement along some axis
+LEAST_STEERING = 0.15  # by which a button must shift the mean heading, which is from -1 to 1
 
 Moves = tuple[Move, ...]
 
@@ -173,11 +172,11 @@ class Retracer:
 
 def _idle_buttons(pad: Pad, seen: Transitions, axes: Sequence[int]) -> list[str]:
     """Returns the buttons that do not move the player, such as the one that shoots."""
-    changes = np.nan_to_num(seen.changes[:, axes])
-    changes = zscore(rankdata(changes, axis=0))  # by rank, so that no teleport outweighs the rest
+    headings = np.sign(seen.changes[:, axes])  # and not the sizes, among which are teleports
     idle = []
     for button in chain(*pad.groups):
-        is_pressed = [button in (move.action or "").split("+") for move in seen.moves]
-        if not (abs(zscore(is_pressed) @ changes) > LEAST_STEERING * len(changes)).any():
+        is_down = np.array([button in (move.action or "").split("+") for move in seen.moves], bool)
+        down, up = (headings[each].sum(axis=0) / max(each.sum(), 1) for each in (is_down, ~is_down))
+        if (abs(down - up) < LEAST_STEERING).all():
             idle.append(button)
     return idle
