@@ -31,7 +31,7 @@ TRIES_A_LOOK = 10  # between two workings out of the distances
 # the cost of leaving the route it lost itself on lifts that other runs had happened to catch.
 TERM, TRY, OFF_THE_ROUTE = 2, 1, 3
 IN_THE_AIR = 6  # for a change of action there, where little can be changed
-LEAST_STEERING = 0.15  # by which a button must shift the mean heading, which is from -1 to 1
+LEAST_STEERING = 0.08  # by which a button must shift the share of the moves that go some way
 
 Moves = tuple[Move, ...]
 
@@ -172,7 +172,7 @@ class Retracer:
 
 def _idle_buttons(pad: Pad, seen: Transitions, axes: Sequence[int]) -> list[str]:
     """Returns the buttons that do not move the player, such as the one that shoots."""
-    headings = np.sign(seen.changes[:, axes])  # and not the sizes, among which are teleports
+    headings = np.sign(seen.changes[:, axes, None]) == (-1, 0, 1)
     idle = []
     for button in chain(*pad.groups):
         is_down = np.array([button in (move.action or "").split("+") for move in seen.moves], bool)
