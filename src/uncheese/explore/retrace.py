@@ -7,6 +7,7 @@ the hit. Those distances grow where it gets stuck (Korf, "Real-Time Heuristic Se
 
 import math
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -26,6 +27,7 @@ from uncheese.search.task import Task
 from uncheese.triage.shrink import Predicate
 
 HOLD = 6  # moves of one try, which is about a jump's rise
+PATIENCE = 150  # tries that get no nearer, after which it begins again with what it has learned
 TRIES_A_LOOK = 10  # between two workings out of the distances
 # What each of these costs, in moves of distance. Dearer terms made the search wider, and without
 # the cost of leaving the route it lost itself on lifts that other runs had happened to catch.
@@ -77,11 +79,16 @@ class Retracer:
         graph, places = yield from self._survey()
         lengths = graph.lengths + OFF_THE_ROUTE * ~np.isin(graph.heads, places)
         tries, space = np.zeros(len(graph)), self._context.action_space
+        first, nearest, idle = deepcopy(self._open), math.inf, 0
         while self._open and may_go_on():
             if tries.sum() % TRIES_A_LOOK == 0:
                 distances = graph.distances_to(places[-1], lengths + TRY * tries[graph.tails])
             node, moves = self._take_best(distances)
             tries[node.place] += 1
+            nearest, idle = min((nearest, idle + 1), (distances[node.place], 0))
+            if idle >= PATIENCE:  # all its ways may have missed a lift, which a new one may catch
+                self._open, self._least_terms = deepcopy(first), {}
+                nearest, idle = math.inf, 0
             trace = yield from self._play(node.moves + moves, node)
             if not trace.outcome.hit_by(self._hit.oracle, self._hit.signature):
                 self._grow(node, moves, trace, graph)
