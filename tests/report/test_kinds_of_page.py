@@ -155,7 +155,7 @@ def test_every_command_that_a_page_prints_runs(pages, open_report, tmp_path, mon
     assert verbs == {"replay", "check", "resume"}
 
 
-def test_a_long_finding_opens_on_its_picture_just_before_the_marked_moment(pages, open_report):
+def test_an_escape_opens_on_its_picture_just_before_the_marked_moment(pages, open_report):
     page = open_report(pages / "cavern", 390, 844)
     player = page.locator(".player").first
     expect(player.locator(".timeline")).to_be_visible()

@@ -134,9 +134,11 @@ class CoverageCounter:
             numbers = array("d", b"".join(each.numbers for each in alike))
             tables.append(fields.table(Readings(names, numbers, is_partial)))
         rows = np.concatenate(list(map(fields.widened, tables)))
-        for column in fields.columns_of([IN_BOUNDS]):  # a long fall would dwarf the level
-            axes = fields.columns_of(self._scenario.position_in(fields.names).axes)
-            rows[np.ix_(rows[:, column] == 0, axes)] = math.nan
+        axes = fields.columns_of(self._scenario.position_in(fields.names).axes)
+        is_out = (rows[:, fields.columns_of([IN_BOUNDS])] == 0).any(axis=1)
+        for column, ends in zip(axes, self._scenario.scan.bounds or (), strict=False):
+            is_out |= (rows[:, column] < min(ends)) | (rows[:, column] > max(ends))
+        rows[np.ix_(is_out, axes)] = math.nan  # a long fall would dwarf the level
         np.fmin(fields.low, np.fmin.reduce(rows), out=fields.low)
         np.fmax(fields.high, np.fmax.reduce(rows), out=fields.high)
         return rows

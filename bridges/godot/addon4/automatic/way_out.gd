@@ -25,7 +25,8 @@ func describe(level: _Level, ground: Array, scene: Node) -> String:
 		var down := Vector3.DOWN if level.is_3d else Vector3.UP
 		var below = level.shape_on_ray(point, point + down * level.far).get("collider")
 		if below is Node and below not in layers:
-			return "off %s" % scene.get_path_to(below)
+			# A node that a script has made has no name that its maker would know.
+			return "off %s" % String(scene.get_path_to(below)).get_slice("/@", 0)
 	return ""
 
 

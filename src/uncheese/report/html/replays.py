@@ -12,7 +12,7 @@ from uncheese.report import goals, story, words
 from uncheese.report.drawing import Drawing
 from uncheese.report.html.packing import Packer
 from uncheese.results import Finding, Nearest, Region
-from uncheese.runs import GOAL, Ending, Moment, Recording, State, Values
+from uncheese.runs import ESCAPE, GOAL, Ending, Moment, Recording, State, Values
 from uncheese.scenario.fields import fields_of
 from uncheese.study.study import Study
 
@@ -139,8 +139,8 @@ def _with_next_moves(moments: Sequence[Moment]) -> list[Moment]:
 
 
 def _mark_in(moments: Sequence[Moment], subject: Subject) -> int | None:
-    """Returns the place of the moment at which a long finding begins to go wrong."""
-    if not isinstance(subject, Finding) or not story.is_long(subject):
+    """Returns the place of the moment at which an escape or a long finding begins to go wrong."""
+    if not isinstance(subject, Finding) or not (story.is_long(subject) or subject.kind == ESCAPE):
         return None
     step = subject.inputs.steps - (subject.site.steps_after if subject.site else 1)
     return max(sum(each.step <= step for each in moments) - 1, 0)
