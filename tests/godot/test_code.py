@@ -37,9 +37,15 @@ def test_an_error_in_a_scene_that_no_run_reaches_is_a_lead_that_names_the_jump(c
     for name, script in {"late": LATE, "unprepared": UNPREPARED}.items():
         (folder / f"{name}.tscn").write_text(SCENE.format(name))
         (folder / f"{name}.gd").write_text(script)
-    study = run_scan(folder, out=tmp_path / "s", steps=6000, workers=1)
-    assert all(each.signature.code.startswith("shop.gd") for each in study.findings)
-    (lead,) = (each for each in study.results.leads if each.kind == "error")
+    studies = [
+        run_scan(folder, out=tmp_path / str(seed), steps=6000, workers=1, seed=seed)
+        for seed in range(3)
+    ]
+    found = [each for study in studies for each in study.findings]
+    assert all(each.signature.code.startswith("shop.gd") for each in found)
+    led = [(s, each) for s in studies for each in s.results.leads if each.kind == "error"]
+    assert len({study.folder for study, _ in led}) == len(led) >= 2
+    study, lead = led[0]
     assert lead.signature.code.startswith("late.gd:7 ")
     assert any("no player can do" in line and "go to late.tscn" in line for line in details(lead))
     code = CodeReport.of(study)

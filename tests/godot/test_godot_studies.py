@@ -35,9 +35,10 @@ def edit(file, old, new):
 
 @pytest.fixture(scope="module")
 def scans(copy_of, tmp_path_factory):
+    """Each searches for about 6,000 steps, and shrinks with the rest."""
     folder = copy_of("godot4-2d")
     return folder, [
-        run_scan(folder, out=tmp_path_factory.mktemp("scan"), steps=6000, workers=1, seed=seed)
+        run_scan(folder, out=tmp_path_factory.mktemp("scan"), steps=9000, workers=1, seed=seed)
         for seed in range(8)
     ]
 
@@ -68,6 +69,13 @@ def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_
     assert 750 < left < 960 < right < 1300  # so that a gap in another wall would be another finding
     assert all(replay(study.file_of(each)).departure is None for each in study.findings)
     assert not study.status.remarks and not study.results.notes
+
+
+def test_a_pause_over_the_pit_is_no_escape(copy_of, tmp_path):
+    start = ['click "Play"', *["right"] * 26, "press pause", *["wait"] * 5]
+    study = run_scan(copy_of("godot4-2d"), out=tmp_path, start_from=start, steps=1200, workers=1)
+    assert not [each for each in study.findings if each.kind == "escape"]
+    assert study.results.coverage.ranges["player.position.x"][1] > 430  # where the pit begins
 
 
 def test_with_no_display_the_level_is_an_outline_the_right_way_up(ledges):

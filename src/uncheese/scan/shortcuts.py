@@ -129,6 +129,12 @@ def _shortcuts_in(moves: Iterable[Move]) -> list[str]:
 
 
 def _is_the_games_own(hit: Hit, outcome: Outcome) -> bool:
-    """Whether no shortcut up to an error logged one at once, as a scene does that is not set up."""
+    """Whether no shortcut logged an error at once, as a scene does that is not set up.
+
+    Only those since the last jump count, which replaced all that came before.
+    """
+    played = outcome.played[: hit.signature.length]
+    jumps = (at for at, move in enumerate(played) if (move.action or "").startswith(GO_TO))
+    since = max(jumps, default=0)
     lengths = [each.signature.length for each in outcome.hits if each.step <= hit.step]
-    return not any(_shortcuts_in(outcome.played[max(at - 2, 0) : at]) for at in lengths)
+    return not any(_shortcuts_in(played[max(at - 2, since) : at]) for at in lengths)

@@ -301,14 +301,12 @@ class Triage:
             return False
         return (budget.seconds / seconds if seconds else budget.share_spent) < SETTINGS.early_share
 
-    def _share_for(self, oracle: Oracle) -> float:
-        """Returns what one hit may have of the steps that are left.
-
-        Hits that have waited divide them, and leave the search a part, unless a gap needs a search.
-        """
+    @property
+    def _share(self) -> float:
+        """What one hit may have of the steps that are left. Hits that have waited divide them."""
         if not self._info.has_offers:
             return SETTINGS.shrinking_share
-        return 1 / (1 + sum(each.backlog for each in self._once.values()) + (not oracle.is_local))
+        return 1 / (1 + sum(each.backlog for each in self._once.values()))
 
     def _urgency(self, standard: Standard) -> tuple[bool, bool]:
         """Orders the oracles. Where runs are long, only the first may get its turn."""
@@ -342,8 +340,7 @@ class Triage:
         def report() -> None:
             self.buckets.put_draft(evidence.finding())
 
-        share = self._share_for(standard.oracle)
-        if (yield from self.simplifier.run(standard.oracle, evidence, report, share)):
+        if (yield from self.simplifier.run(standard.oracle, evidence, report, self._share)):
             yield from self._narrow_signature(standard, evidence)
         if self.buckets.draft:
             if standard.oracle.is_slow:

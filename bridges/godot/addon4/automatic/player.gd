@@ -91,9 +91,11 @@ func is_in_bounds() -> bool:
 	var has_slowed: bool = drop < absf(memory.get("stride", 0.0)) * STEADY
 	var is_falling: bool = memory.has_weight and drop > 0.0 and not has_slowed
 	var sides := [[0, -1], [0, 1], [1, down]] + ([[2, -1], [2, 1]] if _level.is_3d else [])
+	# A second jump out there is no way back in, but a pause over a pit is no way out.
+	var is_still_out: bool = memory.is_out and drop != 0.0
 	memory.is_out = (
 		not is_on_floor
-		and (is_falling or memory.is_out)  # a second jump out there is no way back in
+		and (is_falling or is_still_out)
 		and sides.any(func(side): return _level.shape_beyond(point, side[0], side[1]).is_empty())
 	)
 	return not memory.is_out
