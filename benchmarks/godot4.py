@@ -13,10 +13,11 @@ import psutil
 
 import uncheese
 from uncheese.coverage import visits_in
+from uncheese.folds import terms
 from uncheese.games.buttons import with_buttons
 from uncheese.games.godot.launch import session
 from uncheese.games.godot.preparing import prepared
-from uncheese.offers import blind_pick
+from uncheese.offers import blind_pick, is_offer
 
 BARE_STEPS = 600
 BARE_RUN = 150
@@ -65,6 +66,12 @@ def bare_step_seconds(scenario):
     return spent / steps
 
 
+def described(finding):
+    buttons = {part for move in finding.actions for part in (move.action or "").split("+")}
+    buttons = sorted(name for name in buttons if not is_offer(name))
+    return f"{finding.kind} in {terms(finding.actions)} terms, with {', '.join(buttons)}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -86,7 +93,7 @@ def main():
         coverage = study.results.coverage
         cells = visits_in(coverage, [max(options.cell, width) for width in coverage.widths])
         first = next((point.steps for point in study.progress_points if point.claims), None)
-        found = [f"{each.kind} in {len(each.actions)} actions" for each in study.findings]
+        found = list(map(described, study.findings))
         print(
             f"seed {seed}: {len(cells)} cells in {seconds:.0f} s, {overhead:.0%} of the CPU beside "
             f"the game's steps; found {found or 'nothing'}, the first at step {first}",

@@ -72,7 +72,7 @@ def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_
 
 
 def test_a_pause_over_the_pit_is_no_escape(copy_of, tmp_path):
-    start = ['click "Play"', *["right"] * 26, "press pause", *["wait"] * 5]
+    start = ['click "Play"', *["right"] * 17, "press pause", *["wait"] * 5]
     study = run_scan(copy_of("godot4-2d"), out=tmp_path, start_from=start, steps=1200, workers=1)
     assert not [each for each in study.findings if each.kind == "escape"]
     assert study.results.coverage.ranges["player.position.x"][1] > 430  # where the pit begins
