@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 from PIL import Image
@@ -13,6 +14,8 @@ from PIL import Image
 from tests.games.support import start_uncheese, wait_until
 from uncheese import load_scenario, run_check, run_hunt, run_scan
 from uncheese.cli.setup import init
+from uncheese.runner.pool import Pool
+from uncheese.runs import Inputs, Move, Run
 from uncheese.study.replay import replay
 
 pytestmark = pytest.mark.slow
@@ -71,11 +74,13 @@ def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_
     assert not study.status.remarks and not study.results.notes
 
 
-def test_a_pause_over_the_pit_is_no_escape(copy_of, tmp_path):
-    start = ['click "Play"', *["right"] * 17, "press pause", *["wait"] * 5]
-    study = run_scan(copy_of("godot4-2d"), out=tmp_path, start_from=start, steps=1200, workers=1)
-    assert not [each for each in study.findings if each.kind == "escape"]
-    assert study.results.coverage.ranges["player.position.x"][1] > 430  # where the pit begins
+def test_a_pause_over_the_pit_is_no_escape(ledges):
+    def pausing_after(steps):
+        names = ['click "Play"', *["right"] * steps, "press pause", *["wait"] * 5]
+        return Run(Inputs(actions=tuple(map(Move, names))), 0)
+
+    with closing(Pool(ledges[1].scenario, 1)) as pool:
+        assert not any(pool.submit(pausing_after(steps)).result().hits for steps in range(14, 22))
 
 
 def test_with_no_display_the_level_is_an_outline_the_right_way_up(ledges):
