@@ -66,7 +66,7 @@ def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_
     assert study.scenario.game.buttons == [["left", "right"], ["jump"]]
     assert all('click "Play"' in each.inputs.action_names for each in study.findings)
     assert error.signature.code.startswith("level.gd:19 ")
-    x, y = map(float, re.findall(r"position\.[xy]=([\d.]+)", escape.detail))
+    x, y = map(float, re.findall(r" [xy]=([\d.]+)", escape.detail))
     assert escape.kind == "escape" and 960 < x < 1160 and y < 400  # the fall begins within a jump
     left, right = escape.signature.place["player.position.x"]
     assert 750 < left < 960 < right < 1300  # so that a gap in another wall would be another finding

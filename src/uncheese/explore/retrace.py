@@ -6,16 +6,14 @@ the hit. Those distances grow where it gets stuck (Korf, "Real-Time Heuristic Se
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from uncheese.buttons import Pad, pad_of
 from uncheese.explore.context import HuntContext, Trace
-from uncheese.explore.experience import Transitions
 from uncheese.explore.explorer import Explorer
 from uncheese.explore.fields import Rows
 from uncheese.explore.graph import Graph
@@ -33,7 +31,7 @@ TRIES_A_LOOK = 10  # between two workings out of the distances
 # the cost of leaving the route it lost itself on lifts that other runs had happened to catch.
 TERM, TRY, OFF_THE_ROUTE = 2, 1, 3
 IN_THE_AIR = 6  # for a change of action there, where little can be changed
-LEAST_STEERING = 0.08  # by which a button must shift the share of the moves that go some way
+TRIALS = 4  # moments of the route at which each button is tried, to see if it moves the player
 
 Moves = tuple[Move, ...]
 
@@ -59,9 +57,11 @@ class _Node:
     moves: Moves
     base: int  # the moves up to its last snapshot
     snapshot: bytes
-    terms: int
-    place: int
-    untried: list[Moves]
+    terms: int = 0
+    place: int = -1
+    take_off: int = -1  # the last place at which it stood
+    flown: int = 0  # the moves since
+    untried: list[Moves] = field(default_factory=list)
 
 
 class Retracer:
@@ -79,17 +79,21 @@ class Retracer:
         graph, places = yield from self._survey()
         lengths = graph.lengths + OFF_THE_ROUTE * ~np.isin(graph.heads, places)
         tries, space = np.zeros(len(graph)), self._context.action_space
+        flights = _with_whole_flights(graph, self._airborne)
         first, nearest, idle = deepcopy(self._open), math.inf, 0
         while self._open and may_go_on():
             if tries.sum() % TRIES_A_LOOK == 0:
-                distances = graph.distances_to(places[-1], lengths + TRY * tries[graph.tails])
+                costs = lengths + TRY * tries[graph.tails]
+                distances = np.full(len(graph), np.inf)
+                by_flight = flights.distances_to(flights.node_of[-1], costs)
+                np.minimum.at(distances, graph.node_of, by_flight[flights.node_of])
             node, moves = self._take_best(distances)
-            tries[node.place] += 1
+            tries[node.take_off] += 1
             nearest, idle = min((nearest, idle + 1), (distances[node.place], 0))
             if idle >= PATIENCE:  # all its ways may have missed a lift, which a new one may catch
                 self._open, self._least_terms = deepcopy(first), {}
                 nearest, idle = math.inf, 0
-            trace = yield from self._play(node.moves + moves, node)
+            trace = yield from self._play(node.moves + moves, node, follows_up=True)
             if not trace.outcome.hit_by(self._hit.oracle, self._hit.signature):
                 self._grow(node, moves, trace, graph)
                 continue
@@ -115,29 +119,48 @@ class Retracer:
             self._airborne = set(np.flatnonzero(graph.rows[:, roles.footing] != 1).tolist())
         rows = widened(trace.table)
         places = graph.nodes_at(rows).tolist()
+        is_there = (rows[:, rooms] == rows[-1:, rooms]).all(axis=1)
+        saved = [row for row in sorted(trace.snapshots) if is_there[row]]
 
         pad = pad_of(tuple(space.names))
-        idle = _idle_buttons(pad, graph.seen, roles.axes)
+        moments = [_Node(route[:row], row, trace.snapshots[row]) for row in saved]
+        idle = yield from self._idle_buttons(pad, moments[:: len(moments) // TRIALS + 1])
         plain = [replace(move, action=pad.without(move.action, idle)) for move in route]
         self._holds = [
             (move,) * HOLD for move in dict.fromkeys(plain) if move.action in space.names
         ]
         self._onward = {each: tuple(plain[at : at + 2 * HOLD]) for at, each in enumerate(places)}
-        is_there = (rows[:, rooms] == rows[-1:, rooms]).all(axis=1)
-        if base := min((row for row in trace.snapshots if is_there[row]), default=0):
+        if base := min(saved, default=0):
             opening = yield from self._play(tuple(plain[:base]))
             ends_at = graph.nodes_at(widened(opening.table[-1:])).tolist()
             if base in opening.snapshots and ends_at == [places[base]]:  # or a menu needed them
                 route, trace = tuple(plain), opening
-            self._add(route[:base], base, trace.snapshots[base], 0, places[base])
+            place = places[base]
+            self._add(_Node(route[:base], base, trace.snapshots[base], 0, place, place))
         return graph, places
 
-    def _add(self, moves: Moves, base: int, snapshot: bytes, terms: int, place: int) -> None:
+    def _idle_buttons(self, pad: Pad, moments: list[_Node]) -> Task[list[str]]:
+        """Returns the buttons that leave the player where waiting does, as a shot does."""
+
+        def way_of(action: str, start: _Node) -> Task[bytes]:
+            trace = yield from self._play(start.moves + (Move(action),) * (HOLD // 2), start)
+            rows = self._context.fields.widened(trace.table)
+            return rows[:, self._explorer.archive.roles.axes].tobytes()
+
+        idle = [name for name in pad.actions.values() if "+" not in name and pad.others]
+        for moment in moments if idle else ():
+            waiting = yield from way_of(pad.others[0], moment)
+            for button in idle.copy():
+                if (yield from way_of(button, moment)) != waiting:
+                    idle.remove(button)
+        return idle
+
+    def _add(self, node: _Node) -> None:
         """Opens a state: to hold each action, and where none will do, to play as the route did."""
-        untried = sorted(self._holds, key=lambda hold: hold[:1] != moves[-1:])
-        untried += filter(None, [self._onward.get(place)])
-        if untried:
-            self._open.append(_Node(moves, base, snapshot, terms, place, untried))
+        node.untried = sorted(self._holds, key=lambda hold: hold[:1] != node.moves[-1:])
+        node.untried += filter(None, [self._onward.get(node.place)])
+        if node.untried:
+            self._open.append(node)
 
     def _take_best(self, distances: Rows) -> tuple[_Node, Moves]:
         """Takes the most promising try. To go on holding an action costs nothing."""
@@ -145,7 +168,8 @@ class Retracer:
         def cost_of(node: _Node) -> float:
             change = TERM + IN_THE_AIR * (node.place in self._airborne)
             is_change = node.moves[-1:] != node.untried[0][:1]
-            return float(distances[node.place]) + TERM * node.terms + change * is_change
+            distance = max(distances[node.place], distances[node.take_off] - node.flown)
+            return float(distance) + TERM * node.terms + change * is_change
 
         node = min(self._open, key=cost_of)
         moves = node.untried.pop(0)
@@ -158,32 +182,32 @@ class Retracer:
         places = graph.nodes_at(self._context.fields.widened(trace.table)).tolist()
         start, snapshots = len(node.moves) - node.base, {0: node.snapshot} | trace.snapshots
         end = len(places) - (trace.outcome.ending is not Ending.TRUNCATED)
-        moves, terms = node.moves, node.terms
+        moves, terms, take_off, flown = node.moves, node.terms, node.take_off, node.flown
         for row, move in zip(range(start + 1, end), tried, strict=False):
             moves, terms = (*moves, move), terms + (moves[-1:] != (move,))
+            is_flying = places[row] < 0 or places[row] in self._airborne
+            take_off, flown = (take_off, flown + 1) if is_flying else (places[row], 0)
             way = places[row - 1], places[row]
             if places[row] >= 0 and terms < self._least_terms.get(way, math.inf):
                 self._least_terms[way] = terms
                 saved = max(each for each in snapshots if each <= row)
-                self._add(moves, node.base + saved, snapshots[saved], terms, places[row])
+                base, snapshot = node.base + saved, snapshots[saved]
+                self._add(_Node(moves, base, snapshot, terms, places[row], take_off, flown))
 
-    def _play(self, moves: Moves, start: _Node | None = None) -> Task[Trace]:
+    def _play(
+        self, moves: Moves, start: _Node | None = None, *, follows_up: bool = False
+    ) -> Task[Trace]:
         context, base = self._context, start.base if start else 0
         plan = self._plan.with_moves(moves[base:])
         run = context.evaluator.run(plan, self._hit.seed)
-        run = replace(run, purpose=Purpose.TRIAGE, save_every=1, follows_up=start is not None)
+        run = replace(run, purpose=Purpose.TRIAGE, save_every=1, follows_up=follows_up)
         if start:
             return (yield from context.play_on(plan, run, start.snapshot, lambda: moves[:base]))
         return (yield from context.play_runs([plan], [run]))[0]
 
 
-def _idle_buttons(pad: Pad, seen: Transitions, axes: Sequence[int]) -> list[str]:
-    """Returns the buttons that do not move the player, such as the one that shoots."""
-    headings = np.sign(seen.changes[:, axes, None]) == (-1, 0, 1)
-    idle = []
-    for button in chain(*pad.groups):
-        is_down = np.array([button in (move.action or "").split("+") for move in seen.moves], bool)
-        down, up = (headings[each].sum(axis=0) / max(each.sum(), 1) for each in (is_down, ~is_down))
-        if (abs(down - up) < LEAST_STEERING).all():
-            idle.append(button)
-    return idle
+def _with_whole_flights(graph: Graph, airborne: set[int]) -> Graph:
+    """Returns a graph in which runs meet only on the ground, since no jump can go on as another."""
+    seen, is_flying = graph.seen, np.isin(graph.node_of, list(airborne))
+    rows = np.column_stack([graph.node_of, is_flying * np.arange(1, len(seen.rows) + 1)])
+    return Graph(seen._replace(rows=rows.astype(np.float64)), ((0, 0.0), (1, 0.0)))

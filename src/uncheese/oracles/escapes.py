@@ -280,7 +280,8 @@ class EscapeOracle(Oracle):
         return [name for name in names[:room] if name not in stretch.tried]
 
     def _in_words(self, stretch: _Stretch, track: _Track, has_come_back: bool) -> str:
-        where = ", ".join(f"{a}={n:.6g}" for a, n in zip(self._axes, stretch.start, strict=True))
+        axes = zip(self._axes, stretch.start, strict=True)
+        where = ", ".join(f"{axis.rpartition('.')[2]}={round(at, 2):g}" for axis, at in axes)
         way = track.here.state.get(WAY_OUT)
         how = f"{way} " if way and isinstance(way, str) else ""
         if stretch is track.outside:

@@ -52,7 +52,7 @@ def _side(site: Site, coverage: Coverage | None) -> str:
     """Says in which ninth of the visited level a site lies, if that is one room."""
     if not coverage or len(coverage.rooms) != 1 or len(site.position) != 2:
         return ""
-    thirds = []
+    thirds: list[int] = []
     for axis, at in site.position.items():
         low, high = coverage.ranges.get(axis, (at, at))
         thirds.insert(0, min(max(int(3 * (at - low) / (high - low)), 0), 2) if low < high else 1)
