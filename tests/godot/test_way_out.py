@@ -1,8 +1,12 @@
 """A player who leaves a level of tiles is told by the tile that is missing."""
 
+import numpy as np
 import pytest
+from PIL import Image
+from typer.testing import CliRunner
 
 from uncheese import run_scan
+from uncheese.cli.app import app
 from uncheese.report import scans
 
 pytestmark = pytest.mark.slow
@@ -66,6 +70,10 @@ def test_an_escape_names_its_tile_and_the_summary_what_was_never_reached(godot4,
     assert "through the empty tile (10, 2) of Walls" in escape.detail
     assert max(escape.signature.place["player.position.y"]) < 250
     assert study.results.coverage.ranges["player.position.y"][1] < 250  # and not the void
+    gif = tmp_path / "escape.gif"
+    CliRunner().invoke(app, ["replay", str(study.file_of(escape)), "--gif", str(gif)])
+    with Image.open(gif) as film:  # the level's walls, and no list of values on white
+        assert np.mean(np.asarray(film.convert("L")) < 250) > 0.2
     assert any(
         line.startswith("It never reached the top left") for line in scans.where_it_went(study)
     )

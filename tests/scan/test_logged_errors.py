@@ -82,6 +82,11 @@ ERRORS = [
         "    #0 0x55 in open_door /game/door.c:31\nSUMMARY: AddressSanitizer: heap-use-after-free",
         "door.c:31 in open_door",
     ),
+    (
+        "ERROR: Error calling from signal 'body_exited' to callable: 'Node2D(sign.gd)::_on_left': "
+        "Cannot convert argument 1.\n   at: emit_signalp (core/object/object.cpp:1310)",
+        "sign.gd in _on_left",
+    ),
     ("[error] No key", ""),
     ("[12:00:01] [ERROR] No key", ""),
     ('{"level":"error","msg":"No key"}', ""),

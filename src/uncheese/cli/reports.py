@@ -120,7 +120,7 @@ def replay(
         from uncheese.report.drawing import Drawing
         from uncheese.report.gif import write_gif
 
-        drawing = Drawing(played.scenario)
+        drawing = Drawing(played.scenario).with_levels_of(played.study)
         write_gif(played.live, drawing, played.step_seconds, gif)
         for problem in drawing.problems:
             tell(problem)

@@ -33,6 +33,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PANIC = re.compile(r"(thread '[^'\n]*')(?: \(\d+\))?( panicked at .{1,300}:\d+:)\r?\n")
 _UNITY_FRAME = re.compile(r"[\w.`/<>+]+[:.][\w.<>`|]+ ?\([^()]*\)$|\(Filename: ")
 _UNREAL_PLACE = re.compile(rf"\[File:.*?({_SOURCE})\] \[Line: ?(\d+)")
+_CALLEE = re.compile(rf"\(({_SOURCE})\)::(\w+)")  # which Godot could not call, so it has no line
 _FUNCTION = re.compile(r"(?:\bat:? |\] | in |^)([\w.:<>]+) ?(?:\(|/)")
 # Every caller of a logger or of the engine has the same first frames.
 _NOT_THE_CALLER = re.compile(
@@ -64,7 +65,8 @@ def first_place(report: Sequence[str]) -> str:
         if found and not _is_after(_LIBRARY, found) and not _is_after(_NOT_THE_CALLER, found):
             function = _FUNCTION.search(line) if is_frame(line) else None
             return f"{found[1]}:{found[2]}" + (f" in {function[1]}" if function else "")
-    return ""
+    callee = _CALLEE.search(report[0])
+    return f"{callee[1]} in {callee[2]}" if callee else ""
 
 
 def last_words(output: Sequence[str]) -> str:

@@ -38,6 +38,8 @@ def explanation(check: Check) -> list[str]:
         lines.append(f"Now: {words.rate(verdict.now)}.")
     if verdict.nearby:
         lines.append(f"Best nearby: {words.what(verdict.nearby)}; {_how_often(verdict.nearby)}.")
+        if isinstance(verdict.nearby, Finding) and verdict.nearby.fault:
+            lines.append(f"There the game says: {verdict.nearby.cause}.")
     for other in verdict.other_ways[:MOST_OTHER_WAYS]:
         lines.append(
             f"Another {other.kind}, which no file here has: {words.what(other)}; "

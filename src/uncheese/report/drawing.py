@@ -86,15 +86,7 @@ class Drawing:
 
     @classmethod
     def of(cls, study: Study) -> Self:
-        """Makes one that falls back on the pictures that a study's game drew of its levels."""
-        drawing, coverage = cls(study.scenario, is_trusted=study.is_trusted), study.results.coverage
-        if coverage and not drawing.view and not drawing.background:
-            drawing._axes = coverage.axes
-            for level in study.pictures.levels:
-                with drawing._noting("The level's picture"):
-                    image = Image.open(io.BytesIO(base64.b64decode(level.picture)), formats=["PNG"])
-                    drawing.levels[level.scene] = Background(image, Framing.to_scale(level.extent))
-        return drawing
+        return cls(study.scenario, is_trusted=study.is_trusted).with_levels_of(study)
 
     def __init__(self, scenario: Scenario, *, is_trusted: bool = True) -> None:
         """Loads the view and the background, unless they are those of someone else's study."""
@@ -124,6 +116,16 @@ class Drawing:
                 image.thumbnail(LARGEST_BACKGROUND)
                 framing = Framing(self._named_extent(), image.width / image.height)
                 self.background = Background(image.convert("RGBA"), framing)
+
+    def with_levels_of(self, study: Study | None) -> Self:
+        """Falls back on the pictures that a study's game drew of its levels."""
+        if study and (coverage := study.results.coverage) and not (self.view or self.background):
+            self._axes = coverage.axes
+            for level in study.pictures.levels:
+                with self._noting("The level's picture"):
+                    image = Image.open(io.BytesIO(base64.b64decode(level.picture)), formats=["PNG"])
+                    self.levels[level.scene] = Background(image, Framing.to_scale(level.extent))
+        return self
 
     @property
     def problems(self) -> list[str]:

@@ -82,6 +82,8 @@ def _draw_stills(axes: Axes, moments: Sequence[Moment], seconds: list[float]) ->
 def _draw_film(
     axes: Axes, drawing: Drawing, film: Film, moments: Sequence[Moment], seconds: list[float]
 ) -> Shown:
+    if film.level is not None:
+        images.draw_background(axes, drawing.levels[film.level])
     images.set_stage(axes, drawing, film.framings[0])
     ground = set(axes.get_children())
 

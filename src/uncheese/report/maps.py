@@ -103,7 +103,7 @@ def overall(study: Study) -> list[str]:
     if measure is None:
         return []
     if scenario.space:
-        return [f"Over all setups, drawn evenly: {words.rate(measure)}."]
+        return [f"Over all setups, picked at random: {words.rate(measure)}."]
     ends = marks_of_a_plain_rate(scenario)
     (low, high), named = measure.interval, " to ".join(figure(end, scenario) for end in ends)
     verdict = f"That cannot be told from {named} yet."
@@ -130,7 +130,7 @@ def first_sentence(region: Region) -> str:
         text += f", but less surely where {words.sentence(rule.doubts[0])}"
     sentences = [f"{text}.", *trade_offs(rule)]
     if region.summary_covers is not None:
-        sentences.append(f"That is {words.percent(region.summary_covers)} of this sweet spot.")
+        sentences.append(f"This rule describes {words.percent(region.summary_covers)} of the spot.")
     return " ".join(sentences)
 
 
@@ -278,7 +278,7 @@ def _effect(space: Space, name: str, inside: Floats) -> str:
         digits = 1 - int(np.floor(np.log10(column.width)))
         return words.value(float(f"{number:.12g}") if column.step else round(number, digits))
 
-    most = "in nine sweet setups of ten it is"
+    most = "in the sweet spots it is mostly"
     if first > max(1.5 * last, 0.8 * middle):
         return f"A lower {name} is easier: {most} at most {value_at(MOST_OF)}."
     if last > max(1.5 * first, 0.8 * middle):

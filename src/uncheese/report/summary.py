@@ -72,7 +72,7 @@ def what_was_tried(study: Study) -> list[str]:
         return lines
     if study.spec.verb == "hunt":
         names = scenario.hunt.actions or (study.info.lists_all and study.info.actions)
-        actions = f" from {len(names)}" if names else ""
+        actions = f", of {len(names)} kinds" if names else ""
         varied = f", varying {', '.join(scenario.hunt_space)}" if scenario.hunt_space else ""
         what = f"sequences of {_length(scenario.length)}{actions}{varied}"
         if results.policies_tried:
@@ -85,7 +85,7 @@ def what_was_tried(study: Study) -> list[str]:
     met = "No run met the goal."
     if tally.successes:
         times = words.count(tally.successes, "time")
-        met = f"It met the goal {times}, which gives no rate, since a search steers its runs."
+        met = f"It met the goal {times}, but proved no reliable way to."
     lines = [f"It tried {what}. {met}"]
     for best in (each for each in results.leads[:1] if each.evidence == "rate"):
         needed = words.percent(scenario.hunt.reliability)

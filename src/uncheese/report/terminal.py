@@ -256,6 +256,9 @@ def print_replay(console: Console, replay: Replay) -> None:
     if outcome.fault:
         say(console, "\n| ".join([outcome.fault.message, *outcome.fault.log]), indent=3)
     say(console, _comparison(replay))
+    if isinstance(subject := replay.subject, Finding) and replay.has_missed:
+        check = "`uncheese check` can prove a fix"
+        say(console, f"The {words.title(subject)} did not happen this time. {check}.", "bold")
 
 
 def _what_was_seen(hit: Hit) -> str:

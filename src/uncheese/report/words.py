@@ -263,7 +263,7 @@ def _way_out(finding: Finding, search: WaySearch) -> list[str]:
     states, steps = count(search.states, "state"), count(search.steps, "step")
     how_far = f"it tried every action in each of the {states} there, clocks and noise aside"
     if not search.is_exhaustive:
-        how_far = f"it did not exhaust the {states} there"
+        how_far = f"it did not try everything in the {states} there"
         how_far += f", and saw the last new one at step {search.last_new_at:,}"
     lines = [
         f"after {last} the game goes on, but a search of {steps} could not {what}",

@@ -18,6 +18,7 @@ from uncheese.runs import ERROR, SEED_COUNT, Ending, Inputs, Move, Outcome, Reco
 from uncheese.scenario import Scenario
 from uncheese.scenario.fields import fields_of
 from uncheese.scenario.sections import BridgedGame, GymnasiumGame
+from uncheese.signatures import could_be
 from uncheese.study.finding_files import FindingFile, file_name, read_finding_file
 from uncheese.study.store import STORE_NAME
 from uncheese.study.study import Study
@@ -47,6 +48,14 @@ class Replay:
     outcome: Outcome
     live: Recording
     recorded: Recording | None  # on the same seed
+    study: Study | None = None  # if the file lies in one
+
+    @property
+    def has_missed(self) -> bool:
+        """Whether its subject is a fault that this run did not have."""
+        if not isinstance(self.subject, Finding) or self.subject.fault is None:
+            return False
+        return not any(could_be(self.subject, hit) for hit in self.outcome.hits)
 
     @property
     def departure(self) -> Departure | None:
@@ -98,7 +107,7 @@ def replay(
             before = inputs.as_script(_first_steps(outcome.played, outcome.steps - 1))
             live = result_of(pool.submit(Run(before, seed, record=True))).recording
     live = Recording(inputs, seed, outcome.ending, live.moments if live else ())
-    return Replay(file.subject, scenario, step_seconds, outcome, live, recorded)
+    return Replay(file.subject, scenario, step_seconds, outcome, live, recorded, study)
 
 
 def first_departure(recorded: Recording, live: Recording) -> Departure | None:

@@ -226,6 +226,7 @@ class Triage:
             leads += standard.leads(findings)
             notes += standard.notes(findings)
         findings = findings if self._config.sought else self._causes.joined(findings)
+        findings.sort(key=lambda each: each.signature.is_logged_at_start)  # which are listed apart
         findings = [
             with_level(self._with_beside(each, findings), results.coverage) for each in findings
         ]

@@ -58,6 +58,8 @@ class Launch:
                 project, is_automatic=True, is_fenced=game.fence, is_traced=game.coverage
             )
             command = [find_program(), "--headless", "--fixed-fps", physics_rate(project)]
+            if game.scene:  # or Godot would load the main scene first, with its errors
+                command.append(game.scene if "://" in game.scene else f"res://{game.scene}")
             return cls(command, project, mirror, game.fence)
         if not isinstance(game, CommandGame) or game.transport != "tcp":
             return None

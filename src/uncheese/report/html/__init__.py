@@ -1,5 +1,7 @@
 """The report: one page that opens offline, with its styles, scripts and data inside it."""
 
+import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -22,6 +24,7 @@ from uncheese.study.study import Study
 
 MOST_IN_A_LEDE = 3  # findings
 LONGEST_IN_A_LEDE = 120  # characters
+_LEVEL = re.compile(r"\A(?:SCRIPT )?ERROR: ")  # which the heading has said
 
 
 def write_report(studies: Sequence[Study], file: Path) -> list[str]:
@@ -132,18 +135,19 @@ class Chapter:
 
     def _in_brief(self, number: int, finding: Finding) -> str:
         """Says what a scan's finding is, and where in the level or in the code."""
-        said = finding.fault.message if finding.fault else finding.detail
+        said = _LEVEL.sub("", finding.fault.message) if finding.fault else finding.detail
         places = [finding.signature.code] if finding.signature.code else []
+        places += ["the start"] * finding.signature.is_logged_at_start
         steps = sum(move.hold for move in finding.actions)
         moments = [m for run in finding.recordings[:1] for m in run.moments if m.step <= steps]
         if moments and self.coverage and self.coverage.is_named and not said:
             axes = self.coverage.axes
             if point := way_of(moments, axes)[-1]:
                 places.append(words.values(dict(zip(axes, map(words.rough, point), strict=False))))
-        where = f" at {places[0]}" if places else ""
+        where = ",".join(f" at {each}" for each in places)
         return f"{number}. {words.heading(finding)}{where}" + (f": {_cut(said)}" if said else ".")
 
 
 def _cut(text: str) -> str:
-    text = text.replace("`", "'")
-    return text if len(text) <= LONGEST_IN_A_LEDE else f"{text[: LONGEST_IN_A_LEDE - 1]}…"
+    lines = textwrap.wrap(text.replace("`", "'"), LONGEST_IN_A_LEDE)
+    return "".join(lines[:1]) + "…" * (len(lines) > 1)

@@ -12,7 +12,7 @@ from uncheese.report import goals, story, words
 from uncheese.report.drawing import Drawing
 from uncheese.report.html.packing import Packer
 from uncheese.results import Finding, Nearest, Region
-from uncheese.runs import ESCAPE, GOAL, Ending, Moment, Recording, State, Values
+from uncheese.runs import ERROR, ESCAPE, GOAL, Ending, Moment, Recording, State, Values
 from uncheese.scenario.fields import fields_of
 from uncheese.study.study import Study
 
@@ -52,21 +52,22 @@ class Replays:
     def _pack(self, recording: Recording, subject: Subject) -> dict[str, Any]:
         is_a_policy = bool(recording.inputs.policy)
         moments = self._with_frames(recording)
+        scenario = self._study.scenario
+        ending = words.ending(recording.ending, scenario)
+        if isinstance(subject, Finding) and subject.kind == ERROR:  # after which a run goes on
+            moments = [each for each in moments if each.step <= subject.inputs.steps]
+            ending = "The game logged the error."
         moments = _thinned(_with_next_moves(moments) if is_a_policy else moments)
         film, levels = self._drawing.film(moments), self._drawing.levels
         point = recording.inputs.parameters if isinstance(subject, Region) else {}
         shown = {name: words.rough(point[name]) for name in list(point)[:MOST_CAPTIONED]}
-        scenario = self._study.scenario
-        ending = (
-            words.ending(recording.ending, scenario),
-            goals.parts_that_held(recording, scenario),
-        )
+        ending = f"{ending} {goals.parts_that_held(recording, scenario)}".rstrip()
         rules = enumerate(words.policy(recording.inputs))
         fired = {place: _shown(f"by rule {place + 1}: {text}") for place, text in rules}
         return {
             "label": self._label(recording, subject),
             "caption": words.printable(words.values(shown | {"seed": recording.seed})),
-            "ending": words.printable(" ".join(filter(None, ending)).replace("`", "")),
+            "ending": words.printable(ending.replace("`", "")),
             "stepSeconds": self._study.info.step_seconds,
             "steps": [moment.step for moment in moments],
             "actions": _changes(

@@ -163,8 +163,8 @@ function mapLegend(map, isPartial) {
   if (has("rose")) entries.push([`the ${map.measure} rose`, swatch(ROSE, 1)]);
   if (has("proved")) {
     entries.push(map.isDiff ? [`${map.verdict} now`, line("mostly")] : [map.verdict, swatch(SWEET, 1)]);
-    if (isPartial && !map.isDiff) entries.push(["for half of the rest", swatch(SWEET, 0.5)]);
-    if (isPartial) entries.push(["for a little of the rest", line("somewhere")]);
+    if (isPartial && !map.isDiff) entries.push(["for half of the other settings", swatch(SWEET, 0.5)]);
+    if (isPartial) entries.push(["for a few of them", line("somewhere")]);
   }
   if (has("lead")) entries.push(["lead", line("lead")]);
   for (const [mark, label] of map.markNames) {
