@@ -224,3 +224,22 @@ def test_errors_that_only_follow_another_are_shown_with_it(scan):
         "hud.gd:1 in f": ["SCRIPT ERROR: a null label at hud.gd:2 in f"],
         "hud.gd:3 in f": [],
     }
+
+
+def test_a_library_that_pip_has_put_beside_the_game_is_not_its_code(scan, tmp_path):
+    (tmp_path / "vendor/dice-1.0.dist-info").mkdir(parents=True)
+    (tmp_path / "vendor/dice.py").write_text("def roll():\n    return 4\n")
+    source = f"""
+import sys
+sys.path.append({str(tmp_path / "vendor")!r})
+import dice
+
+class Game:
+    actions = ["ROLL"]
+    def reset(self, seed, setup):
+        return {{"face": 0}}
+    def step(self, action, args):
+        return {{"face": dice.roll()}}
+"""
+    study = scan(source, steps=100)
+    assert [each.file for each in study.info.code.scripts] == ["game.py"]

@@ -135,6 +135,7 @@ def test_no_lead_is_listed_twice_and_no_count_reads_as_a_rate(tmp_path):
     study = run_hunt(scenario, runs=400, out=tmp_path / "study", workers=1)
     leads = [words.what(lead) for lead in study.results.leads]
     assert len(leads) == len(set(leads)) > 0
+    assert study.results.leads[0].recordings[0].ending == "goal"  # so that it can be watched
     assert "proved no reliable way" in summary.what_was_tried(study)[0]
 
 

@@ -11,7 +11,7 @@ import sysconfig
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
@@ -70,6 +70,8 @@ class PythonTracer:
 
     def _is_own(self, path: Path, module: str) -> bool:
         is_library = not LIBRARY_FOLDERS.isdisjoint(path.parts) or path.is_relative_to(_STANDARD)
+        apart = (each for each in path.parents if not self._folder.is_relative_to(each))
+        is_library = is_library or any(map(_holds_installs, apart))
         is_named = f"{module}.".startswith(f"{self._package}.")
         return is_named or not (is_library or path.is_relative_to(_OURS))
 
@@ -101,6 +103,12 @@ class PythonTracer:
                 return Path(os.path.relpath(path, self._folder)).as_posix()
         roots = [root for each in sys.path if path.is_relative_to(root := Path(each).resolve())]
         return path.relative_to(max(roots, default=path.parent)).as_posix()
+
+
+@cache
+def _holds_installs(folder: Path) -> bool:
+    """Whether pip has put libraries into a folder, as `--target` does."""
+    return any(folder.glob("*.dist-info"))
 
 
 def _imported_by(tree: ast.Module) -> Iterator[str]:

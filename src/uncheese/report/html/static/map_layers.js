@@ -164,7 +164,7 @@ function mapLegend(map, isPartial) {
   if (has("proved")) {
     entries.push(map.isDiff ? [`${map.verdict} now`, line("mostly")] : [map.verdict, swatch(SWEET, 1)]);
     if (isPartial && !map.isDiff) entries.push(["for half of the other settings", swatch(SWEET, 0.5)]);
-    if (isPartial) entries.push(["for a few of them", line("somewhere")]);
+    if (isPartial) entries.push(["for a few of the other settings", line("somewhere")]);
   }
   if (has("lead")) entries.push(["lead", line("lead")]);
   for (const [mark, label] of map.markNames) {
