@@ -38,7 +38,7 @@ def open_game(scenario: Scenario, invite: Callable[[str], None] | None = None) -
 
 
 def open_traced(
-    scenario: Scenario, invite: Callable[[str], None] | None = None
+    scenario: Scenario, invite: Callable[[str], None] | None, *, lists_code: bool
 ) -> tuple[Game, Tracer | None]:
     """Starts the game with a tracer of its code, if it can have one. This is for a worker."""
     spec, tracer = scenario.game, None
@@ -49,9 +49,9 @@ def open_traced(
         on_error.callback(game.close)
         found = _tracer_of(game, scenario) if spec.coverage and isinstance(game, Wire) else tracer
         on_error.pop_all()
-    if found and found.code.scripts:
-        game.info = replace(game.info, code=found.code)
-    return _as_asked(game, scenario), found if game.info.code else None
+    if found and lists_code:
+        game.info = replace(game.info, code=found.code if found.code.scripts else None)
+    return _as_asked(game, scenario), found if game.info.code or not lists_code else None
 
 
 def _as_asked(game: Game, scenario: Scenario) -> Game:

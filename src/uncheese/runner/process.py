@@ -31,6 +31,7 @@ class Command(Enum):
     """What a supervisor asks of its worker, besides batches of runs."""
 
     OPEN = auto()  # answered with the GameInfo
+    REOPEN = auto()  # the same, but with no list of the game's code, which is slow to make
     CLOSE = auto()  # answered with an exit status
 
 

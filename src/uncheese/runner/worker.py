@@ -25,6 +25,7 @@ from uncheese.runner.watchdog import IS_STARTING, AdaptiveTimeout, SharedHeartbe
 from uncheese.runs import Ending, Fault, GameInfo, Outcome, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.sections import BridgedGame
+from uncheese.source import Code
 
 BOOT_SECONDS = 120  # for our own Python to start, which no timeout of the game's should cover
 CLOSE_SECONDS = 2
@@ -82,6 +83,7 @@ class Worker:
         self._process: WorkerProcess | None = None
         self._spare: WorkerProcess | None = None  # started early, to replace it
         self._info: GameInfo | None = None  # None while the game is not open
+        self._code: Code | None = None  # as its first start listed it
         self._start_output = Output()
         self._is_used = False
         self._open_seconds = 0.0
@@ -102,7 +104,8 @@ class Worker:
                 reply = self._open_game()
                 self.starts += not group.invite
                 if isinstance(reply, GameInfo):
-                    self._info, group.has_started = reply, True
+                    self._code = self._code or reply.code
+                    self._info, group.has_started = replace(reply, code=self._code), True
                     self._start_output = self._take_output()
                 elif not attempts:
                     raise GameUnusable(self._why_it_did_not_start(reply))
@@ -214,7 +217,8 @@ class Worker:
             if self._process is None:
                 return self._with_log(reply)
         began = time.monotonic()
-        reply = self._ask(self._process, Command.OPEN, lambda: group.start_timeout)
+        command = Command.REOPEN if self._code else Command.OPEN
+        reply = self._ask(self._process, command, lambda: group.start_timeout)
         self._open_seconds = 0.0 if group.invite else time.monotonic() - began
         return reply if isinstance(reply, GameInfo) else self._with_log(reply)
 

@@ -63,12 +63,12 @@ def serve(channel: Channel, heartbeat: Heartbeat) -> None:
     scenario, search_path, attach, forks, run_ends = channel.receive()
     sys.path += [entry for entry in [*search_path, str(scenario.folder)] if entry not in sys.path]
     oracles_for(scenario)  # imported once here, and not anew in each fork
-    host = partial(_host_game, channel, heartbeat, scenario, attach, run_ends)
     status = 0
     while True:
         channel.send(status)
-        while channel.receive() is not Command.OPEN:
+        while (command := channel.receive()) not in (Command.OPEN, Command.REOPEN):
             pass  # it was meant for a game that died while it was idle
+        host = partial(_host_game, channel, heartbeat, scenario, attach, run_ends, command)
         if isinstance(scenario.game, BridgedGame):
             host()
         elif forks:
@@ -78,10 +78,16 @@ def serve(channel: Channel, heartbeat: Heartbeat) -> None:
 
 
 def _host_game(
-    channel: Channel, heartbeat: Heartbeat, scenario: Scenario, attach: bool, run_ends: bytes
+    channel: Channel,
+    heartbeat: Heartbeat,
+    scenario: Scenario,
+    attach: bool,
+    run_ends: bytes,
+    command: Command,
 ) -> None:
     """Says the GameInfo, and then plays batches of runs until it is told to close."""
-    game, tracer = open_traced(scenario, channel.send if attach else None)
+    invite = channel.send if attach else None
+    game, tracer = open_traced(scenario, invite, lists_code=command is Command.OPEN)
     try:
         host = Host(scenario, game, heartbeat, os.dup(2), tracer)  # a game may redirect its log
         channel.send(game.info)
