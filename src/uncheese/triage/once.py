@@ -4,7 +4,7 @@ That is where a player would meet it. What shows only in later runs comes of the
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from uncheese.oracles.base import Oracle
@@ -38,6 +38,7 @@ class OnceStandard:
         self._waiting: dict[Cause, dict[str, Trial]] = {}
         self._replayed: dict[Cause, Trial] = {}
         self._unshrunk: list[OnceEvidence] = []  # confirmed, or being so
+        self._set_aside: list[OnceEvidence] = []  # for a shorter hit, which may not come back
         self._shrinks_at = 0  # in steps
         self._unconfirmed: dict[Cause, OnceEvidence] = {}
         self._later_hits: Counter[Cause] = Counter()  # of causes that did not come back
@@ -75,7 +76,7 @@ class OnceStandard:
         known = [each.signature for each in settled if self._is_own(each) and each.recurs]
         known += [each.first_hit.signature for each in self._unshrunk]
         for cause in list(self._waiting):
-            while hit := self._take(cause, known):
+            while hit := self._take(cause, partial(self._is_new, known=known)):
                 if self._is_due(hit):
                     again = self._replayed.pop(cause, None)
                     self._unshrunk.append(self._evidence(again or hit, has_recurred=bool(again)))
@@ -94,12 +95,18 @@ class OnceStandard:
 
     def next_evidence(self) -> OnceEvidence | None:
         """Returns a confirmed hit, or else the shortest of the cause whose turn it is."""
+        self._unshrunk += [e for e in self._set_aside if not self._buckets.bucket_of(e.first_hit)]
+        self._set_aside.clear()
         if self.oracle.is_local:  # some may have turned out to be parts of a known gap
             self._unshrunk = [e for e in self._unshrunk if not self._buckets.bucket_of(e.first_hit)]
         if self._unshrunk:
-            return self._unshrunk.pop(0) if self._budget.steps >= self._shrinks_at else None
+            return (
+                self._shortest(self._unshrunk.pop(0))
+                if self._budget.steps >= self._shrinks_at
+                else None
+            )
         while self._waiting:
-            hit = self._take(next(iter(self._waiting)), [])
+            hit = self._take(next(iter(self._waiting)), lambda signature: True)
             if hit and self._is_due(hit):
                 return self._evidence(hit)
         return None
@@ -128,13 +135,24 @@ class OnceStandard:
             for each in self._new_among(sightings, findings)[: SETTINGS.most_leads]
         ]
 
+    def _shortest(self, evidence: OnceEvidence) -> OnceEvidence:
+        """Takes the shortest later hit of the same finding in its place, if that is shorter."""
+        first = evidence.first_hit.signature
+
+        def is_shorter(other: Signature) -> bool:
+            return other.length < first.length and other.matches(first)
+
+        if hit := self._take(_cause_of(first), is_shorter):
+            self._set_aside.append(evidence)
+        return self._evidence(hit) if hit else evidence
+
     def _in_hand(self) -> list[OnceEvidence]:
         """Returns the hits that are not yet shrunk, with one that waits for each cause."""
         waiting = (
             next((hit for hit in alike.values() if not self._buckets.bucket_of(hit)), None)
             for alike in self._waiting.values()
         )
-        return self._unshrunk + [self._evidence(hit) for hit in waiting if hit]
+        return self._unshrunk + self._set_aside + [self._evidence(hit) for hit in waiting if hit]
 
     def _new_among(self, seen: Iterable[Finding | None], findings: list[Finding]) -> list[Finding]:
         new: list[Finding] = []
@@ -150,10 +168,10 @@ class OnceStandard:
         is_same = signature.matches if self.oracle.is_local else signature.shares_cause
         return not any(map(is_same, known))
 
-    def _take(self, cause: Cause, known: list[Signature]) -> Trial | None:
-        """Takes a cause's shortest hit that is unlike these, and sends the rest to the back."""
+    def _take(self, cause: Cause, is_wanted: Callable[[Signature], bool]) -> Trial | None:
+        """Takes a cause's shortest wanted hit, and sends the rest to the back."""
         alike = self._waiting.get(cause, {})
-        ways = [way for way, hit in alike.items() if self._is_new(hit.signature, known)]
+        ways = [way for way, hit in alike.items() if is_wanted(hit.signature)]
         if not ways:
             return None
         hit = alike.pop(min(ways, key=lambda way: alike[way].signature.length))
