@@ -10,7 +10,7 @@ from uncheese.explore.emitters.base import Proposal
 from uncheese.explore.emitters.resets import OnNewSeeds
 from uncheese.explore.legs import Leg
 from uncheese.offers import family_of
-from uncheese.runs import WAY_OUT
+from uncheese.runs import WAY_OUT, Readings
 from uncheese.search.plans import NO_LIMIT, Plan
 
 FIRST_MOVES, MOST_MOVES = 150, 1500  # past most titles, and what a replay can still afford
@@ -56,8 +56,16 @@ class Tours(OnNewSeeds):
         self._kinds.update(map(family_of, outcome.offered))
         if self._context.code.room > 1 / 2:  # or else the last few branches would keep it going
             self._kinds.update(*outcome.begun)
-        readings = outcome.readings
-        if readings and WAY_OUT + TEXT not in readings.names:  # which is no new part of the game
-            self._kinds.update(readings.names, readings.texts.values())
+        if outcome.readings:
+            self._kinds.update(_kinds_in(outcome.readings))
         self._steps += outcome.steps
         self._last_news_at = self._steps if len(self._kinds) > known else self._last_news_at
+
+
+def _kinds_in(readings: Readings) -> set[str]:
+    """Returns a run's fields and texts, less its ways out, which are no new part of the game."""
+    names, texts = readings.names, dict(readings.texts)
+    if WAY_OUT + TEXT in names:
+        for number in readings.numbers[names.index(WAY_OUT + TEXT) :: len(names)]:
+            texts.pop(number, None)
+    return {*names, *texts.values()} - {WAY_OUT + TEXT}
