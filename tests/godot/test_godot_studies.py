@@ -60,6 +60,11 @@ def test_each_short_scan_finds_the_error_and_several_find_the_gap(scans):
     assert found.count(["error", "escape"]) >= 3
 
 
+def test_the_error_is_told_in_a_few_inputs_though_tours_first_meet_it_late(scans):
+    errors = [each for study in scans[1] for each in study.findings if each.kind == "error"]
+    assert max(each.inputs.steps for each in errors) <= 50
+
+
 def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_pit(ledges):
     _, study = ledges
     error, escape = sorted(study.findings, key=lambda each: each.kind)

@@ -61,6 +61,17 @@ class OnceStandard:
         if is_shorter or (way not in alike and len(alike) < SETTINGS.most_waiting):
             alike[way] = hit
 
+    def has_as_short(self, hit: Trial) -> bool:
+        """Whether its finding is confirmed, and waits to be shrunk from a hit that is no longer."""
+        signature = hit.signature
+        confirmed = (each.first_hit for each in self._unshrunk if each.is_confirmed)
+        own = [each for each in confirmed if each.signature.matches(signature)]
+        if not own or self.oracle.is_local:  # any hit may show a gap to be wider
+            return False
+        waiting = self._waiting.get(_cause_of(signature), {}).values()
+        alike = (each.signature for each in (*own, *waiting))
+        return any(e.length <= signature.length and e.matches(signature) for e in alike)
+
     def see_replayed(self, hit: Trial) -> None:
         """Takes a hit of a new process that replayed another, which so confirms this one too."""
         if (cause := _cause_of(hit.signature)) in self._waiting:

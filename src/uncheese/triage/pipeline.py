@@ -157,6 +157,8 @@ class Triage:
         sought = self._config.sought
         is_sought = sought is None or sought.could_become(hit)
         must_be_avoided = self._standards[hit.oracle].oracle.is_slow
+        if hit.oracle in self._once and self._once[hit.oracle].has_as_short(hit):
+            return False
         return (is_sought or must_be_avoided) and self.buckets.is_new(hit)
 
     def count_if_known(self, hit: Trial) -> bool:
