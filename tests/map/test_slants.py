@@ -51,6 +51,12 @@ def test_the_trade_off_is_said_in_round_steps():
     ]
 
 
+def test_a_sum_that_only_cuts_a_corner_off_a_strip_is_no_trade_off():
+    bounds = {"hp + 0.7 * damage": (1.9, 3.4), "hp": (0.9, 1.0)}
+    assert not trade_offs(Rule(bounds=bounds, unbounded={"hp + 0.7 * damage": "above"}))
+    assert trade_offs(Rule(bounds=bounds))
+
+
 def test_a_slanted_edge_takes_one_rule_and_a_box_keeps_to_its_parameters():
     def is_sweet(x, y):
         return x + 0.5 * y > 90

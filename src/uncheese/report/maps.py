@@ -139,6 +139,9 @@ def trade_offs(rule: Rule) -> list[str]:
     lines = []
     for text, (low, high) in rule.bounds.items():
         if " " in text and len(terms := terms_of(text)) > 1:  # a name may hold a hyphen
+            strips = rule.bounds.keys() - rule.unbounded.keys()
+            if text in rule.unbounded and strips.intersection(dict(terms)):
+                continue  # the sum only cuts off a corner
             (first, unit), *others = terms
             step = 10.0 ** math.floor(math.log10((high - low) / abs(unit) / 2 or 1))
             changes = [(name, float(f"{-step * unit / weight:.2g}")) for name, weight in others]
