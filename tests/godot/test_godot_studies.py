@@ -65,6 +65,16 @@ def test_the_error_is_told_in_a_few_inputs_though_tours_first_meet_it_late(scans
     assert max(each.inputs.steps for each in errors) <= 50
 
 
+def test_a_findings_site_lies_on_its_own_inputs_though_the_budget_ends_its_shrinking(scans):
+    escapes = [each for study in scans[1] for each in study.findings if each.kind == "escape"]
+    with closing(Pool(scans[1][0].scenario, 1)) as pool:
+        for each in escapes:
+            steps = each.inputs.steps - each.site.steps_after
+            run = Run(each.inputs, each.seed, observe=True, step_limit=steps, new_process=True)
+            last = pool.submit(run).result().readings.rows()[-1]
+            assert {axis: last[axis] for axis in each.site.position} == each.site.position
+
+
 def test_a_scan_gets_past_the_title_and_finds_the_error_and_the_gap_but_not_the_pit(ledges):
     _, study = ledges
     error, escape = sorted(study.findings, key=lambda each: each.kind)

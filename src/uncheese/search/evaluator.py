@@ -84,10 +84,12 @@ class Evaluator:
 
     def run(self, plan: Plan, seed: int, *, new_process: bool = False, record: bool = False) -> Run:
         inputs = self.action_space.styled_inputs(plan, self.rng)
-        observe = self.purpose is not Purpose.TRIAGE or new_process  # to spare a run for its site
         space = self.action_space
         return Run(
-            *(inputs, seed, self.purpose, observe, record, new_process),
+            *(inputs, seed, self.purpose),
+            observe=True,
+            record=record,
+            new_process=new_process,
             step_limit=space.step_limit,
             follow_up=space.follow_up,
         )

@@ -15,7 +15,7 @@ from uncheese.stats.sequential import AnySuccess, Scores
 from uncheese.triage.failing_lines import failing_line
 from uncheese.triage.measurement import FEW_RUNS, new_finding
 from uncheese.triage.settings import SETTINGS
-from uncheese.triage.sites import locate
+from uncheese.triage.sites import locate, site_before
 
 
 class OnceEvidence:
@@ -124,13 +124,22 @@ class OnceEvidence:
         return any((yield from self._replay(self.plan, 1, new_process=False)).values)
 
     def _locate(self) -> Task[None]:
-        space, best = self._evaluator.action_space, self._best
-        inputs = space.inputs(self.plan)
-        if best.hit and inputs.actions and self._oracle.kind != ROUTE:
-            began = min(best.hit.step - best.hit.lasted, inputs.steps - 1)
-            self._site = yield from locate(space.scenario, inputs, best.seed, began, best.outcome)
-            if self._site and (code := self._auditor.info.code):
-                self._site.line = failing_line(code, best.hit, best.outcome)
+        if (step := self._step_of_site()) is not None:
+            space, best = self._evaluator.action_space, self._best
+            inputs = space.inputs(self.plan)
+            self._keep((yield from locate(space.scenario, inputs, best.seed, step, best.outcome)))
+
+    def _step_of_site(self) -> int | None:
+        """Returns the step from which the hit followed, if it has a place."""
+        inputs, hit = self._evaluator.action_space.inputs(self.plan), self._best.hit
+        if not hit or not inputs.actions or self._oracle.kind == ROUTE:
+            return None
+        return min(hit.step - hit.lasted, inputs.steps - 1)
+
+    def _keep(self, site: Site | None) -> None:
+        self._site, best = site, self._best
+        if site and best.hit and (code := self._auditor.info.code):
+            site.line = failing_line(code, best.hit, best.outcome)
 
     def works(self, plan: Plan) -> Task[Plan | None]:
         scores = yield from self._replay(plan, self._attempts, new_process=self._is_logged_once)
@@ -145,7 +154,12 @@ class OnceEvidence:
         return self._budget.runs_left_of(steps) > 3  # to record and locate it
 
     def take_simpler(self, plan: Plan) -> None:
-        self._best = self._latest
+        """Takes the latest run, and its own site, since the budget may end before `measure`."""
+        self._best, space = self._latest, self._evaluator.action_space
+        if (step := self._step_of_site()) is not None:
+            inputs = space.inputs(self.plan)
+            if site := site_before(space.scenario, inputs, step, self._best.outcome):
+                self._keep(site)
 
     def measure(self) -> Task[None]:
         if self.first_hit.signature.is_logged_at_start:  # so the search's own runs count it

@@ -1,7 +1,8 @@
 """Notes where a finding happened, so that a later check can show that it got back there."""
 
+from bisect import bisect_right
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice
 from math import isfinite
 
 from uncheese.cells import TEXT
@@ -19,10 +20,21 @@ def locate(
     scenario: Scenario, inputs: Inputs, seed: int, step: int, played: Outcome | None = None
 ) -> Task[Site | None]:
     """Returns the site at a step of some inputs. It plays them, unless `played` shows that step."""
-    if not (outcome := played and _up_to(step, played)):
+    outcome = played and _up_to(step, played)
+    if not outcome or outcome.steps != step or step < 1:
         run = Run(inputs, seed, Purpose.TRIAGE, observe=True, step_limit=step, follows_up=False)
         run = run if step > 0 else replace(run, inputs=inputs.first(0), step_limit=None)
         (outcome,) = yield [run]
+    return _site_at_end(scenario, inputs, step, outcome)
+
+
+def site_before(scenario: Scenario, inputs: Inputs, step: int, played: Outcome) -> Site | None:
+    """Returns the last site that a run shows by a step, which is where a long hold began."""
+    outcome = _up_to(step, played)
+    return _site_at_end(scenario, inputs, outcome.steps, outcome) if outcome else None
+
+
+def _site_at_end(scenario: Scenario, inputs: Inputs, step: int, outcome: Outcome) -> Site | None:
     if outcome.faulted or not outcome.readings or not (rows := outcome.readings.rows()):
         return None
     start = outcome.readings.firsts()
@@ -55,12 +67,13 @@ def with_level(finding: Finding, coverage: Coverage | None) -> Finding:
 
 
 def _up_to(step: int, outcome: Outcome) -> Outcome | None:
-    """Returns the beginning of a run, if it has a row of readings for each step of that."""
-    readings, moves = outcome.readings, outcome.played[:step]
-    if not readings or outcome.faulted or [move.hold for move in moves] != [1] * step or step < 1:
+    """Returns the beginning of a run, with the whole moves that it had made by a step."""
+    if not (readings := outcome.readings) or outcome.faulted:
         return None
-    readings = replace(readings, numbers=readings.numbers[: (step + 1) * len(readings.names)])
-    return replace(outcome, steps=step, played=moves, readings=readings)
+    ends = [0, *accumulate(move.hold for move in outcome.played)]
+    count = bisect_right(ends, max(step, 0)) - 1
+    readings = replace(readings, numbers=readings.numbers[: (count + 1) * len(readings.names)])
+    return replace(outcome, steps=ends[count], played=outcome.played[:count], readings=readings)
 
 
 def _reach(position: dict[str, float], rows: list[dict[str, float]], outcome: Outcome) -> float:
