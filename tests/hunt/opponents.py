@@ -91,6 +91,19 @@ class Tower:
         return {"floor": self.floor, "hp": self.hp, "armour": self.armour, "guard": self.guard}
 
 
+class GuestbookTower(Tower):
+    """Its count of visitors outlives a reset, and changes nothing else."""
+
+    visitors = 0
+
+    def reset(self, seed, setup):
+        self.visitors += 1
+        return super().reset(seed, setup)
+
+    def state(self):
+        return super().state() | {"is_worn": self.visitors > 50}
+
+
 def climber(state, legal):
     return "STRIKE" if state["guard"] else "TAKE_HEART"
 

@@ -121,6 +121,13 @@ def test_a_small_gain_that_the_user_gives_is_kept_and_measured():
     assert results.notes[0].startswith("The inputs that it started from had a mean of 2")
 
 
+@pytest.mark.parametrize(("game", "length", "is_said"), [("Tower", 80, True), ("Toll", 20, False)])
+def test_it_says_if_length_cuts_off_only_the_games_of_a_strategy(game, length, is_said):
+    goal = {"maximize": "floor"} if game == "Tower" else {"minimize": "paid"}
+    results = hunt_here(scenario_of(game, length, "climber" * is_said, **goal), 8000, 0)
+    assert results.findings and any("cut off" in note for note in results.notes) == is_said
+
+
 def test_a_number_that_never_changes_is_pointed_out():
     results = hunt_here(scenario_of("Stairs", 3, maximize="storey"), 500, 0)
     assert "never changed" in results.notes[-1]

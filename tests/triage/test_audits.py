@@ -91,6 +91,20 @@ def test_chance_that_has_no_seed_is_not_taken_for_a_leak():
     assert leaks <= 1
 
 
+def test_an_audit_of_long_runs_fits_the_steps_that_are_left():
+    luck, budget = random.Random(0), Budget(Limits(steps=20_000), runs=1200, steps=12_000)
+
+    def play(run):
+        budget.steps += 1000
+        return Outcome(Ending.TERMINATED, steps=1000, metric=9 + luck.random())
+
+    played = [(Run(Inputs(), 0), Outcome(Ending.TERMINATED, steps=1000, metric=9.5))] * 20
+    auditor = Auditor(GameInfo(repeatable=False), budget)
+    claim = Claim(lambda outcome: outcome.metric, 3, is_rate=False)
+    assert finish(auditor.is_free_of_leaks(played, claim), play)
+    assert 17_000 <= budget.steps <= 20_000
+
+
 def test_a_static_in_a_real_process_makes_no_exploit(tmp_path):
     scenario = PROBLEMS["wall"].lay_out(tmp_path, gap=1, chance=0.4, after_a_win=1)
     study = run_hunt(scenario, runs=250, out=tmp_path / "study", workers=2)

@@ -144,7 +144,8 @@ class Auditor:
             least = max(self.restarts_for(claim) if is_full else restarts, len(first) + 1)
             # A game may turn out unrepeatable in a study's last audit, which kept no runs for that.
             paced = SETTINGS.most_first_paced_runs * bool(self.pace_for(1))
-            room = max(len(first) + self._budget.runs_left - paced, claim.runs_to_doubt)
+            left = self._budget.runs_left_of(max(outcome.steps for _, outcome in played))
+            room = max(len(first) + left - paced, claim.runs_to_doubt)
             least, most = int(min(least, room)), int(min(4 * max(least, claim.runs_to_doubt), room))
             holds = yield from _scores_as_high(played, claim, first, least, most, new_process=True)
             self.leaks = not holds

@@ -135,6 +135,12 @@ class Comparison:
         left = sum(gives_up(outcome, space) for _, outcome in self.played)
         return 2 * left > len(self.played) and mostly_finish([o for _, o in self.normal.played])
 
+    @property
+    def is_mostly_cut_short(self) -> bool:
+        """Whether the plan runs out of turns in the games that normal play finishes."""
+        own, normal = ([each for _, each in runs] for runs in (self.played, self.normal.played))
+        return mostly_finish(normal) and not mostly_finish(own)
+
     def record(self) -> Task[None]:
         """Records both players on a typical seed, for a reader to watch."""
         place = self._typical()

@@ -138,6 +138,9 @@ class Contest:
         # Its first seeds flatter a leader, since it won on them.
         if any(np.diff(self.scores(leader))) and len(leader.outcomes) < FEW + 2 * self.idle**0.5:
             yield from self.play_both(leader, leader, 1)
+        # What a proof will cost is judged by the gain, which a few lucky normal runs would hide.
+        if len(self.normal.outcomes) < min(len(leader.outcomes) / 2, RACED_RUNS):
+            yield from self.play_both(self.normal, leader, 1)
         while entry is not self.leader and not self.is_paused:
             gap, is_simpler = self.gap(entry, self.leader), self._is_simpler(entry)
             if gap.is_clear or (self._is_a_tie(gap) and is_simpler):

@@ -14,7 +14,7 @@ from uncheese.hunt.means.contest import Contest, Entry, parts_of
 from uncheese.hunt.policies.families import ANY_RULE
 from uncheese.hunt.race import FEW, RACED_RUNS
 from uncheese.results import Finding, Measure
-from uncheese.runs import GOAL, Purpose
+from uncheese.runs import GOAL, Inputs, Purpose
 from uncheese.search.audit import SETTINGS as AUDITS
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
@@ -55,6 +55,7 @@ class Proofs:
         self._done: set[Plan] = set()  # whether or not it held
         self._held: set[Plan] = set()
         self._unproved: Comparison | None = None
+        self._cut_short: list[Inputs] = []
 
     @property
     def error_spent(self) -> float:
@@ -66,6 +67,15 @@ class Proofs:
         return (
             [lead] if proof and lead and gain_of(lead) > means.error_of(proof.gaps.values) else []
         )
+
+    def notes(self) -> list[str]:
+        """Says so if a strategy's unfinished games are set against normal play's finished ones."""
+        reported = (bucket.finding.inputs for bucket in self._triage.buckets.reported())
+        note = (
+            "Most games of a strategy were cut off by `length`, while normal play got to the end. "
+            "Raise `length` under [hunt] to compare finished games."
+        )
+        return [note] * any(each in self._cut_short for each in reported)
 
     def try_again(self) -> None:
         """Lets the plans whose proofs did not hold have another."""
@@ -145,10 +155,12 @@ class Proofs:
             budget.runs_left_of(steps), budget.runs_left / 2 if budget.limits.runs else math.inf
         )
         fits = left + min(budget.steps / steps, budget.runs / 2)
-        least = min(
-            max(min(fits / FEW, LEAD_RUNS), SETTINGS.proof_share * fits), left / 2, MOST_PAIRS
-        )
+        room = (left - self._audit_runs(left)) / 2
+        least = min(max(min(fits / FEW, LEAD_RUNS), SETTINGS.proof_share * fits), room, MOST_PAIRS)
         return max(int(least), 2 * FEW, len(self._normal.played))
+
+    def _audit_runs(self, pairs: float) -> int:
+        return self._triage.auditor.runs_for(min(pairs, RACED_RUNS), FEW + 1)
 
     def _runs_for(self, entry: Entry) -> float:
         """Estimates what a proof and its audit would cost, in runs as long as the plan's own."""
@@ -157,7 +169,7 @@ class Proofs:
         if budget.limits.runs is None:
             normal *= self._contest.normal.steps_a_run / entry.steps_a_run
         waits = budget.runs_in(auditor.seconds_for(FEW, entry.steps_a_run))
-        return pairs + normal + auditor.runs_for(min(pairs, RACED_RUNS), FEW + 1) + waits
+        return pairs + normal + self._audit_runs(pairs) + waits
 
     def _settle(self, entry: Entry) -> Task[None]:
         ledger, contest = self._context.ledger, self._contest
@@ -191,9 +203,22 @@ class Proofs:
         plan = yield from shrink(entry.plan, passes, works, may_go_on, PATIENCE)
         return entry if plan == entry.plan else contest.entry(plan)
 
+    def _begun(self, plan: Plan) -> Task[Comparison]:
+        """Begins a proof with a look for a leak, which would otherwise waste all of it."""
+        auditor = self._triage.auditor
+        if not auditor.leaks:
+            proof = Comparison(plan, self._normal, self._contest.scale)
+            yield from proof.extend(1)
+            yield from auditor.look_for_a_leak(proof.played, proof.claim)
+            if not auditor.leaks:
+                return proof
+        if not self._normal.restarts:
+            self._normal = NormalPlay(self._normal.evaluator, restarts=True)
+        return Comparison(plan, self._normal, self._contest.scale)
+
     def _prove(self, entry: Entry, pairs: float) -> Task[None]:
         auditor = self._triage.auditor
-        proof = self._unproved = Comparison(entry.plan, self._normal, self._contest.scale)
+        proof = self._unproved = yield from self._begun(entry.plan)
         level, least = min(self._errors.take(), INTERVAL_TAIL), self._least_pairs(entry)
         most = SETTINGS.proof_margin * pairs
         if not (yield from proof.passes(partial(MeanAbove, level=level, least=least, most=most))):
@@ -203,7 +228,6 @@ class Proofs:
         if not is_sound or not (yield from auditor.holds_at_real_speed(proof.played, proof.claim)):
             self._unproved = None
             if auditor.leaks and not self._normal.restarts:
-                self._normal = NormalPlay(self._normal.evaluator, restarts=True)
                 yield from self._prove(entry, pairs)
             return
         self._errors.claim_stands, self._unproved = True, None
@@ -217,6 +241,7 @@ class Proofs:
         """Reports the best strategy so far, and the simplest that has most of its gain."""
         finding = proof.finding()
         assert finding
+        self._cut_short += [finding.inputs] * proof.is_mostly_cut_short
         others = [each for each in others if each.finding.inputs != finding.inputs]
         self._proved = [*others, Proved(finding, proof.gaps.values)]
         # Where luck has a part, a few percent more are not worth a further rule.

@@ -47,12 +47,13 @@ class MeanHunt:
         self._rota = Rota(context.ledger, parts)
 
     def results(self) -> Results:
+        notes = self._notes + self._portfolio.explorer.notes
         update = {
             "leads": self._proofs.leads(),
             "baseline": self._proofs.baseline(),
             "error_spent": {GOAL: self._proofs.error_spent},
             "policies_tried": max(self._tried, len(self._contest.tried)),
-            "notes": self._notes + self._portfolio.explorer.notes + self._notes_if_flat(),
+            "notes": [*notes, *self._notes_if_flat(), *self._proofs.notes()],
         }
         return self._portfolio.results().model_copy(update=update)
 
