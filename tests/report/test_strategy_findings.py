@@ -3,15 +3,18 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
 from uncheese import UsageError, resume, run_check, run_diff, run_hunt, run_map, run_scan
 from uncheese.report import words
+from uncheese.report.html import progress
 from uncheese.report.json import study_document
 from uncheese.runs import Inputs, PolicyRule
 from uncheese.study.move_text import inputs_in
+from uncheese.triage.comparison import Comparison
 
 TOWER = """
 [game]
@@ -88,6 +91,32 @@ def test_it_is_the_same_on_two_workers_and_after_a_resume(study, tmp_path):
     other = hunt(new_game(tmp_path), workers=2)
     assert other.findings == study.findings
     assert words.what(resume(other.folder, steps=2000, workers=1).findings[0]) == SAID
+
+
+def test_the_outlook_counts_a_better_strategy_as_headway(study):
+    last = study.progress_points[-1]
+    assert last.gain == study.findings[0].advantage.estimate
+    points = [last.model_copy(update={"runs": runs, "gain": 1}) for runs in (1, 2, 3)]
+    improved = SimpleNamespace(
+        **{name: getattr(study, name) for name in ("spec", "scenario", "status", "results")},
+        findings=study.findings,
+        progress_points=[*points, last],
+    )
+    assert "still making headway" in progress.outlook(improved)[0]
+    assert progress.curves(improved)[0].title == "Best gain so far"
+
+
+def test_a_leak_is_seen_before_a_proof_is_spent_on_it(tmp_path, monkeypatch):
+    confirmed, extend = [], Comparison.extend
+
+    def counted(proof, count):
+        confirmed.extend([proof.normal.restarts] * count)
+        return extend(proof, count)
+
+    monkeypatch.setattr(Comparison, "extend", counted)
+    study = hunt(new_game(tmp_path, TOWER.replace(":Tower", ":GuestbookTower")), steps=8000)
+    assert study.results.leaks and words.what(study.findings[0]) == SAID
+    assert confirmed.count(False) == 1
 
 
 @pytest.mark.parametrize(("plate", "status"), [(2, "present"), (0, "fixed")])

@@ -83,6 +83,7 @@ class ProgressPoint(Record):
     claims: int  # findings and regions
     share: float  # of the space, in regions
     nearest: float | None  # the lowest hint
+    gain: float | None = None  # of the best strategy over normal play
 
 
 class ReferenceRun(Record):

@@ -176,7 +176,9 @@ class StudyDriver(Driver):
     def _note_progress_point(self, *, final: bool) -> None:
         status, results, last = self._update_status(), self._results, self._last_progress_point
         claims = len(results.findings) + len(results.regions)
-        if final or last is None or claims != last.claims or status.runs > 1.02 * last.runs:
+        gain = next((each.advantage.estimate for each in results.findings if each.advantage), None)
+        is_news = last is None or (claims, gain) != (last.claims, last.gain)
+        if final or is_news or (last and status.runs > 1.02 * last.runs):
             self._last_progress_point = ProgressPoint(
                 runs=status.runs,
                 steps=status.steps,
@@ -185,6 +187,7 @@ class StudyDriver(Driver):
                 claims=claims,
                 share=results.share,
                 nearest=results.nearest.hint if results.nearest else None,
+                gain=gain,
             )
             self._progress_points.append(self._last_progress_point)
 

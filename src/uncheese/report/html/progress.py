@@ -48,11 +48,13 @@ def curves(study: Study) -> list[Curve]:
 
     number = "{:.4g}".format
     series: list[tuple[str, list[tuple[int, float]], Callable[[float], str]]] = [
-        ("Findings so far", over_progress_points(lambda each: each.claims), number)
-        if study.spec.verb != "map"
-        else ("Space in regions", over_progress_points(lambda each: each.share), words.percent),
+        ("Findings so far", over_progress_points(lambda each: each.claims), number),
         ("Nearest to the goal so far", over_progress_points(lambda each: each.nearest), number),
     ]
+    if study.spec.verb == "map":
+        series[0] = "Space in regions", over_progress_points(lambda each: each.share), words.percent
+    elif gains := over_progress_points(lambda each: each.gain):
+        series[0] = "Best gain so far", gains, words.figure
     return [
         _curve(title, points, say, study.status.runs)
         for title, points, say in series
@@ -91,7 +93,8 @@ def _last_finding(study: Study) -> str:
     progress_points, runs = study.progress_points, study.status.runs
     if len(progress_points) < 3:  # too short a study to show a trend
         return ""
-    when = next(each.runs for each in progress_points if each.claims == progress_points[-1].claims)
+    news = [(each.claims, each.gain) for each in progress_points]
+    when = progress_points[news.index(news[-1])].runs
     verdict = (
         "The search was still making headway, so more budget may well help."
         if when > LATE * runs
