@@ -177,8 +177,12 @@ class StudyDriver(Driver):
         status, results, last = self._update_status(), self._results, self._last_progress_point
         claims = len(results.findings) + len(results.regions)
         gain = next((each.advantage.estimate for each in results.findings if each.advantage), None)
-        is_news = last is None or (claims, gain) != (last.claims, last.gain)
-        if final or is_news or (last and status.runs > 1.02 * last.runs):
+        if (
+            final
+            or last is None
+            or (claims, gain) != (last.claims, last.gain)
+            or status.runs > 1.02 * last.runs
+        ):
             self._last_progress_point = ProgressPoint(
                 runs=status.runs,
                 steps=status.steps,

@@ -14,7 +14,7 @@ from uncheese.hunt.means.contest import Contest, Entry, parts_of
 from uncheese.hunt.policies.families import ANY_RULE
 from uncheese.hunt.race import FEW, RACED_RUNS
 from uncheese.results import Finding, Measure
-from uncheese.runs import GOAL, Inputs, Purpose
+from uncheese.runs import GOAL, Purpose
 from uncheese.search.audit import SETTINGS as AUDITS
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
@@ -36,6 +36,7 @@ class Proved(NamedTuple):
 
     finding: Finding
     gaps: list[float]
+    is_cut_short: bool = False
 
 
 class Proofs:
@@ -55,7 +56,6 @@ class Proofs:
         self._done: set[Plan] = set()  # whether or not it held
         self._held: set[Plan] = set()
         self._unproved: Comparison | None = None
-        self._cut_short: list[Inputs] = []
 
     @property
     def error_spent(self) -> float:
@@ -70,12 +70,13 @@ class Proofs:
 
     def notes(self) -> list[str]:
         """Says so if a strategy's unfinished games are set against normal play's finished ones."""
-        reported = (bucket.finding.inputs for bucket in self._triage.buckets.reported())
-        note = (
+        cut_short = [each.finding.inputs for each in self._proved if each.is_cut_short]
+        if not any(each.finding.inputs in cut_short for each in self._triage.buckets.reported()):
+            return []
+        return [
             "Most games of a strategy were cut off by `length`, while normal play got to the end. "
             "Raise `length` under [hunt] to compare finished games."
-        )
-        return [note] * any(each in self._cut_short for each in reported)
+        ]
 
     def try_again(self) -> None:
         """Lets the plans whose proofs did not hold have another."""
@@ -241,9 +242,8 @@ class Proofs:
         """Reports the best strategy so far, and the simplest that has most of its gain."""
         finding = proof.finding()
         assert finding
-        self._cut_short += [finding.inputs] * proof.is_mostly_cut_short
         others = [each for each in others if each.finding.inputs != finding.inputs]
-        self._proved = [*others, Proved(finding, proof.gaps.values)]
+        self._proved = [*others, Proved(finding, proof.gaps.values, proof.is_mostly_cut_short)]
         # Where luck has a part, a few percent more are not worth a further rule.
         best = self._simplest(1 if finding.same_on_every_seed else NEARLY_ALL)
         simplest = self._simplest(MOST_OF_A_GAIN)
