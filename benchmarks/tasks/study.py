@@ -26,14 +26,14 @@ def measured(task, seed, without=()):
             met = min(met, scheduler.budget.steps + outcome.steps)
         tell(scheduler, outcome)
 
-    run, nothing = getattr(uncheese, f"run_{task.verb}"), {"reported": math.inf, "parts": []}
+    run, nothing = getattr(uncheese, f"run_{task.verb}"), {"reported": math.inf, "parts": {}}
     options = OPTIONS | ({"without": without} if without else {})
     with TemporaryDirectory() as out, patch.object(Scheduler, "tell", watched):
         try:
             study = run(task.scenario, out=out, steps=task.steps, seed=seed, **options)
         except uncheese.GameUnusable:  # as when no field shows what the actions do
             return nothing | {"met": met}
-        parts = [each.name for each in getattr(study.results, "parts", ())]
+        parts = {each.name: each.steps for each in getattr(study.results, "parts", ())}
         if not study.findings:
             return nothing | {"met": met, "parts": parts}
         finding = study.findings[0]
