@@ -31,6 +31,7 @@ WAY_OUT = "way_out"  # the field in which a game may say where a player has left
 ALIVE, IN_BOUNDS = "alive", "in_bounds"  # flags in a state, which are false for a lost player
 MAX_HOLD = 1_000_000
 SEED_COUNT = 2**31  # every engine's integers, and JSON's numbers, hold these
+KEPT_RESETS = 64  # that a worker can load again, which is more than a race plays of one plan
 
 
 @dataclass(frozen=True)
@@ -489,7 +490,7 @@ class GameInfo:
     )  # from a new process to its first state
     ignores_wall_clock: bool = False  # as an emulator does, so its speed cannot matter
     snapshots: SnapshotKind | None = None
-    loads_anywhere: bool = False  # a snapshot needs no reset to its seed before it
+    loads_anywhere: bool = False  # a snapshot needs no reset before it, and so can stand for one
     is_y_up: bool = False  # so in three dimensions, x and z are the ground
     restart_after: int | None = None  # steps and resets, after which it wants a new process
     has_offers: bool = False  # `legal` may hold more than `actions`

@@ -194,6 +194,18 @@ def test_python_has_its_lines_marked_and_counts_what_is_never_imported(tmp_path)
     assert unprobed[0] is None and unprobed[1].digest == outcome.digest
 
 
+def test_a_packages_code_is_only_what_could_be_imported_from_it(tmp_path):
+    never = "def never():\n    return 1\n"
+    files = {"game.py": PYTHON, "rules/__init__.py": "def add(x): return 2\n"}
+    files |= {f"rules/{inner}/more.py": never for inner in ("boss", ".venv", "old-2", "tests")}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    code, _ = play(tmp_path, python="game.py:Game")
+    listed = [each.file for each in code.scripts]
+    assert listed == ["game.py", "rules/__init__.py", "rules/boss/more.py"]
+
+
 def test_a_python_game_fails_at_its_own_line(tmp_path):
     (tmp_path / "game.py").write_text(PYTHON)
     (tmp_path / "rules.py").write_text("def add(x):\n    if x:\n        return 1 / 0\n")

@@ -2,11 +2,15 @@
 
 import random
 from contextlib import closing
+from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
 from uncheese import Scenario
 from uncheese.games import open_game
+from uncheese.runner.episode import Host
+from uncheese.runs import Inputs, Move, Purpose, Run
 
 pytest.importorskip("ale_py")
 
@@ -30,6 +34,23 @@ def test_the_first_run_of_a_seed_plays_as_the_later_ones(table):
         assert states(game, 1, 100) == first
         states(game, 2, 250)
         assert states(game, 1, 100) == first
+
+
+@pytest.mark.parametrize("snapshots", [True, False])
+def test_a_search_loads_an_earlier_reset_and_a_proof_never_does(snapshots):
+    scenario = Scenario(game={"gymnasium": "ALE/Qbert-v5", "snapshots": snapshots})
+    moves = tuple(Move(name) for name in random.Random(0).choices("02345", k=150))
+    run = Run(Inputs(actions=moves), 1, Purpose.SEARCH, observe=True)
+    with closing(open_game(scenario)) as game, patch.object(game, "reset", wraps=game.reset) as spy:
+        host = Host(scenario, game)
+        first, other, again = (host.play(replace(run, seed=seed)) for seed in (1, 2, 1))
+        assert spy.call_count == (2 if snapshots else 3)
+        proof = host.play(replace(run, purpose=Purpose.CONFIRM))
+        assert spy.call_count == (3 if snapshots else 4)
+    first, other, again, proof = (
+        e.readings.numbers.tobytes() for e in (first, other, again, proof)
+    )
+    assert first == again == proof != other
 
 
 @pytest.mark.parametrize("name", ["qbert", "tetris"])

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import deque
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from uncheese.explore.fields import FieldTable, Rows
 from uncheese.explore.offers import OfferCounts
 from uncheese.explore.question import Question
 from uncheese.results import Finding, Nearest, Way
-from uncheese.runs import ALIVE, GOAL, IN_BOUNDS, GameInfo, Inputs, Move, Purpose, Run
+from uncheese.runs import ALIVE, GOAL, IN_BOUNDS, KEPT_RESETS, GameInfo, Inputs, Move, Purpose, Run
 from uncheese.scenario import Scenario
 from uncheese.scenario.fields import Position
 from uncheese.search.budget import Budget
@@ -26,6 +27,7 @@ from uncheese.search.task import Task
 from uncheese.source import Place
 from uncheese.triage.pipeline import Triage
 
+MOST_WAITING = 1 / 4  # for resets, beside the time for play
 AT_END_ODDS = 0.4  # of an argument at an end of its range, where a stick mostly is
 FIRST_HORIZON = 60  # moves: some seconds of play, which is all that most tricks take
 STEPS_A_MOVE = 200  # that are spent for each further move of the horizon, so no run is a large cost
@@ -89,6 +91,7 @@ class HuntContext:
         self.nearest: Nearest | None = None
         self.nearest_run: Run | None = None  # until it has been recorded
         self._named = self._skipped = 0
+        self._latest_seeds: deque[int] = deque(maxlen=KEPT_RESETS)
 
     @property
     def horizon(self) -> int:
@@ -107,6 +110,18 @@ class HuntContext:
     @property
     def position(self) -> Position:
         return self.scenario.position_in(self.fields.names)
+
+    def another_seed(self) -> int:
+        """Draws a seed for a run that proves nothing.
+
+        It is a new one, unless resets take much of the time and the workers can load an old one.
+        """
+        budget, seeds = self.budget, self._latest_seeds
+        is_slow = budget.steps_in(budget.start_seconds) > MOST_WAITING * budget.steps
+        if seeds and is_slow and self.config.info.loads_anywhere:
+            return self.rng.choice(seeds)
+        seeds.append(self.evaluator.seeds.draw())
+        return seeds[-1]
 
     def unlimited(self) -> Self:
         """Returns a context that shares all with this one, but whose runs may have any length."""

@@ -81,7 +81,7 @@ class Returns:
         origin = start.origin if isinstance(start, Elite) else Origin(start.values, self.kept_seed)
         is_kept = not proposal.is_on_new_seed and (self._prefers_its_seed or not elite)
         is_kept = is_kept or self._keeps_seeds
-        origin = origin if is_kept else origin._replace(seed=context.evaluator.seeds.draw())
+        origin = origin if is_kept else origin._replace(seed=context.another_seed())
         if proposal.seed is not None:
             origin, is_kept = origin._replace(seed=proposal.seed), False
         saves = is_kept and self.uses_snapshots

@@ -58,7 +58,7 @@ def _as_asked(game: Game, scenario: Scenario) -> Game:
     spec = scenario.game
     # A formula that is a function sees every state of a run, which no snapshot holds.
     if not spec.snapshots or any(map(is_reference, scenario.state_formulas().values())):
-        game.info = replace(game.info, snapshots=None)
+        game.info = replace(game.info, snapshots=None, loads_anywhere=False)
     return with_buttons(game, spec)
 
 

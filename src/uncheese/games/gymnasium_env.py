@@ -43,13 +43,13 @@ class GymnasiumEnv:
 
     def reset(self, seed: int, setup: Values) -> StepResult:
         self._env, self._score = self._original, 0.0
+        self._note_held(None)
         observation, info = self._env.reset(seed=seed, options=plain(setup) or None)
         return self._result(observation, 0.0, False, False, info)
 
     def step(self, action: str, args: Values) -> StepResult:
         value = self._actions.value(action, args)
-        if isinstance(self._copier, _AtariCopier):
-            self._copier.last_action = value
+        self._note_held(value)
         return self._result(*self._env.step(value))
 
     def save(self) -> tuple[bytes, float]:
@@ -66,6 +66,10 @@ class GymnasiumEnv:
 
     def close(self) -> None:
         self._original.close()
+
+    def _note_held(self, value: Any) -> None:
+        if isinstance(self._copier, _AtariCopier):
+            self._copier.last_action = value
 
     def _result(
         self, obs: Any, reward: Any, terminated: bool, truncated: bool, info: Values
@@ -89,7 +93,7 @@ class _AtariCopier:
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         self._env, self._ale = env, env.get_wrapper_attr("ale")
-        self.last_action: Any = 0
+        self.last_action: Any = None  # since the reset
 
     def save(self, env: object) -> bytes:
         steps = self._has_a_limit and self._env.get_wrapper_attr("_elapsed_steps")
@@ -98,9 +102,13 @@ class _AtariCopier:
 
     def load(self, snapshot: bytes) -> Any:
         emulator, dice, steps, self.last_action = pickle.loads(snapshot)
-        # The state lacks the action that may stick, so that is played once more beforehand.
+        # The state lacks the action that may stick, and whether a frame is half drawn. So what was
+        # done last is done once more beforehand.
         self._ale.restoreState(emulator)
-        self._env.unwrapped.step(self.last_action)
+        if self.last_action is None:
+            self._ale.reset_game()
+        else:
+            self._env.unwrapped.step(self.last_action)
         self._ale.restoreState(emulator)
         self._env.np_random = dice
         if self._has_a_limit:

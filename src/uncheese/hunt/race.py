@@ -160,7 +160,7 @@ class Race(Generic[Form]):
     ) -> Task[Trace]:
         context, plan = self._context, entrant.plan
         entrant.asked += 1
-        run = context.evaluator.run(plan, context.evaluator.seeds.draw() if seed is None else seed)
+        run = context.evaluator.run(plan, context.another_seed() if seed is None else seed)
         (trace,) = yield from context.play_runs([plan], [replace(run, patience=patience)])
         self.runs, self.idle, entrant.told = self.runs + 1, self.idle + 1, entrant.told + 1
         self.steps += trace.outcome.steps

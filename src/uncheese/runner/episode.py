@@ -32,6 +32,7 @@ from uncheese.runner.trail import Trail
 from uncheese.runner.watchdog import ACTIONS_BEGUN, IS_STARTING, REPLIES, STEPS, Heartbeat
 from uncheese.runs import (
     IN_MENU,
+    KEPT_RESETS,
     Branch,
     Ending,
     Hit,
@@ -80,6 +81,7 @@ class Host:
         self.measures = [place for place in scan.measures if scan.field_of(place) == place]
         self.steps_between_saves = STEPS_A_DEAR_SAVE * (game.info.snapshots == "approximate")
         self.last_reset: tuple[int, Values] | None = None  # its seed and setup
+        self._resets: dict[str, tuple[Any, StepResult]] = {}  # as snapshots, the oldest first
         self._steps_left = game.info.restart_after or math.inf
 
     def play(self, run: Run) -> Outcome:
@@ -87,6 +89,22 @@ class Host:
         outcome = _Episode(self, run).outcome()
         self._steps_left -= outcome.steps + 1  # a reset takes game time too
         return replace(outcome, wants_restart=True) if self._steps_left <= 0 else outcome
+
+    def reset(self, run: Run) -> StepResult:
+        """Resets the game. For a run that proves nothing, it may load an earlier reset instead."""
+        game, start, self.last_reset = self.game, (run.seed, run.inputs.setup), None
+        may_load = game.info.loads_anywhere and run.purpose in (Purpose.SEARCH, Purpose.TRIAGE)
+        if may_load and not run.record and repr(start) in self._resets:
+            saved, result = self._resets[repr(start)]
+            game.load(saved)
+        else:
+            result = game.reset(*start)
+            if may_load:
+                self._resets[repr(start)] = game.save(), result
+                if len(self._resets) > KEPT_RESETS:
+                    del self._resets[next(iter(self._resets))]
+        self.last_reset = start
+        return result
 
     def mark_log(self, mark: bytes) -> None:
         if self.log is not None:
@@ -286,9 +304,7 @@ class _Episode:
         if run.snapshot is None or not (
             is_ready or (host.last_reset and self._game.info.loads_anywhere)
         ):
-            host.last_reset = None
-            self._see(self._game.reset(run.seed, run.inputs.setup), None)
-            host.last_reset = run.seed, run.inputs.setup
+            self._see(host.reset(run), None)
         if run.snapshot is None:
             self._reader.begin(run.inputs.parameters, self._result.state)
             self._ending = Ending.TERMINATED if self._result.done else None

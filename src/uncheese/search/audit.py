@@ -16,7 +16,7 @@ from uncheese.runs import ERROR, GameInfo, Outcome, Purpose, Run
 from uncheese.search.budget import Budget
 from uncheese.search.repeats import first_difference
 from uncheese.search.task import Task
-from uncheese.stats.sequential import AsHighAsUsual, Scores
+from uncheese.stats.sequential import STEADY_RUNS, AsHighAsUsual, Scores
 
 Trick = tuple[str, frozenset[str]]  # an oracle, and the actions that a hit used
 Played = Sequence[tuple[Run, Outcome]]
@@ -32,7 +32,6 @@ class AuditSettings:
     early_share: float = 0.06  # of the runs, that may be played again in the used process
     most_early_replays: int = 30
     clear_rise: float = 2.5  # standard errors, from a proof's early runs to its late ones
-    steady_replays: int = 3  # that must agree, to tell a leak from chance that has no seed
 
     longest_paced_run: float = 30.0  # seconds; a longer run is slowed down only this far
     paced_share: float = 0.2  # of a time limit, for one run
@@ -244,7 +243,7 @@ class Auditor:
 
     def _explain(self, run: Run, used: Outcome, fresh: list[Outcome]) -> Task[None]:
         """Tells a leak, with which new processes all agree, from chance that has no seed."""
-        while len(fresh) <= SETTINGS.steady_replays:
+        while len(fresh) <= STEADY_RUNS:
             fresh += yield [self.replay(run, new_process=True)]
             if not _is_alike(fresh[0], fresh[-1]):
                 self.is_repeatable = False

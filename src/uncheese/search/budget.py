@@ -51,6 +51,7 @@ class Budget:
     runs_at_last_tick: int = 0
     timed_steps: int = 0  # those that took the workers `play_seconds`
     play_seconds: float = 0.0
+    start_seconds: float = 0.0  # that they took to get to the starts of those runs
 
     def tick(self, seconds: float) -> None:
         self.seconds, self.runs_at_last_tick = seconds, self.runs

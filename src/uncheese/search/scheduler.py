@@ -74,6 +74,7 @@ class Scheduler:
         self.budget.steps += outcome.steps
         self.budget.timed_steps += outcome.steps
         self.budget.play_seconds += outcome.play_seconds
+        self.budget.start_seconds += outcome.start_seconds
         batch.outcomes.append(outcome)
         if len(batch.outcomes) == batch.size:
             self._advance(batch.task, batch.outcomes)

@@ -17,6 +17,8 @@ from uncheese.stats.rates import chance_above, is_above, is_below
 Asked = TypeVar("Asked")
 Told = TypeVar("Told")
 
+STEADY_RUNS = 3  # that must all go alike, for chance to be taken to have no part in them
+
 
 @dataclass
 class Scores:
@@ -182,14 +184,13 @@ class AboutAsOften(SequentialTest):
 
     threshold: float
     runs: int  # and up to as many again, where those leave doubt
-    batch: int = 4
     hopeless: float = 0.02
     slack: float = 0.1  # one unlucky point would cut a range short
 
     def next_batch(self, scores: Scores) -> int:
         successes, asked = scores.counts[0], scores.asked
         is_hopeless = asked and chance_above(successes, asked, self.threshold) < self.hopeless
-        return 0 if is_hopeless or self.passes(scores) or asked >= 2 * self.runs else self.batch
+        return 0 if is_hopeless or self.passes(scores) or asked >= 2 * self.runs else STEADY_RUNS
 
     def passes(self, scores: Scores) -> bool:
         bar = self.threshold - (self.slack if scores.asked >= 2 * self.runs else 0)

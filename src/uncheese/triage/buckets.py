@@ -8,6 +8,7 @@ from uncheese.results import Finding
 from uncheese.runs import GOAL
 from uncheese.search.evaluator import Trial
 from uncheese.signatures import Signature, is_same
+from uncheese.stats.sequential import STEADY_RUNS
 from uncheese.triage.settings import SETTINGS
 
 
@@ -53,11 +54,7 @@ class Bucket:
 
     def with_counts(self, runs: int) -> Finding:
         finding = self.finding.model_copy(update={"copies": self.finding.copies + len(self.copies)})
-        if (
-            finding.evidence == "once"
-            and finding.successes < SETTINGS.measured_from
-            and not finding.search
-        ):
+        if finding.evidence == "once" and finding.successes < STEADY_RUNS and not finding.search:
             seen, earlier_runs = finding.sightings or (not self.seeds, 0)
             finding.sightings = seen + len(self.seeds), earlier_runs + runs
         return finding

@@ -14,7 +14,7 @@ from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Signature
 from uncheese.stats.rates import interval
-from uncheese.stats.sequential import Scores
+from uncheese.stats.sequential import STEADY_RUNS, Scores
 from uncheese.triage.settings import SETTINGS
 
 FEW_RUNS = 10  # that are enough for a rate that claims nothing, if they all end alike
@@ -32,6 +32,11 @@ def claim_of(oracle: Oracle, threshold: float) -> Claim:
 
 def _score(oracle: str, outcome: Outcome) -> float:
     return math.nan if outcome.invalid else outcome.hit_by(oracle) is not None
+
+
+def play_the_same(trials: Sequence[Trial]) -> bool:
+    """Whether runs went through the same numbers to the same end."""
+    return len({(each.outcome.digest, _numbers(each)) for each in trials}) <= 1
 
 
 def new_finding(
@@ -83,11 +88,12 @@ class Measurement:
 
     @property
     def played_the_same(self) -> bool:
-        first = self.trials[0].outcome
-        return all(
-            (trial.outcome.digest, _numbers(trial)) == (first.digest, _numbers(self.trials[0]))
-            for trial in self.trials
-        )
+        return play_the_same(self.trials)
+
+    @property
+    def always_wins(self) -> bool:
+        """Whether its runs have all won in just the same way, so that more would show nothing."""
+        return len(self.wins) == self.scores.asked >= STEADY_RUNS and self.played_the_same
 
     def seeds_in_turn(self) -> list[int]:
         """Returns its seeds with the lost ones spread evenly, so that any first few are typical."""

@@ -11,9 +11,9 @@ from uncheese.search.evaluator import Evaluator, Trial
 from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.signatures import Signature
-from uncheese.stats.sequential import AnySuccess, Scores
+from uncheese.stats.sequential import STEADY_RUNS, AnySuccess, Scores
 from uncheese.triage.failing_lines import failing_line
-from uncheese.triage.measurement import FEW_RUNS, new_finding
+from uncheese.triage.measurement import FEW_RUNS, new_finding, play_the_same
 from uncheese.triage.settings import SETTINGS
 from uncheese.triage.sites import locate, site_before
 
@@ -112,7 +112,7 @@ class OnceEvidence:
         yield from self._locate()
 
     def _comes_at_every_start(self) -> Task[bool]:
-        for _ in range(SETTINGS.steady_starts):
+        for _ in range(STEADY_RUNS):
             if not any((yield from self._replay(self.plan, 1, new_process=True)).values):
                 return False
         return True
@@ -177,16 +177,20 @@ class OnceEvidence:
             max(SETTINGS.measuring_steps // steps, FEW_RUNS),
             SETTINGS.measuring_share * self._budget.runs_left_of(steps),
         )
-        most = int(max(affordable * (not is_dear), SETTINGS.measured_from))
+        most = int(max(affordable * (not is_dear), STEADY_RUNS))
         most = min(most, self._oracle.effort.other_seeds)
         trials: list[Trial] = []
-        while count := min(most - len(trials), FEW_RUNS):
+        for total in (STEADY_RUNS, *range(FEW_RUNS, most, FEW_RUNS), most):
+            count = min(total, most) - len(trials)
             runs = [
                 evaluator.run(plan, evaluator.seeds.draw(), new_process=is_dear)
                 for _ in range(count)
             ]
             trials += yield from evaluator.play_runs([plan] * count, runs)
-            if all(t.success and t.signature.shares_cause(self._best.signature) for t in trials):
+            hits = (t.success and t.signature.shares_cause(self._best.signature) for t in trials)
+            # A fault leaves no states to compare.
+            is_steady = play_the_same(trials) and not trials[0].outcome.faulted
+            if all(hits) and (is_steady or len(trials) >= FEW_RUNS):
                 break
         trials = [trial for trial in trials if not trial.outcome.invalid]
         if not self._best.signature.is_logged:
@@ -212,7 +216,7 @@ class OnceEvidence:
         is_asked = self._oracle.effort.at_real_speed and not _is_a_fault(best)
         if not pace or not is_asked or self._attempts > 1:
             return False
-        run, tries = self._evaluator.run(self.plan, best.seed), SETTINGS.real_speed_tries
+        run, tries = self._evaluator.run(self.plan, best.seed), STEADY_RUNS
 
         def play(count: int, pace: float = pace) -> Task[None]:
             outcomes = yield [auditor.replay(run, pace=pace, new_process=True)] * count

@@ -9,6 +9,7 @@ from uncheese.search.plans import Plan
 from uncheese.search.task import Task
 from uncheese.stats.rates import INTERVAL_TAIL, runs_to_prove
 from uncheese.stats.sequential import (
+    STEADY_RUNS,
     FixedCount,
     NonInferiority,
     RateAbove,
@@ -63,7 +64,7 @@ class RateEvidence:
             return False
         if self._has_room_to_shrink_first():
             pilot = self._standard.measurement(self.plan)
-            yield from pilot.extend(SETTINGS.same_on_every_seed_runs)
+            yield from pilot.extend(STEADY_RUNS)
             for trial in pilot.trials:
                 self._candidate.note(trial)
             if len(pilot.wins) < len(pilot.trials):
@@ -124,15 +125,16 @@ class RateEvidence:
             wins, asked = other.wins, other.scores.asked
             if asked == trials and len(wins) >= successes:
                 return True
-            is_enough = len(wins) == asked >= SETTINGS.same_on_every_seed_runs
-            is_steady = has_no_chance and is_enough and other.played_the_same
+            is_steady = has_no_chance and other.always_wins
             # A plan that wins in another way may have a chance in it that this one has not.
             return is_steady and wins[0].signature.ends_like(proof.wins[0].signature)
 
         def play(count: int) -> Task[None]:
-            if not is_settled():
-                seeds_left = trials - other.scores.asked
-                yield from other.extend(min(count, seeds_left) if seeds_left > 0 else count)
+            is_refuted = successes == trials and len(other.wins) < other.scores.asked <= trials
+            if not is_settled() and not is_refuted:
+                # It stops at each point where that may settle it.
+                stops = (at - other.scores.asked for at in (STEADY_RUNS, trials))
+                yield from other.extend(min([count, *(each for each in stops if each > 0)]))
 
         test = NonInferiority((successes + 0.5) / (trials + 1), self._standard.threshold)
         if not (yield from test.run(other.scores, play)) and not is_settled():

@@ -15,9 +15,6 @@ class TriageSettings:
     most_waiting: int = 200  # hits of one cause
     most_leads: int = 10  # of one oracle, among the hits that no new process has had
     steps_to_join_gaps: int = 600  # in which a scan may show a further escape to be a known one
-    steady_starts: int = 3  # that must all log an error of the start, if a race could bring it
-    real_speed_tries: int = 3  # for a hit that needs no rate
-    measured_from: int = 3  # recurrences on other seeds; under it, the search's sightings are kept
     most_offered: int = 500  # names of actions that a finding keeps
     most_beside: int = 50  # other errors, and other escapes, that it keeps
 
@@ -62,7 +59,6 @@ class TriageSettings:
     least_rounds: int = 3  # of a loop, for it to be kept in that shape
     longest_plain_loop: int = 14  # moves; a shorter loop may lose its shape to get shorter still
     pairs_up_to: int = 14  # moves; there are too many pairs in longer plans
-    same_on_every_seed_runs: int = 4  # that settle it for a plan with no chance in it
     substitutes: int = 4  # other actions that must all do, for an action not to matter
     steady_cause_share: float = 0.75  # of the hits of one plan; under it, last words are chatter
 

@@ -87,8 +87,7 @@ class PythonTracer:
         for name in imported:
             self._unread += [path.parent / f"{name}.py", path.parent / name / "__init__.py"]
         if path.name == "__init__.py":
-            inner = (each.relative_to(path.parent) for each in path.parent.rglob("*.py"))
-            self._unread += [path.parent / e for e in inner if TEST_FOLDERS.isdisjoint(e.parts)]
+            self._unread += _modules_in(path.parent)
         if "numba" in imported:  # which compiles a function's bytecode, and knows no probe
             return None
         _probe_functions(tree, script)
@@ -109,6 +108,15 @@ class PythonTracer:
 def _holds_installs(folder: Path) -> bool:
     """Whether pip has put libraries into a folder, as `--target` does."""
     return any(folder.glob("*.dist-info"))
+
+
+def _modules_in(package: Path) -> Iterator[Path]:
+    """Yields all that could be imported from a package, which a `.venv` or a `build-2` is not."""
+    for entry in package.iterdir():
+        if entry.is_dir() and entry.name.isidentifier() and entry.name not in TEST_FOLDERS:
+            yield from () if entry.is_symlink() else _modules_in(entry)
+        elif entry.suffix == ".py":
+            yield entry
 
 
 def _imported_by(tree: ast.Module) -> Iterator[str]:
