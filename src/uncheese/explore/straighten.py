@@ -6,10 +6,11 @@ snapshots, a try begins where the route is changed, and stops as soon as it has 
 on the route. Nothing counts until triage has played it from a plain reset.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, cycle, pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,8 @@ from uncheese.triage.shrink import Predicate, is_long
 SPARE_RUNS = 4  # of the budget, to replay, locate and record the result
 SNAPSHOTS = 200  # along the route, which bounds their memory
 MOVES_TO_STRAY = 5  # after an edit, before a try is compared with the route
+WORTHWHILE = 0.9  # of its size, to which a route must have shrunk for more of the same to pay
+IDLE_RUNS = 8  # of the route, that cuts may cost before they have to pay
 MOST_GUESSES = 8  # that are played out together, and all lost if one is wrong
 MOST_FAILED_CUTS = 4  # in a row, after which it keeps the route's timing
 
@@ -64,6 +67,11 @@ class Version:
     snapshots: dict[int, bytes]  # by the moves played
     guesses: int = 0  # edits since it last played to its hit
 
+    @property
+    def size(self) -> int:
+        """Its moves, and its changes of move."""
+        return len(self.moves) + sum(one != other for one, other in pairwise(self.moves))
+
 
 class Straightener:
     """Works on one hit's route, as single steps."""
@@ -83,27 +91,26 @@ class Straightener:
         self._values, moves = plan.values, context.action_space.in_steps(plan.moves)
         self._route = self._sure = Version(moves, np.empty((0, 0), np.float64), {})
         self._failed_cuts = 0  # in a row, that kept to the route and yet missed: so timing matters
+        self._steps, self._tried = 0, set[tuple[Move, ...]]()
 
     def straighten(self, works: Predicate) -> Task[None]:
-        """Hands `works` ever simpler plans."""
-        space, proved, idle = self._context.action_space, self._route.moves, 0
-        passes = (
-            self._take_known_way,
-            self._cut_detours,
-            self._join_archive,
-            self._join_neighbours,
-        )
-        for each in cycle(passes):
-            if idle == len(passes) or not self._may_go_on() or not (yield from self._survey()):
-                return
-            self._failed_cuts = min(self._failed_cuts, MOST_FAILED_CUTS - 1)
-            yield from each()
-            moves = self._sure.moves
-            plan = Plan(self._values, moves)
-            plan = plan.with_moves(space.in_holds(moves)) if is_long(plan) else plan
-            if moves != proved and not (yield from works(plan)):
-                return
-            idle, proved = idle + 1 if moves == proved else 0, moves
+        """Hands `works` ever simpler plans, for as long as a round of its passes pays."""
+        passes = self._take_known_way, self._cut_detours, self._join_archive, self._join_neighbours
+        space, surveyed, size = self._context.action_space, None, math.inf
+        while self._sure.size < WORTHWHILE * size:
+            size = self._sure.size
+            for each in passes:
+                if not self._may_go_on() or not (
+                    self._sure is surveyed or (yield from self._survey())
+                ):
+                    return
+                self._route = surveyed = self._sure
+                self._failed_cuts = min(self._failed_cuts, MOST_FAILED_CUTS - 1)
+                yield from each()
+                plan = Plan(self._values, moves := self._sure.moves)
+                plan = plan.with_moves(space.in_holds(moves)) if is_long(plan) else plan
+                if moves != surveyed.moves and not (yield from works(plan)):
+                    return
 
     def _may_go_on(self) -> bool:
         """Whether there are steps for a try, beside those that triage needs to finish."""
@@ -135,9 +142,13 @@ class Straightener:
         """Cuts the stretches that end in the state, or only at the spot, where they began."""
         roles, exactly = self._roles, tuple((column, 0.0) for column in self._roles.steered)
         yield from self._cut_all(_loops(keys_of(self._route.rows, exactly).tolist()))
-        refused: set[tuple[Move, ...]] = set()
+        refused, size, last_step = set[tuple[Move, ...]](), math.inf, 0
         while self._failed_cuts < MOST_FAILED_CUTS and self._may_go_on():
             moves = self._route.moves
+            if self._route.size < WORTHWHILE * size:
+                size, last_step = self._route.size, self._steps + IDLE_RUNS * len(moves)
+            if self._steps > last_step:  # there is a cut for nearly each two visits of a spot
+                return
             spots = keys_of(self._route.rows, roles.place + roles.details).tolist()
             cuts = (cut for cut in detours(spots) if moves[cut.start : cut.end] not in refused)
             if (cut := max(cuts, key=lambda each: each.end - each.start, default=None)) is None:
@@ -228,6 +239,9 @@ class Straightener:
         if edit.end >= len(old.moves) or not self._may_go_on():
             return False
         moves = old.moves[: edit.start] + edit.moves + old.moves[edit.end :]
+        if moves in self._tried and moves != old.moves:
+            return False
+        self._tried.add(moves)
         base = max((each for each in old.snapshots if each <= edit.start), default=0)
         shift, look = len(moves) - len(old.moves), edit.end + MOVES_TO_STRAY
         snapshots = {played: data for played, data in old.snapshots.items() if played <= edit.start}
@@ -243,6 +257,7 @@ class Straightener:
                 return False
             if may_guess and not (shift and self._failed_cuts) and self._is_back(here, there):
                 self._route = version(trace.table, old.rows[look + 1 :], guesses=old.guesses + 1)
+                self._tried.remove(moves)  # as it may have to be tried again in earnest
                 return True
         trace = yield from self._play(base, moves[base:])
         hit = trace.outcome.hit_by(self._hit.oracle, self._hit.signature)
@@ -274,6 +289,7 @@ class Straightener:
             trace = yield from context.play_on(plan, run, snapshot, lambda: route.moves[:base])
         else:
             (trace,) = yield from context.play_runs([plan], [run])
+        self._steps += trace.outcome.steps
         return trace
 
 

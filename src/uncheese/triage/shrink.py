@@ -81,13 +81,22 @@ def is_long(plan: Plan) -> bool:
     return len(plan.moves) > SETTINGS.longest_plain_plan
 
 
+def is_long_in_steps(plan: Plan) -> bool:
+    return _steps_in(plan) > SETTINGS.longest_plain_plan
+
+
 def is_route(plan: Plan) -> bool:
     """Whether a plan is a long script that is no loop."""
     return is_long(plan) and not plan.plays_on and not _loop_in(plan)
 
 
-def passes_for(plan: Plan, space: ActionSpace, win: Trial | None = None) -> list[ShrinkPass]:
-    """Returns the passes for a plan, those that remove the most first."""
+def passes_for(
+    plan: Plan, space: ActionSpace, win: Trial | None = None, *, cuts: bool = True
+) -> list[ShrinkPass]:
+    """Returns the passes for a plan, those that remove the most first.
+
+    Blind `cuts` find nothing in a long route that has been cut by what its states show.
+    """
     return [
         *([partial(as_script, win)] if win else []),
         without_lead_in,
@@ -95,9 +104,9 @@ def passes_for(plan: Plan, space: ActionSpace, win: Trial | None = None) -> list
         without_test,
         rounder_numbers,
         _simpler_loops,
-        *(partial(_unless_in_a_loop, cut) for cut in cuts_for(plan)),
+        *(partial(_unless_in_a_loop, cut) for cut in cuts_for(plan) * cuts),
         partial(in_holds, space),
-        partial(_shorter_holds, space),
+        *[partial(_shorter_holds, space)] * cuts,
         partial(_plainer_values, space),
     ]
 
@@ -126,11 +135,12 @@ def needed_actions(
         return works(option)
 
     for name in sorted(actions, key=names.count):
-        if spent > PATIENCE and _steps_in(plan) > SETTINGS.longest_plain_plan:
+        if spent > PATIENCE and is_long_in_steps(plan):
             needed.remove(name)
             continue
         rest = tuple(move for move in plan.moves if move.action != name)
-        for moves in _made_up_to(most, rest) if len(needed) > 1 else ():
+        fills = _made_up_to(most, rest) if len(needed) > 1 else []
+        for moves in fills[:1] if is_long_in_steps(plan) and not _loop_in(plan) else fills:
             if without := (yield from tried(plan.with_moves(moves))):
                 plan = without
                 needed.remove(name)

@@ -19,6 +19,7 @@ from uncheese.triage.shrink import (
     Predicate,
     ShrinkPass,
     in_holds,
+    is_long_in_steps,
     is_route,
     passes_for,
     shrink,
@@ -102,10 +103,15 @@ class Simplifier:
             yield from searched(self.cut_screens)
             yield from shrunk(partial(without_offers, Move(space.names[0])))
         yield from shrunk(partial(without_buttons, pad_of(tuple(space.names))))
+        is_straight = False
         if is_route(evidence.plan) and self.straighten and not oracle.is_slow:
             yield from shrunk(tails)
+            spent = own.steps
             yield from searched(self.straighten)
-        yield from shrunk(*passes_for(evidence.plan, space, evidence.first_hit))
+            is_straight = own.steps > spent and is_long_in_steps(evidence.plan)
+        yield from shrunk(
+            *passes_for(evidence.plan, space, evidence.first_hit, cuts=not is_straight)
+        )
         self._shrunk.append((first, evidence.plan))
         if held := in_holds(space, evidence.plan):
             yield from works(held[0])
