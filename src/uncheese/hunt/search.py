@@ -14,7 +14,7 @@ from uncheese.hunt.portfolio import Portfolio
 from uncheese.hunt.random import RandomPlay
 from uncheese.oracles import oracles_for
 from uncheese.oracles.rules import ROUTE
-from uncheese.results import Finding, Leeway, Results
+from uncheese.results import Finding, Results
 from uncheese.runs import GOAL, Inputs
 from uncheese.search.budget import Budget
 from uncheese.search.plans import ActionSpace
@@ -189,10 +189,7 @@ class HuntSearch:
         )
         if not is_asked_for and not self._is_left_over(1.3 * steps / context.budget.steps_a_run):
             return None
-        lacking[0].leeway = Leeway()
-        return context.ledger["leeway"].charged(
-            measure_leeway(exploits, plans[0], lacking[0].leeway)
-        )
+        return context.ledger["leeway"].charged(measure_leeway(exploits, plans[0], lacking[0]))
 
     def _lead_task(self) -> Task[None] | None:
         is_due = not self._found() and self._is_left_over(2 * MOST_LEADS * LEAD_RUNS)
@@ -225,8 +222,7 @@ class HuntSearch:
         if context.exploits and measurement.wins and context.triage.is_new(measurement.wins[0]):
             # Now, as a proof near the threshold could take all the budget.
             if self._measures_leeway and context.config.from_finding:
-                start.leeway = Leeway()
-                yield from measure_leeway(context.exploits, plan, start.leeway)
+                yield from measure_leeway(context.exploits, plan, start)
             candidate = Candidate(plan, measurement.wins[0])
             for trial in measurement.trials:
                 candidate.note(trial)

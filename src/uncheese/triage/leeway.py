@@ -1,10 +1,11 @@
 """Measures whether a person can do an exploit: the tolerance of its values and timing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from uncheese.results import Leeway, Rate, Tolerance
+from uncheese.results import Finding, Leeway, Rate, Tolerance
 from uncheese.runs import Run
 from uncheese.scenario import Choices, Range
 from uncheese.search.plans import ActionSpace, Plan, Variable, tidy
@@ -15,17 +16,22 @@ from uncheese.triage.rate import RateStandard
 from uncheese.triage.settings import SETTINGS
 
 TELLING_RUNS = 8  # the fewest that can show a rate to be above or below a half
+MOST_TIMING_RUNS = 2 * TELLING_RUNS  # a rate that is then still in doubt is about a half
+
+Test = Callable[[Any], Task[bool]]
+"""Says whether a plan works with another value of one variable."""
 
 
 def runs_needed(space: ActionSpace, plan: Plan) -> int:
     """Estimates the runs that `measure_leeway` takes."""
     runs_a_variable = 2 * SETTINGS.runs_a_value * (SETTINGS.halvings + 1)
-    return 2 * SETTINGS.timing_runs + len(space.variables(plan)) * runs_a_variable
+    return 2 * MOST_TIMING_RUNS + len(space.variables(plan)) * runs_a_variable
 
 
-def measure_leeway(standard: RateStandard, plan: Plan, leeway: Leeway) -> Task[None]:
-    """Fills in `leeway` piece by piece, since the budget may end at any point."""
-    space = standard.evaluator.action_space
+def measure_leeway(standard: RateStandard, plan: Plan, finding: Finding) -> Task[None]:
+    """Fills in a finding's leeway piece by piece, since the budget may end at any point."""
+    space, leeway = standard.evaluator.action_space, Leeway()
+    finding.leeway = leeway
     if plan.plays_on:
         yield from _measure_reaction(standard, plan, leeway)
     early, late = _mistimed(plan)
@@ -35,16 +41,19 @@ def measure_leeway(standard: RateStandard, plan: Plan, leeway: Leeway) -> Task[N
     for variable in space.variables(plan):
         place = None if variable.position is None else fixed + variable.position
         tolerance = Tolerance(name=variable.name, action=place, value=variable.value)
+        works = partial(_works, standard, plan, variable)
         if isinstance(variable.parameter, Choices):
             others, tolerance.choices = _other_choices(standard, variable), [variable.value]
             for choice in others:
-                if (yield from _works(standard, plan, variable, choice)):
+                if (yield from works(choice)):
                     tolerance.choices.append(choice)
             is_all = not variable.parameter.pick and len(others) + 1 >= variable.parameter.count
             tolerance.tried = None if is_all else len(others) + 1
         else:
-            low = yield from _edge(standard, plan, variable, variable.parameter, -1)
-            high = yield from _edge(standard, plan, variable, variable.parameter, +1)
+            glance = partial(_works_once, standard, plan, variable)
+            tests = [glance, works] if finding.same_on_every_seed else [works]
+            low = yield from _sure_edge(tests, variable.value, variable.parameter, -1)
+            high = yield from _sure_edge(tests, variable.value, variable.parameter, +1)
             tolerance.bounds = (low, high)
         leeway.rooms = [*leeway.rooms, tolerance]
 
@@ -97,7 +106,7 @@ def _rate_of_any(standard: RateStandard, plans: list[Plan]) -> Task[Rate | None]
 def _rate(standard: RateStandard, new_run: Callable[[], Run]) -> Task[Rate]:
     """Measures a rate until it is clear whether most runs work."""
     scores, (low, high) = Scores(), (0.0, 1.0)
-    while scores.asked < SETTINGS.timing_runs and low < 1 / 2 < high:
+    while scores.asked < MOST_TIMING_RUNS and low < 1 / 2 < high:
         outcomes = yield [new_run() for _ in range(TELLING_RUNS)]
         scores.add(map(standard.claim.score, outcomes))
         low, high = interval(*scores.counts)
@@ -105,23 +114,35 @@ def _rate(standard: RateStandard, new_run: Callable[[], Run]) -> Task[Rate]:
     return Rate(successes=successes, trials=trials, interval=(low, high))
 
 
-def _edge(
-    standard: RateStandard, plan: Plan, variable: Variable, span: Range, direction: int
-) -> Task[float]:
+def _sure_edge(tests: Sequence[Test], value: float, span: Range, direction: int) -> Task[float]:
+    """Finds an edge by the first test, which is the cheapest, if the last one bears that out."""
+    edge = yield from _edge(tests[0], value, span, direction)
+    if len(tests) == 1 or edge == value or (yield from tests[-1](edge)):
+        return edge
+    return (yield from _edge(tests[-1], value, span, direction))
+
+
+def _edge(works: Test, good: float, span: Range, direction: int) -> Task[float]:
     """Finds the farthest value that works, in growing strides so as not to leap a gap."""
-    good: float = variable.value
     stride = max((span.max - span.min) * SETTINGS.first_stride, span.step or 0)
     while (bad := tidy(span, good + direction * stride, SETTINGS.leeway_digits)) != good:
-        if not (yield from _works(standard, plan, variable, bad)):
+        if not (yield from works(bad)):
             break
         good, stride = bad, 2 * stride
     for _ in range(SETTINGS.halvings):
         middle = tidy(span, (good + bad) / 2, SETTINGS.leeway_digits)
         if middle in (good, bad):
             break
-        works = yield from _works(standard, plan, variable, middle)
-        good, bad = (middle, bad) if works else (good, middle)
+        good, bad = (middle, bad) if (yield from works(middle)) else (good, middle)
     return good
+
+
+def _works_once(
+    standard: RateStandard, plan: Plan, variable: Variable, value: object
+) -> Task[bool]:
+    evaluator = standard.evaluator
+    (trial,) = yield from evaluator.play([evaluator.action_space.with_value(plan, variable, value)])
+    return trial.success
 
 
 def _works(standard: RateStandard, plan: Plan, variable: Variable, value: object) -> Task[bool]:

@@ -64,7 +64,6 @@ class TriageSettings:
 
     # Leeway
     runs_a_value: int = 12
-    timing_runs: int = 30
     reaction_seconds: float = 0.25
     first_stride: float = 1 / 64  # of a range
     halvings: int = 4
