@@ -21,7 +21,7 @@ QUICK = [
     *("four trades", "menu dupe", "pillar dance", "a hidden quest", "a lift that leaves"),
 ]
 FEEDBACKS = ["places", "values", "values-by-area", "records"]
-EMITTERS = ["wander", "untried", "shortest-first", "climb", "other-seeds", "other-values"]
+EMITTERS = ["wander", "untried", "shortest-first", "climb", "holds", "other-seeds", "other-values"]
 # Each with the account that shows it at work. A feedback has none of its own.
 PARTS = {
     **dict.fromkeys(FEEDBACKS, "exploring"),

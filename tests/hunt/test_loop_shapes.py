@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from uncheese.explore.roles import Roles
-from uncheese.hunt.loops.loop import Loop, gain_of
+from uncheese.hunt.loops.loop import Loop, measured_gain
 from uncheese.runs import Ending, Move, Outcome
 from uncheese.search.plans import Plan
 
@@ -28,7 +28,7 @@ def gain_with(gold_a_round):
     table = np.array(rounds, float).reshape(-1, 2)[:-1]
     outcome = Outcome(Ending.TRUNCATED)
     run = SimpleNamespace(reached=16, plan=loop.plan(16), outcome=outcome, table=table)
-    return gain_of(loop, [run], Roles(fields=("gold", "seconds"), steered=(0, 1)))
+    return measured_gain(loop, [run], Roles(fields=("gold", "seconds"), steered=(0, 1)))
 
 
 def test_time_that_passes_is_no_gain():

@@ -180,6 +180,8 @@ class NearbySearch:
         for hit in hits:
             if self._nearby.moved or not self._is_open(hit):
                 continue
+            if self._counts(hit) and not (self._anywhere or hit.signature.causes):
+                yield from self._drop_fillers(hit)
             if threshold is not None:
                 yield from self._prove(hit, threshold)
             else:
@@ -188,6 +190,19 @@ class NearbySearch:
                 )
                 if (same := again.hit_by(hit.oracle, hit.signature)) and is_same(same, hit):
                     self._sort(hit)
+
+    def _drop_fillers(self, hit: Finding) -> Task[None]:
+        """Frees a hit's signature of the finding's actions that it can do without.
+
+        A hit is not shrunk, so another trick may happen to play all of those on its way.
+        """
+        shared = [name for name in self._finding.signature.actions if name in hit.signature.actions]
+        for name in shared * (not hit.inputs.plays_on):
+            rest = hit.inputs.as_script(tuple(move for move in hit.actions if move.action != name))
+            (outcome,) = yield from self._build.play([Run(rest, hit.seed)])
+            if outcome.hit_by(hit.oracle):
+                needed = tuple(each for each in hit.signature.actions if each != name)
+                hit.signature = replace(hit.signature, actions=needed)
 
     def _is_open(self, hit: Finding) -> bool:
         """Whether a hit is worth any runs."""

@@ -42,12 +42,16 @@ def straighten(
     plan: Plan,
     works: Predicate,
     may_go_on: Callable[[], bool],
-) -> Task[None]:
-    """Hands `works` ever simpler plans, if the hit's own seed says enough about them."""
+) -> Task[bool]:
+    """Hands `works` ever simpler plans, if the hit's own seed says enough about them.
+
+    Returns whether it has tried all that it can.
+    """
     yield from explorer.judge_fields()
     needs_luck = context.exploits and explorer.returns.has_luck
-    if len(explorer.archive) and context.config.info.repeatable and not needs_luck:
-        yield from Straightener(context, explorer, hit, plan, may_go_on).straighten(works)
+    if not len(explorer.archive) or not context.config.info.repeatable or needs_luck:
+        return False
+    return (yield from Straightener(context, explorer, hit, plan, may_go_on).straighten(works))
 
 
 class Edit(NamedTuple):
@@ -93,7 +97,7 @@ class Straightener:
         self._failed_cuts = 0  # in a row, that kept to the route and yet missed: so timing matters
         self._steps, self._tried = 0, set[tuple[Move, ...]]()
 
-    def straighten(self, works: Predicate) -> Task[None]:
+    def straighten(self, works: Predicate) -> Task[bool]:
         """Hands `works` ever simpler plans, for as long as a round of its passes pays."""
         passes = self._take_known_way, self._cut_detours, self._join_archive, self._join_neighbours
         space, surveyed, size = self._context.action_space, None, math.inf
@@ -103,14 +107,15 @@ class Straightener:
                 if not self._may_go_on() or not (
                     self._sure is surveyed or (yield from self._survey())
                 ):
-                    return
+                    return False
                 self._route = surveyed = self._sure
                 self._failed_cuts = min(self._failed_cuts, MOST_FAILED_CUTS - 1)
                 yield from each()
                 plan = Plan(self._values, moves := self._sure.moves)
                 plan = plan.with_moves(space.in_holds(moves)) if is_long(plan) else plan
                 if moves != surveyed.moves and not (yield from works(plan)):
-                    return
+                    return False
+        return True
 
     def _may_go_on(self) -> bool:
         """Whether there are steps for a try, beside those that triage needs to finish."""

@@ -27,7 +27,7 @@ from uncheese.triage.shrink import (
 )
 from uncheese.triage.shrink_offers import after_relaunch, without_buttons, without_offers
 
-Straighten = Callable[[Trial, Plan, Predicate, Callable[[], bool]], Task[None]]
+Straighten = Callable[[Trial, Plan, Predicate, Callable[[], bool]], Task[bool | None]]
 
 
 class Asked(NamedTuple):
@@ -83,11 +83,12 @@ class Simplifier:
             task = shrink(evidence.plan, passes, works, may_go_on, PATIENCE)
             return ledger["shrinking"].charged(own.charged(task))
 
-        def searched(search: Straighten | None, part: float = 1) -> Task[None]:
+        def searched(search: Straighten | None, part: float = 1) -> Task[bool | None]:
             if search and is_route(evidence.plan) and not oracle.is_slow and evidence.may_shrink():
                 hit, plan = evidence.first_hit, evidence.plan
                 task = search(hit, plan, works, lambda: own.cost < part * allowance)
-                yield from ledger["straightening"].charged(own.charged(task))
+                return (yield from ledger["straightening"].charged(own.charged(task)))
+            return None
 
         report()
         is_reproduced = yield from ledger["proving"].charged(evidence.reproduce())
@@ -106,9 +107,8 @@ class Simplifier:
         is_straight = False
         if is_route(evidence.plan) and self.straighten and not oracle.is_slow:
             yield from shrunk(tails)
-            spent = own.steps
-            yield from searched(self.straighten)
-            is_straight = own.steps > spent and is_long_in_steps(evidence.plan)
+            is_straight = bool((yield from searched(self.straighten)))
+            is_straight = is_straight and is_long_in_steps(evidence.plan)
         yield from shrunk(
             *passes_for(evidence.plan, space, evidence.first_hit, cuts=not is_straight)
         )

@@ -1,14 +1,18 @@
 """The emitters that begin at the reset."""
 
+from functools import partial
+
 from uncheese.explore.archive import Archive
 from uncheese.explore.context import HuntContext
 from uncheese.explore.emitters.base import LEAST_PATIENCE, Emitter, Proposal
 from uncheese.explore.emitters.untried import SYSTEMATIC_SHARE
 from uncheese.explore.legs import Leg
 from uncheese.explore.variation import rollout
+from uncheese.players.wanderer import Wanderer
 from uncheese.search.plans import NO_LIMIT, Plan
 
 FIRST_MOVES = 16
+MOST_HOLDS = 40  # actions; a game with more is no game of buttons
 
 
 class OnNewSeeds(Emitter):
@@ -71,3 +75,26 @@ class OtherSeeds(OnNewSeeds):
             else Plan(elite.origin.values, elite.route.moves()[: moves - LEAST_PATIENCE])
         )
         return self.wandering(start)._replace(is_on_new_seed=True)
+
+
+class Holds(Emitter):
+    """Holds each action once from the reset, which is the first thing that a player tries."""
+
+    name = "holds"
+
+    def __init__(self, context: HuntContext) -> None:
+        super().__init__(context)
+        space = context.action_space
+        names = [] if space.takes_offers else space.names  # such a game begins on its title
+        self._names = self._rng.sample(names, min(len(names), MOST_HOLDS))
+
+    def share(self, archive: Archive) -> float:
+        return 4 * super().share(archive)  # as it is soon done
+
+    def propose(self, archive: Archive) -> Proposal | None:
+        if not self._names:
+            return None
+        space = self._context.action_space
+        player = partial(Wanderer, repeats=1, first=space.move(self._names.pop(), self._rng, 1))
+        patience = LEAST_PATIENCE if self._context.seeks_bug else self._context.horizon
+        return Proposal(Plan(space.random_values(self._rng), ()), (), player, patience)

@@ -52,7 +52,7 @@ def one_round(moves: tuple[Move, ...]) -> tuple[Move, ...]:
     )
 
 
-def gain_of(loop: Loop, traces: Sequence[Trace], roles: Roles) -> Gain | None:
+def measured_gain(loop: Loop, traces: Sequence[Trace], roles: Roles) -> Gain | None:
     """Returns what a loop gains, if it does so up to the end of each of these runs.
 
     A gain is a lower hint, for which no stock has run out. With no hint, something must be spent

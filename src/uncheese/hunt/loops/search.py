@@ -14,7 +14,7 @@ from uncheese.explore.variation import nudged
 from uncheese.hunt.leads import MOST_LEADS
 from uncheese.hunt.loops.aims import Aim
 from uncheese.hunt.loops.arbitrage import Arbitrage
-from uncheese.hunt.loops.loop import Loop, gain_of, one_round
+from uncheese.hunt.loops.loop import Loop, measured_gain, one_round
 from uncheese.hunt.loops.stretches import Stretches
 from uncheese.hunt.mutators import MutationSite, delete, insert, shift, substitute
 from uncheese.hunt.nearness import Nearness
@@ -129,7 +129,7 @@ class LoopSearch:
         actions = frozenset(move.action for move in entrant.form.body)
         if entrant.candidate or self._gains.get(actions, (-1,))[0] >= entrant.mean:
             return
-        while gain := gain_of(entrant.form, entrant.traces, self._explorer.archive.roles):
+        while gain := measured_gain(entrant.form, entrant.traces, self._explorer.archive.roles):
             if gain.runs >= FEW:
                 self._gains[actions] = entrant.mean, gain
                 return
