@@ -10,6 +10,8 @@ from tests.check.arena import SCENARIO, lay_out, patch
 from uncheese import run_check, run_hunt, run_map
 from uncheese.check.verdict import exit_status
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
@@ -43,14 +45,12 @@ def check(clone, kind, mark=None, **changes):
     return result
 
 
-@pytest.mark.slow
 def test_an_exploits_file_is_short_and_names_no_place_on_this_machine(original):
     text = (original / "findings" / "exploit.json").read_text()
     assert json.loads(text)["scenario"] == "game/arena.toml"
     assert len(text.splitlines()) < 35 and str(original.parent) not in text
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "changes", "status"),
     [
@@ -85,7 +85,6 @@ def test_a_setup_that_the_scenario_no_longer_offers_is_an_error(clone):
     assert "no value for the scenario's parameter 'aim'" in check(clone, "exploit").verdict.reason
 
 
-@pytest.mark.slow
 def test_with_no_repository_a_copy_is_checked_and_not_the_original_beside_it(tmp_path):
     study = run_hunt(lay_out(tmp_path / "old"), steps=6000, out=tmp_path / "study", workers=1)
     copy = shutil.copytree(tmp_path / "old", tmp_path / "copy")
@@ -118,7 +117,6 @@ def test_a_fix_gives_the_rate_that_remains(clone):
     assert low < 0.4 < high < 0.8
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mark", "changes", "exit_code"),
     [
@@ -133,7 +131,6 @@ def test_marks(clone, mark, changes, exit_code):
     assert exit_status([check(clone, "exploit", mark, **changes)]) == exit_code
 
 
-@pytest.mark.slow
 def test_a_hunt_leaves_out_what_is_accepted_in_its_repository(clone):
     check(clone, "exploit", "accepted", bomb=1)
     study = run_hunt(clone / "game" / "arena.toml", steps=8000, out=clone / "study", workers=1)

@@ -79,6 +79,7 @@ def test_a_build_that_was_patched_in_place_is_not_taken_for_the_old_one(tmp_path
     assert trends(old, hunt_of(tmp_path, "new")) == ["gone", "unsure"]
 
 
+@pytest.mark.slow
 def test_a_hunt_and_a_map_cannot_be_compared(maps, old):
     with pytest.raises(UsageError, match="differ in their command"):
         run_diff(maps[0], old)

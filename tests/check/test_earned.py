@@ -83,6 +83,7 @@ def test_too_few_runs_to_rule_out_a_rare_crash_are_no_pass(found):
     assert "--runs 1200" in few.verdict.reason and enough.verdict.now.trials >= 12_000
 
 
+@pytest.mark.slow
 def test_a_region_with_no_recorded_range_is_not_fixed_by_missing_its_jackpot(found):
     file = found("jackpot")
     edit(file, "range", "offered", format=1)

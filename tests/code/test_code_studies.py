@@ -82,6 +82,7 @@ def test_it_follows_a_quest_that_only_the_code_shows(tmp_path):
     assert sum(map(finds, range(4))) >= 3
 
 
+@pytest.mark.slow
 def test_a_hunt_is_guided_too_and_without_code_gets_nowhere(tmp_path):
     game = TOWER.replace('{"last": action}', f'{{"last": action, "top": self.room == {len(WORD)}}}')
     (tmp_path / "game.py").write_text(game.replace('{"last": ""}', '{"last": "", "top": False}'))

@@ -72,6 +72,25 @@ class Fickle(Range):
         }
 
 
+class Gusty(Range):
+    """Its state differs by the seed, and its shots do not."""
+
+    def reset(self, seed, setup):
+        return super().reset(seed, setup) | {"gust": random.Random(seed).random()}
+
+
+class Windy(Range):
+    """Above a power of 0.65, the wind spoils every other shot."""
+
+    def reset(self, seed, setup):
+        self.is_windy = random.Random(seed).random() < 0.5
+        return super().reset(seed, setup)
+
+    def step(self, action, args):
+        state = super().step(action, args)
+        return state | {"hit": state["hit"] and not (self.is_windy and args["power"] > 0.65)}
+
+
 def has_aimed_then_hit(states):
     return states[-1]["hit"] and len(states) > 4
 
@@ -144,6 +163,24 @@ def test_a_finding_is_short_round_and_has_its_leeway():
     (room,) = finding.leeway.rooms
     assert room.bounds == pytest.approx((0.5, 0.75), abs=0.02)
     assert finding.leeway.early.successes == finding.leeway.late.successes == 0
+
+
+def test_a_steady_findings_leeway_mostly_ends_where_luck_begins():
+    start = Inputs(actions=(*moves("AIM AIM"), Move("SHOOT", {"power": 0.6})))
+    hunts = [
+        hunt_here(shooting("Windy"), 3000, s, max_findings=1, starts=[start]) for s in range(40)
+    ]
+    highs = [each.findings[0].leeway.rooms[0].bounds[1] for each in hunts]
+    assert sum(0.62 < high <= 0.66 for high in highs) >= 32
+
+
+def test_a_bug_is_tried_on_few_other_seeds_only_if_those_all_play_alike():
+    def trials(game):
+        scenario = shooting(game, goal={"when": "hit", "kind": "bug"})
+        start = Inputs(actions=(*moves("AIM AIM"), Move("SHOOT", {"power": 0.6})))
+        return hunt_here(scenario, 3000, 0, max_findings=1, starts=[start]).findings[0].trials
+
+    assert (trials("Range"), trials("Gusty")) == (3, 10)
 
 
 def test_an_unrepeatable_game_has_exploits_too():

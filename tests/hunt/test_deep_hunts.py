@@ -1,6 +1,7 @@
 """Hunts that cross a level with no hint, whatever kind of snapshots the game has."""
 
 import random
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,14 @@ from benchmarks.referee_games import hunt_here
 from tests.games.support import answer_of
 from uncheese import Move, Scenario, UsageError, resume, run_hunt
 from uncheese.connect.doctor import examine
+from uncheese.explore.context import HuntConfig
+from uncheese.games import open_game
+from uncheese.hunt.search import new_hunt
 from uncheese.report import words
-from uncheese.runs import Inputs, Run
+from uncheese.runner.episode import Host
+from uncheese.runs import Inputs, Purpose, Run
+from uncheese.search.budget import Budget, Limits
+from uncheese.search.scheduler import run_search
 from uncheese.study.move_text import inputs_in
 
 DUNGEON = Path(__file__).with_name("dungeon.py")
@@ -90,6 +97,7 @@ def test_a_gymnasium_environment_is_copied_after_it_has_been_drawn():
     assert "Automatic copies of it play as the original" in text
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_result_on_any_workers_and_across_a_resume(tmp_path):
     one, three = (hunt(dungeon(), tmp_path / str(n), steps=9000, workers=n) for n in (1, 3))
     assert one.findings and answer_of(one) == answer_of(three)
@@ -123,6 +131,21 @@ def test_a_length_that_is_too_short_is_pointed_out_in_game_time():
 def test_a_state_with_no_numbers_still_gets_long_runs():
     (finding,) = hunt_here(dungeon("Blank", when="step >= 50"), 6000, 0, max_findings=1).findings
     assert finding.inputs.steps == 50
+
+
+def test_straightening_surveys_each_version_of_a_route_once():
+    scenario, played = dungeon(), Counter()
+    game, budget = open_game(scenario), Budget(Limits(steps=40_000))
+    host = Host(scenario, game)
+
+    def play(run):
+        if run.purpose is Purpose.TRIAGE and run.save_every:
+            played[run.inputs.actions] += 1
+        return host.play(run)
+
+    hunt = new_hunt("auto", HuntConfig(scenario, game.info, max_findings=1), budget, 0)
+    assert run_search(hunt, budget, play).findings
+    assert set(played.values()) == {1}
 
 
 @pytest.mark.slow

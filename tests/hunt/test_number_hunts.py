@@ -46,12 +46,14 @@ def test_minimize_goes_the_other_way():
     assert finding.mean < -5 and finding.advantage.mean > 5
 
 
+@pytest.mark.slow
 def test_with_no_luck_it_finds_the_best_script_and_stops_where_that_is_best():
     findings = best_of(scenario_of("Bakery", 7, maximize="coins"), 5000)
     assert [each.mean for each in findings] == [22] * 3
     assert all(each.same_on_every_seed and len(each.actions) <= 6 for each in findings)
 
 
+@pytest.mark.slow
 def test_one_rule_ties_a_word_of_thirty_actions_to_the_state():
     scenario = scenario_of("Bazaar", maximize="cards")
     findings = best_of(scenario, 12_000)
@@ -105,6 +107,7 @@ def test_where_nothing_beats_normal_play_hardly_any_study_claims_it(scenario):
     assert all(results.baseline and results.policies_tried > 5 for results in hunts)
 
 
+@pytest.mark.slow
 def test_walking_away_from_a_game_that_must_be_finished_is_no_strategy():
     assert not best_of(scenario_of("Toll", setup={"side_door": False}, minimize="paid"), 3000)
     scenario = scenario_of("Toll", minimize="paid")

@@ -92,6 +92,7 @@ def test_a_metric_is_mapped_where_its_mean_crosses_the_threshold(noise):
     assert np.median([f1(scenario, results, lambda x, y: x < 25) for results in studies]) > 0.93
 
 
+@pytest.mark.slow
 def test_a_small_sharp_spot_is_kept_beside_a_large_smooth_one():
     def chance(x, y, z):
         is_in_spot = 70 < x < 90 and 70 < y < 90 and 40 < z < 65

@@ -134,6 +134,7 @@ def test_a_table_with_no_column_named_is_ambiguous(write, tmp_path):
         load_scenario(write("Coin", 'gun = { choices = "a.csv" }'))
 
 
+@pytest.mark.slow
 def test_a_loadout_is_hunted_checked_and_compared(write, tmp_path):
     def build(strong):
         return write(
@@ -180,6 +181,7 @@ def test_what_is_in_a_band_is_required_to_stay_there(write):
     assert trends & {"gone", "shifted"} and "same" not in trends
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("threshold", "runs", "was", "is_now"),
     [

@@ -202,6 +202,7 @@ def test_a_night_asleep_does_not_spend_the_time_budget(monkeypatch):
     assert clock.read() == 5 + SLEEP_SECONDS
 
 
+@pytest.mark.slow
 def test_a_file_that_is_open_elsewhere_ends_no_study(study, original, monkeypatch):
     """Windows refuses to replace such a file."""
     held = {"report.html", original.file_of(original.findings[0]).name}

@@ -147,10 +147,5 @@ def _works_once(
 
 def _works(standard: RateStandard, plan: Plan, variable: Variable, value: object) -> Task[bool]:
     other = standard.measurement(standard.evaluator.action_space.with_value(plan, variable, value))
-
-    def play(count: int) -> Task[None]:
-        if not other.always_wins:
-            yield from other.extend(count)
-
     test = AboutAsOften(standard.threshold, SETTINGS.runs_a_value)
-    return (yield from test.run(other.scores, play)) or other.always_wins
+    return (yield from test.run(other.scores, other.extend))
