@@ -70,7 +70,7 @@ def effects(studies):
 def main():
     parser = option_parser(__doc__)
     parser.add_argument("names", nargs="*", default=QUICK, help="other tasks than the quick ones")
-    parser.add_argument("--seeds", type=int, default=16)
+    parser.add_argument("--seeds", type=int, default=12)
     options, version = parser.parse_args(), frozen()
     whole = run_jobs(studied, [(name, version, 0) for name in options.names], options)
     used = {job[0]: [p for p in PARTS if PARTS[p] in each["parts"]] for job, each in whole.items()}

@@ -1,11 +1,14 @@
 """Long routes that come out short enough to tell a colleague."""
 
 import random
+import re
 import sys
+from pathlib import Path
 
-from uncheese import Scenario, Study, run_scan
+from uncheese import Scenario, Study, run_hunt, run_scan
 from uncheese.folds import terms
 from uncheese.report.story import in_a_line
+from uncheese.runs import merged
 
 # Three steps up, each too high to walk, and a gap above the last. Shooting only counts shots.
 STAIRS = """
@@ -95,3 +98,13 @@ def test_a_way_through_menus_loses_its_round_trips_in_a_few_tries(tmp_path):
     )
     tries = {part.name: part.runs for part in study.results.parts}
     assert tries["straightening"] < 15
+
+
+def test_a_long_finding_is_told_with_the_count_of_its_earlier_inputs(tmp_path):
+    game = {"python": f"{Path(__file__).parents[1]}/hunt/dungeon.py:Saving"}
+    scenario = Scenario(game=game, goal={"when": "rich", "kind": "bug"})
+    study = run_hunt(scenario, out=tmp_path / "study", steps=40_000, max_findings=1, workers=1)
+    (bug,) = study.findings
+    told = re.match(r"after (\d+) inputs in (\d+) steps", in_a_line(bug, study))
+    assert int(told[1]) == len(merged(bug.inputs.actions)) - (merged(bug.actions)[-1].hold == 1)
+    assert int(told[2]) == bug.inputs.steps - 1

@@ -93,6 +93,11 @@ def test_a_mask_of_the_wrong_length_is_named(game_of):
         game.reset(0, {})
 
 
+def test_an_unknown_name_is_told_how_to_name_its_package():
+    with pytest.raises(UsageError, match='"package:Flappy-v0"'):
+        open_game(Scenario(game={"gymnasium": "Flappy-v0"}))
+
+
 def test_another_space_is_refused(game_of):
     with pytest.raises(UsageError, match="Text actions"):
         game_of(Echo, spaces.Text(3))

@@ -1,7 +1,9 @@
+import os
 import pickle
 import random
 
 import pytest
+import scipy.optimize
 
 from benchmarks.in_process import run_player
 from benchmarks.referee_games import hunt_here, referee_scenario, true_rate
@@ -267,3 +269,15 @@ def test_repeats_are_folded():
     loop = moves("BUY_ORE BUY_WOOD CRAFT SELL")
     assert words.actions(loop * 4) == "(BUY_ORE, BUY_WOOD, CRAFT, SELL) x 4"
     assert words.actions(moves("A B B C B B C D")) == "A, (B x 2, C) x 2, D"
+
+
+def test_what_the_solver_prints_stays_out_of_the_output(capfd, monkeypatch):
+    def noisy(*arguments, **keywords):
+        calls.append(os.write(1, b"a note of the solver\n"))
+        return solve(*arguments, **keywords)
+
+    calls, solve = [], scipy.optimize.milp
+    monkeypatch.setattr(scipy.optimize, "milp", noisy)
+    hunt_here(referee_scenario("market", 0), 3000, 0, max_findings=1)
+    os.write(1, b"the summary")
+    assert calls and capfd.readouterr().out == "the summary"

@@ -138,6 +138,9 @@ def _make(spec: GymnasiumGame) -> gymnasium.Env[Any, Any]:
             import_module("ale_py")  # which registers the Atari games
     try:
         env = gymnasium.make(spec.gymnasium, **options)
+    except gymnasium.error.NameNotFound as error:
+        remedy = f'If a package registers it, name that too: "package:{spec.gymnasium}".'
+        raise UsageError(f"game.gymnasium: {error} {remedy}") from None
     except (gymnasium.error.Error, ModuleNotFoundError, TypeError) as error:
         raise UsageError(f"game.gymnasium: {error}") from None
     if "render_mode" in options or "rgb_array" not in env.metadata.get("render_modes", ()):

@@ -1,5 +1,7 @@
 """Tells a long finding by its last part, in game time and the game's own names."""
 
+from itertools import accumulate
+
 from uncheese.folds import terms
 from uncheese.offers import is_offer
 from uncheese.report import words
@@ -22,14 +24,17 @@ def in_a_line(finding: Finding, study: Study) -> str:
     if not is_long(finding):
         return words.what(finding)
     inputs, site, seconds = finding.inputs, finding.site, study.info.step_seconds
-    last = merged(inputs.actions)[-LAST_MOVES:]
+    moves = merged(inputs.actions)
+    last = moves[-LAST_MOVES:]
     if site and site.position and (own := merged(inputs.last_steps(site.steps_after))):
         last = own
     before = inputs.steps - sum(move.hold for move in last)
-    after = words.duration(before * seconds) if seconds else words.count(before, "step")
+    earlier = sum(start < before for start in accumulate((m.hold for m in moves[:-1]), initial=0))
+    lasted = words.duration(before * seconds) if seconds else words.count(before, "step")
+    after = f"{words.count(earlier, 'input')} in {lasted}"
     told = ", then ".join(_told(move, seconds) for move in last[:LAST_MOVES])
     more = f", and {words.count(len(last) - LAST_MOVES, 'input')} more" * (len(last) > LAST_MOVES)
-    return f"after {after} of play{_place(site, study) if site else ''}: {told}{more}"
+    return f"after {after}{_place(site, study) if site else ''}: {told}{more}"
 
 
 def _told(move: Move, seconds: float | None) -> str:
@@ -43,9 +48,12 @@ def _place(site: Site, study: Study) -> str:
     """Returns `, at the top right of cave.tscn, at (1390, -12)`, or as much of that as is known."""
     room = site.values.get(ROOM, site.values.get(SCENE))
     point = ", ".join(words.value(words.rough(each)) for each in site.position.values())
+    point = (
+        f"({point})" if len(site.position) > 1 else "".join(f"{a} = {point}" for a in site.position)
+    )
     side = _side(site, study.results.coverage) if is_y_down(study) else ""
     where = f"near the {side} of {room or 'the level'}" if side else room and f"in {room}"
-    return "".join(f", {each}" for each in (where, point and f"at ({point})") if each)
+    return "".join(f", {each}" for each in (where, point and f"at {point}") if each)
 
 
 def _side(site: Site, coverage: Coverage | None) -> str:

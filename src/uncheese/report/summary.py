@@ -211,5 +211,7 @@ def how_to_go_on(study: Study) -> str:
     if study.status.state != "finished":
         return f"It was stopped early. To go on: {words.command('resume', study.folder)}"
     if study.status.stop_reason == "max_findings":
-        return "It stopped at the number of findings asked for."
+        return (
+            "It stopped at the number of findings asked for. For more, raise that in a new study."
+        )
     return f"To search for longer: {words.command('resume', study.folder, '--time', '10m')}"

@@ -18,6 +18,7 @@ from uncheese.explore.fields import Rows
 from uncheese.explore.graph import Graph
 from uncheese.hunt.loops.aims import Aim
 from uncheese.hunt.loops.loop import Loop
+from uncheese.muting import muted
 from uncheese.runs import Move
 
 # These keep one try to some hundredths of a second.
@@ -96,24 +97,25 @@ class Arbitrage:
         changes = np.array([trade.change for trade in trades])
         if not (changes > 0).any():
             return []
-        # In whole units, or the solver meets rounding errors, of which it prints notes to stdout.
+        # In whole units, or the solver meets rounding errors.
         is_whole = (changes % 1 == 0).all(axis=0)
         changes = np.rint(changes / np.where(is_whole, 1, np.abs(changes).max(axis=0) / UNITS))
         ends = [parts[node] for trade in trades for node in (trade.tail, trade.head)]
         rows, columns = np.unique(ends, return_inverse=True)[1], np.arange(len(ends)) // 2
         flows = coo_array((np.tile([-1.0, 1.0], len(trades)), (rows, columns)))
-        answer = milp(
-            [1 + self._context.rng.random() / 4 for _ in trades],
-            integrality=np.ones(len(trades), int),
-            bounds=Bounds(0, LONGEST_ROUND),
-            constraints=[
-                LinearConstraint(changes.T, 0),
-                LinearConstraint((changes @ np.sign(worths))[None], 1),
-                LinearConstraint(flows, 0, 0),
-                LinearConstraint(np.ones((1, len(trades))), 0, LONGEST_ROUND),
-            ],
-            options={"node_limit": MOST_NODES},
-        )
+        with muted():  # the solver prints notes, whatever its options say
+            answer = milp(
+                [1 + self._context.rng.random() / 4 for _ in trades],
+                integrality=np.ones(len(trades), int),
+                bounds=Bounds(0, LONGEST_ROUND),
+                constraints=[
+                    LinearConstraint(changes.T, 0),
+                    LinearConstraint((changes @ np.sign(worths))[None], 1),
+                    LinearConstraint(flows, 0, 0),
+                    LinearConstraint(np.ones((1, len(trades))), 0, LONGEST_ROUND),
+                ],
+                options={"node_limit": MOST_NODES},
+            )
         counts = [] if answer.x is None else np.rint(answer.x).astype(int).tolist()
         return [trade for trade, count in zip(trades, counts, strict=False) for _ in range(count)]
 
