@@ -177,7 +177,7 @@ if __name__ == "__main__":
         goal=uncheese.Goal(when=is_out),
         map=uncheese.Map(script=["RIGHT", "RIGHT", "JUMP"]),
     )
-    uncheese.run_hunt(scenario, steps=9000, max_findings=1, out="hunt")
+    uncheese.run_hunt(scenario, steps=9000, max_findings=1, out="hunt", seed=1)
     study = uncheese.run_map(scenario, runs=500, out="map")
     print(study.predict({"grip": 2}), study.predict({"grip": 9}))
 """
