@@ -104,9 +104,9 @@ class Straightener:
         while self._sure.size < WORTHWHILE * size:
             size = self._sure.size
             for each in passes:
-                if not self._may_go_on() or not (
-                    self._sure is surveyed or (yield from self._survey())
-                ):
+                if not self._may_go_on():
+                    return False
+                if self._sure is not surveyed and not (yield from self._survey()):
                     return False
                 self._route = surveyed = self._sure
                 self._failed_cuts = min(self._failed_cuts, MOST_FAILED_CUTS - 1)

@@ -189,7 +189,7 @@ class OnceEvidence:
             trials += yield from evaluator.play_runs([plan] * count, runs)
             hits = (t.success and t.signature.shares_cause(self._best.signature) for t in trials)
             # A fault leaves no states to compare.
-            is_steady = play_the_same(trials) and not trials[0].outcome.faulted
+            is_steady = play_the_same(trials) and not any(t.outcome.faulted for t in trials)
             if all(hits) and (is_steady or len(trials) >= FEW_RUNS):
                 break
         trials = [trial for trial in trials if not trial.outcome.invalid]
